@@ -1,0 +1,1 @@
+//! An ownership-aware optimising compiler for a subset of Swift.

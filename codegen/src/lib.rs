@@ -1,0 +1,1 @@
+//! Silo's Cranelift back end, linker driver and JIT.

@@ -1,0 +1,1 @@
+//! Silo's checking interpreter and fuzzer.

@@ -1,0 +1,1 @@
+//! Silo's Swift front end and standard library.

@@ -1,0 +1,1 @@
+//! Silo's instantiation and optimisation passes.

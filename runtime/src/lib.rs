@@ -1,0 +1,1 @@
+//! What programs compiled by Silo call at run time.
