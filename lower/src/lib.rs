@@ -1,1 +1,3 @@
 //! Silo's Swift front end and standard library.
+
+pub mod syntax;
