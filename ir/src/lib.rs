@@ -3,6 +3,7 @@
 //! A [`Module`] holds [`Declarations`], globals, method tables and [`Function`]s. Each function owns its storage, so
 //! it can move to a thread, and refers to everything outside itself by interned [`Symbol`]s and [`Type`]s.
 
+pub mod analysis;
 mod builder;
 mod declarations;
 mod diagnostic;
