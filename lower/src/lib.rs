@@ -1,3 +1,4 @@
 //! Silo's Swift front end and standard library.
 
 pub mod syntax;
+pub mod typed;
