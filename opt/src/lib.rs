@@ -1,1 +1,15 @@
 //! Silo's instantiation and optimisation passes.
+//!
+//! A [`Pipeline`] is a list of [`Pass`]es, taken from [`PASSES`] or written elsewhere. A function pass changes its
+//! function through an [`Editor`], and asks its [`Context`] for leave before each rewrite.
+
+pub mod analysis;
+pub mod edit;
+mod manager;
+mod passes;
+mod pipelines;
+
+pub use edit::Editor;
+pub use manager::*;
+pub use passes::PASSES;
+pub use pipelines::OptLevel;

@@ -1,0 +1,88 @@
+//! Copies blocks, within a function or from one to another.
+
+use rustc_hash::FxHashMap;
+use silo_ir::analysis::Cfg;
+use silo_ir::{Block, Definition, Function, Inst, InstData, Location, Value};
+
+/// Copies instructions in an order in which definitions come before their uses, and remembers what became of each
+/// value and block.
+#[derive(Default)]
+pub struct Cloner {
+    pub values: FxHashMap<Value, Value>,
+    pub blocks: FxHashMap<Block, Block>,
+    /// The call that the copies are inlined at.
+    pub call_site: Option<Location>,
+}
+
+impl Cloner {
+    /// Adds to `target` an empty block with the parameters of `block`.
+    pub fn declare_block(&mut self, source: &Function, block: Block, target: &mut Function) -> Block {
+        let copy = target.add_block();
+        for &param in source.params(block) {
+            let new = target.add_param(copy, source[param].ty, source[param].ownership);
+            target[new].is_reborrow = source[param].is_reborrow;
+            self.values.insert(param, new);
+        }
+        self.blocks.insert(block, copy);
+        copy
+    }
+
+    /// Copies an instruction into `block`, before another or else at the end.
+    pub fn copy_inst(
+        &mut self,
+        source: &Function,
+        inst: Inst,
+        target: &mut Function,
+        block: Block,
+        before: Option<Inst>,
+    ) -> Inst {
+        let original = &source[inst];
+        let mut instruction = original.instruction.clone();
+        instruction.for_each_operand_mut(|operand| {
+            *operand = match source[*operand].definition {
+                Definition::Undef => target.undef(source[*operand].ty),
+                _ => self.values[operand],
+            };
+        });
+        instruction.for_each_successor_mut(|successor| *successor = self.blocks[successor]);
+        let location = match (original.location, self.call_site) {
+            (Some(location), Some(call)) => Some(location.inlined_into(call)),
+            (location, call) => location.or(call),
+        };
+        let copy = target.create_inst(InstData::new(instruction, location));
+        target[copy].attributes = original.attributes;
+        for &result in &original.results {
+            self.values.insert(result, target.add_result(copy, source[result].ty, source[result].ownership));
+        }
+        target.insert(copy, block, before);
+        copy
+    }
+
+    /// Copies every reachable block of `source`, and gives the copies, entry first. A block that `self.blocks` has
+    /// already is filled rather than declared.
+    pub fn copy_body(&mut self, source: &Function, target: &mut Function) -> Vec<Block> {
+        let cfg = Cfg::new(source);
+        let order = cfg.reverse_postorder();
+        for &block in order {
+            if !self.blocks.contains_key(&block) {
+                self.declare_block(source, block, target);
+            }
+        }
+        let copy_block = |block: Block| {
+            let copy = self.blocks[&block];
+            for inst in source.insts(block) {
+                self.copy_inst(source, inst, target, copy, None);
+            }
+            copy
+        };
+        order.iter().copied().map(copy_block).collect()
+    }
+}
+
+/// The function without what has been removed from it, so that tables indexed by its ids are dense again.
+pub fn compacted(func: &Function) -> Function {
+    let mut compact = Function::new(func.name, func.ty, func.attributes);
+    compact.param_names.clone_from(&func.param_names);
+    Cloner::default().copy_body(func, &mut compact);
+    compact
+}

@@ -1,0 +1,121 @@
+//! Passes and pipelines, as data.
+
+use silo_ir::{Function, Module};
+
+use super::{Context, Log};
+use crate::Editor;
+
+/// One row of the pass table. A pass from elsewhere is one more value of this type.
+#[derive(Clone, Copy)]
+pub struct Pass {
+    pub name: &'static str,
+    pub summary: &'static str,
+    pub form: Form,
+    /// Passes that a pipeline should have run before this one, each with the reason.
+    pub after: &'static [(&'static str, &'static str)],
+    pub run: Run,
+}
+
+/// The functions that a pass works on. It is not run on the others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    Any,
+    /// In ownership SSA.
+    Ownership,
+    /// With explicit retains and releases.
+    Lowered,
+}
+
+#[derive(Clone, Copy)]
+pub enum Run {
+    /// Changes one function, and assumes nothing of the program beyond its callees' bodies.
+    Function(fn(&mut Editor<'_>, &mut Context<'_>)),
+    /// As `Function`, but makes use of whole-program summaries, which are computed for its sweep.
+    Informed(fn(&mut Editor<'_>, &mut Context<'_>)),
+    Module(fn(&mut Module, &mut Log<'_>)),
+}
+
+#[derive(Clone, Default)]
+pub struct Pipeline {
+    pub(super) steps: Vec<Step>,
+}
+
+#[derive(Clone)]
+pub enum Step {
+    Module(Pass),
+    /// Runs on each function, callees first. Each group is repeated until it changes nothing, at most so many times.
+    Sweep(Vec<(Vec<Pass>, u32)>),
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("there is no pass named `{0}`")]
+pub struct UnknownPass(pub String);
+
+impl Form {
+    pub(super) fn admits(self, func: &Function) -> bool {
+        self == Self::Any || (self == Self::Ownership) == func.has_ownership()
+    }
+}
+
+impl Pass {
+    pub fn named(name: &str) -> Result<Self, UnknownPass> {
+        crate::PASSES.iter().find(|pass| pass.name == name).copied().ok_or_else(|| UnknownPass(name.to_owned()))
+    }
+}
+
+impl Pipeline {
+    /// The passes of the table that have these names, each run once.
+    pub fn from_names<'a>(names: impl IntoIterator<Item = &'a str>) -> Result<Self, UnknownPass> {
+        names.into_iter().map(Pass::named).collect()
+    }
+
+    /// Adds a pass at the end. A function pass joins the last sweep, if there is no module pass after that.
+    pub fn push(&mut self, pass: Pass) {
+        match pass.run {
+            Run::Module(_) => self.steps.push(Step::Module(pass)),
+            Run::Function(_) | Run::Informed(_) => self.repeat(vec![pass], 1),
+        }
+    }
+
+    /// Adds function passes that are repeated until they change nothing, at most `limit` times.
+    pub fn repeat(&mut self, passes: Vec<Pass>, limit: u32) {
+        match self.steps.last_mut() {
+            Some(Step::Sweep(groups)) => groups.push((passes, limit)),
+            _ => self.steps.push(Step::Sweep(vec![(passes, limit)])),
+        }
+    }
+
+    /// This pipeline and then another.
+    pub fn then(mut self, next: Self) -> Self {
+        self.steps.extend(next.steps);
+        self
+    }
+
+    /// This pipeline with every run of one pass left out.
+    pub fn without(mut self, name: &str) -> Self {
+        self.steps.retain_mut(|step| match step {
+            Step::Module(pass) => pass.name != name,
+            Step::Sweep(groups) => {
+                groups.iter_mut().for_each(|(passes, _)| passes.retain(|pass| pass.name != name));
+                true
+            }
+        });
+        self
+    }
+
+    /// Each pass, in the order of its place in the pipeline.
+    pub fn passes(&self) -> impl Iterator<Item = &Pass> {
+        self.steps.iter().flat_map(|step| match step {
+            Step::Module(pass) => vec![pass],
+            Step::Sweep(groups) => groups.iter().flat_map(|(passes, _)| passes).collect(),
+        })
+    }
+}
+
+impl FromIterator<Pass> for Pipeline {
+    fn from_iter<I: IntoIterator<Item = Pass>>(passes: I) -> Self {
+        let mut pipeline = Self::default();
+        passes.into_iter().for_each(|pass| pipeline.push(pass));
+        pipeline
+    }
+}

@@ -1,0 +1,58 @@
+//! The standard pipelines.
+
+use crate::{Pass, Pipeline};
+
+/// One line of a pipeline.
+enum Line {
+    /// Passes that run once each.
+    Once(&'static [&'static str]),
+    /// Function passes that are repeated until they change nothing, at most so many times.
+    Repeat(u32, &'static [&'static str]),
+}
+use Line::{Once, Repeat};
+
+const MANDATORY: &[Line] = &[Once(&["inline-transparent", "dead-functions"])];
+
+const OPTIMISE: &[Line] = &[Repeat(1, &["inline-transparent"]), Once(&["dead-functions"])];
+
+const OPEN_MODULE: &[Line] = &[];
+
+const LOWER: &[Line] = &[];
+
+const AFTER_LOWERING: &[Line] = &[];
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum OptLevel {
+    O0,
+    #[default]
+    O2,
+}
+
+impl Pipeline {
+    /// Optimises an instantiated module, which stays in ownership SSA.
+    pub fn canonical(level: OptLevel) -> Self {
+        assemble(if level == OptLevel::O0 { MANDATORY } else { OPTIMISE })
+    }
+
+    /// Takes the output of [`Self::canonical`] to what the back end needs.
+    pub fn lowering(level: OptLevel) -> Self {
+        assemble(LOWER).then(assemble(if level == OptLevel::O0 { &[] } else { AFTER_LOWERING }))
+    }
+
+    /// Optimises ownership and casts, and keeps a module's functions, signatures and stage.
+    pub fn open_module() -> Self {
+        assemble(OPEN_MODULE)
+    }
+}
+
+fn assemble(lines: &[Line]) -> Pipeline {
+    let named = |name: &&str| Pass::named(name).expect("the standard pipelines name only passes in the table");
+    let mut pipeline = Pipeline::default();
+    for line in lines {
+        match line {
+            Once(names) => names.iter().for_each(|name| pipeline.push(named(name))),
+            Repeat(limit, names) => pipeline.repeat(names.iter().map(named).collect(), *limit),
+        }
+    }
+    pipeline
+}
