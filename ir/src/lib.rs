@@ -10,6 +10,7 @@ mod diagnostic;
 mod function;
 mod instruction;
 mod intern;
+pub mod layout;
 mod location;
 mod module;
 mod source;
