@@ -1,0 +1,47 @@
+// The heap storage behind arrays and long strings.
+
+/// The first `count` elements are initialised, and die with the buffer.
+@_tailElements(Element) final class _Buffer<Element> {
+    var count: Int = 0
+    var capacity: Int = 0
+
+    @inline(__always) static func _allocate(capacity: Int) -> _Buffer<Element> {
+        let buffer: _Buffer<Element> = Builtin.allocWithTailElements(_Buffer<Element>.self, capacity)
+        buffer.count = 0
+        buffer.capacity = capacity
+        return buffer
+    }
+
+    /// The caller keeps the buffer alive while it uses the address.
+    @_transparent func _address(_ index: Int) -> Builtin.RawPointer {
+        Builtin.offset(Builtin.tailAddress(self, Element.self), Builtin.mul(index, Builtin.strideof(Element.self)))
+    }
+
+    /// A new buffer with these elements and room for `needed` in all. It takes them from this one if nothing else can
+    /// see it. Growth at least doubles the capacity, so that appending takes constant time on average.
+    @inline(never) @_cold func _reallocated(for needed: Int, isUnique: Bool) -> _Buffer<Element> {
+        var room: Int = needed
+        if needed > capacity {
+            if room < capacity &* 2 { room = capacity &* 2 }
+            if room < 4 { room = 4 }
+        } else if needed > count {
+            room = capacity
+        }
+        let fresh: _Buffer<Element> = _Buffer<Element>._allocate(capacity: room)
+        fresh.count = count
+        if isUnique {
+            Builtin.moveArray(Element.self, fresh._address(0), _address(0), count)
+            count = 0
+        } else {
+            Builtin.copyArray(Element.self, fresh._address(0), _address(0), count)
+        }
+        Builtin.fixLifetime(self)
+        return fresh
+    }
+
+    /// Moves the elements from `start` on, so that they begin at `target`. Any gap is left uninitialised.
+    @inline(__always) func _shift(from start: Int, to target: Int) {
+        Builtin.moveArray(Element.self, _address(target), _address(start), count &- start)
+        count = count &+ target &- start
+    }
+}

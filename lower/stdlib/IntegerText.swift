@@ -1,0 +1,91 @@
+// Writing integers as text, and reading them from it.
+
+extension BinaryInteger {
+    @inline(__always) var description: String {
+        _decimal(Builtin.bitcast(magnitude._wide), isNegative: _isNegative)
+    }
+}
+
+/// Builds the digits in registers, last first, for all numbers that fit a small string.
+func _decimal(_ magnitude: UInt64, isNegative: Bool) -> String {
+    if magnitude >= 100_000_000_000_000 { return _digits(magnitude, isNegative: isNegative, radix: 10, letters: 0) }
+    var rest: UInt64 = magnitude
+    var low: UInt64 = 0
+    var high: UInt64 = 0
+    var count: Int = 0
+    repeat {
+        let quotient: UInt64 = Builtin.udiv(rest, 10)
+        high = high &<< 8 | low &>> 56
+        low = low &<< 8 | (48 &+ rest &- quotient &* 10)
+        rest = quotient
+        count &+= 1
+    } while rest != 0
+    if isNegative { return String(_low: low &<< 8 | 45, high: high &<< 8 | low &>> 56, count: count &+ 1, flags: 0) }
+    return String(_low: low, high: high, count: count, flags: 0)
+}
+
+/// `letters` is the code of the digit ten.
+@inline(never) func _digits(_ magnitude: UInt64, isNegative: Bool, radix: UInt64, letters: UInt64) -> String {
+    var room: (Int, Int, Int, Int, Int, Int, Int, Int, Int) = (0, 0, 0, 0, 0, 0, 0, 0, 0)
+    let end: Builtin.RawPointer = Builtin.offset(Builtin.addressOf(&room), 72)
+    var rest: UInt64 = magnitude
+    var count: Int = 0
+    repeat {
+        let digit: UInt64 = Builtin.urem(rest, radix)
+        let byte: UInt8 = Builtin.truncOrBitCast(digit < 10 ? 48 &+ digit : letters &+ digit &- 10)
+        count &+= 1
+        Builtin.initialize(byte, Builtin.offset(end, 0 &- count))
+        rest = Builtin.udiv(rest, radix)
+    } while rest != 0
+    if isNegative {
+        let minus: UInt8 = 45
+        count &+= 1
+        Builtin.initialize(minus, Builtin.offset(end, 0 &- count))
+    }
+    return String(_bytes: Builtin.offset(end, 0 &- count), count: count, flags: 0)
+}
+
+extension String {
+    init<T: BinaryInteger>(_ value: T, radix: Int, uppercase: Bool = false) {
+        Builtin.condFail(radix < 2 || radix > 36, "Radix must be between 2 and 36")
+        let magnitude: UInt64 = Builtin.bitcast(value.magnitude._wide)
+        self = _digits(magnitude, isNegative: value._isNegative, radix: UInt64(radix), letters: uppercase ? 65 : 97)
+    }
+}
+
+extension FixedWidthInteger {
+    init?<S: StringProtocol>(_ text: S) { self.init(text, radix: 10) }
+
+    init?<S: StringProtocol>(_ text: S, radix: Int) {
+        guard let number = _parseInteger(text.utf8, radix: radix) else { return nil }
+        let limit: Magnitude = number.isNegative ? Self.min.magnitude : Self.max.magnitude
+        guard Builtin.cmp_ule(number.magnitude, Builtin.zextOrBitCast(limit)) else { return nil }
+        self = Builtin.truncOrBitCast(number.isNegative ? 0 &- number.magnitude : number.magnitude)
+    }
+}
+
+func _parseInteger(_ text: String.UTF8View, radix: Int) -> (magnitude: UInt64, isNegative: Bool)? {
+    Builtin.condFail(radix < 2 || radix > 36, "Radix not in range 2...36")
+    var offset: Int = text._start
+    if offset == text._end { return nil }
+    let sign: UInt8 = text._whole._byte(at: offset)
+    if sign == 43 || sign == 45 { offset &+= 1 }
+    if offset == text._end { return nil }
+    var magnitude: UInt64 = 0
+    while offset < text._end {
+        let digit: Int = _digitValue(text._whole._byte(at: offset))
+        let scaled: (UInt64, Bool) = Builtin.umul_with_overflow(magnitude, Builtin.bitcast(radix))
+        let sum: (UInt64, Bool) = Builtin.uadd_with_overflow(scaled.0, Builtin.bitcast(digit))
+        if digit >= radix || scaled.1 || sum.1 { return nil }
+        magnitude = sum.0
+        offset &+= 1
+    }
+    return (magnitude: magnitude, isNegative: sign == 45)
+}
+
+/// The value of a digit or letter, or 36 for any other byte.
+@inline(__always) func _digitValue(_ byte: UInt8) -> Int {
+    if byte &- 48 < 10 { return (byte &- 48)._wide }
+    let letter: UInt8 = (byte | 32) &- 97
+    return letter < 26 ? letter._wide &+ 10 : 36
+}

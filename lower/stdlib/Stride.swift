@@ -1,0 +1,73 @@
+// Values that can be stepped through, and sequences of evenly spaced ones.
+
+protocol Strideable: Comparable {
+    associatedtype Stride: SignedNumeric, Comparable
+    func distance(to other: Self) -> Stride
+    func advanced(by distance: Stride) -> Self
+    /// The next value, which the caller knows to exist.
+    var _successor: Self { get }
+    /// The value `steps` strides from `start`, which follows `current`, unless the type cannot hold it.
+    static func _stride(from start: Self, after current: Self, steps: Int, by stride: Stride) -> Self?
+}
+
+extension Strideable {
+    static func == (a: Self, b: Self) -> Bool { a.distance(to: b) == Stride.zero }
+    static func < (a: Self, b: Self) -> Bool { a.distance(to: b) > Stride.zero }
+    var _successor: Self { advanced(by: 1) }
+
+    static func _stride(from start: Self, after current: Self, steps: Int, by stride: Stride) -> Self? {
+        current.advanced(by: stride)
+    }
+}
+
+struct _StrideIterator<Element: Strideable>: IteratorProtocol {
+    let _start: Element
+    let _end: Element
+    let _stride: Element.Stride
+    let _includesEnd: Bool
+    var _current: Element
+    var _steps: Int = 0
+    var _hasOverflowed: Bool = false
+
+    @inline(__always) init(from start: Element, end: Element, by stride: Element.Stride, includesEnd: Bool) {
+        Builtin.condFail(stride == Element.Stride.zero, "Stride size must not be zero")
+        _start = start
+        _end = end
+        _stride = stride
+        _includesEnd = includesEnd
+        _current = start
+    }
+
+    @inline(__always) mutating func next() -> Element? {
+        let value: Element = _current
+        let isBeforeEnd: Bool = _stride > Element.Stride.zero ? value < _end : value > _end
+        if _hasOverflowed || !(isBeforeEnd || _includesEnd && value == _end) { return nil }
+        _steps &+= 1
+        if let following = Element._stride(from: _start, after: value, steps: _steps, by: _stride) {
+            _current = following
+        } else {
+            _hasOverflowed = true
+        }
+        return value
+    }
+}
+
+struct StrideTo<Element: Strideable>: Sequence {
+    typealias Iterator = _StrideIterator<Element>
+    let _iterator: _StrideIterator<Element>
+    @_transparent func makeIterator() -> _StrideIterator<Element> { _iterator }
+}
+
+struct StrideThrough<Element: Strideable>: Sequence {
+    typealias Iterator = _StrideIterator<Element>
+    let _iterator: _StrideIterator<Element>
+    @_transparent func makeIterator() -> _StrideIterator<Element> { _iterator }
+}
+
+@inline(__always) func stride<T: Strideable>(from start: T, to end: T, by stride: T.Stride) -> StrideTo<T> {
+    StrideTo<T>(_iterator: _StrideIterator<T>(from: start, end: end, by: stride, includesEnd: false))
+}
+
+@inline(__always) func stride<T: Strideable>(from start: T, through end: T, by stride: T.Stride) -> StrideThrough<T> {
+    StrideThrough<T>(_iterator: _StrideIterator<T>(from: start, end: end, by: stride, includesEnd: true))
+}
