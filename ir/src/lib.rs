@@ -16,6 +16,7 @@ mod module;
 mod source;
 mod symbol;
 mod types;
+pub mod verify;
 
 pub use builder::{Builder, Position};
 pub use declarations::{
