@@ -6,6 +6,7 @@ use cranelift_entity::packed_option::{PackedOption, ReservedValue};
 use cranelift_entity::{PrimaryMap, entity_impl};
 use smallvec::SmallVec;
 
+use crate::text::WrittenBody;
 use crate::{Attributes, FunctionType, Instruction, Location, Ownership, Symbol, Type};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -83,6 +84,7 @@ pub struct Function {
     pub attributes: FunctionAttributes,
     /// The blocks in order, entry first. Empty for a declaration.
     pub block_order: Vec<Block>,
+    pub written: WrittenBody,
     blocks: PrimaryMap<Block, BlockData>,
     insts: PrimaryMap<Inst, InstData>,
     values: PrimaryMap<Value, ValueData>,
@@ -106,8 +108,8 @@ impl InstData {
 impl Function {
     /// A declaration, until it is given blocks.
     pub fn new(name: Symbol, ty: Type, attributes: FunctionAttributes) -> Self {
-        let (param_names, block_order, blocks, insts, values) = Default::default();
-        Self { name, ty, param_names, attributes, block_order, blocks, insts, values }
+        let (param_names, block_order, written, blocks, insts, values) = Default::default();
+        Self { name, ty, param_names, attributes, block_order, written, blocks, insts, values }
     }
 
     pub fn signature(&self) -> &'static FunctionType {

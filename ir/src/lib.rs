@@ -15,6 +15,7 @@ mod location;
 mod module;
 mod source;
 mod symbol;
+pub mod text;
 mod types;
 pub mod verify;
 

@@ -1,5 +1,6 @@
 //! A whole program or library.
 
+use crate::text::WrittenModule;
 use crate::{Declarations, Function, OrderedMap, Symbol, Type, sym};
 
 #[derive(Clone, Debug, Default)]
@@ -13,6 +14,7 @@ pub struct Module {
     /// a metatype.
     pub vtables: OrderedMap<Type, VTable>,
     pub functions: OrderedMap<Symbol, Function>,
+    pub written: WrittenModule,
 }
 
 /// Whose rules the module follows.

@@ -85,6 +85,14 @@ bitflags::bitflags! {
         const STACK = 1 << 3;
         /// No conflicting access can begin within this one, so it is checked but not recorded.
         const NO_NESTED_CONFLICT = 1 << 4;
+
+        // Swift's own hints, which Silo only keeps.
+        const VAR_DECL = 1 << 10;
+        const POINTER_ESCAPE = 1 << 11;
+        const DYNAMIC_LIFETIME = 1 << 12;
+        const STACK_PROTECTION = 1 << 13;
+        const NOTHROW = 1 << 14;
+        const DEAD_END = 1 << 15;
     }
 }
 

@@ -44,8 +44,18 @@ bitflags::bitflags! {
 pub struct Declaration {
     pub name: &'static str,
     pub documentation: &'static [&'static str],
+    /// One for each field.
+    pub roles: &'static [Role],
     pub produces: Produces,
     pub effects: Effects,
+}
+
+const fn first_word(text: &str) -> &str {
+    let mut end = 0;
+    while end < text.len() && text.as_bytes()[end] != b' ' {
+        end += 1;
+    }
+    text.split_at(end).0
 }
 
 macro_rules! define_instructions {
@@ -53,7 +63,7 @@ macro_rules! define_instructions {
     (@role $role:ident) => { Role::$role };
     ($(
         $(#[doc = $doc:literal])+
-        $variant:ident $name:literal { $($field:ident: $ty:ty $(= $role:ident)?),* } -> $produces:ident [$($effect:ident)*];
+        $variant:ident $syntax:literal { $($field:ident: $ty:ty $(= $role:ident)?),* } -> $produces:ident [$($effect:ident)*];
     )*) => {
         #[derive(Clone, Debug, PartialEq, Eq, Hash)]
         pub enum Instruction {
@@ -64,8 +74,9 @@ macro_rules! define_instructions {
             pub fn declaration(&self) -> &'static Declaration {
                 match self {
                     $(Self::$variant { .. } => const { &Declaration {
-                        name: $name,
+                        name: first_word($syntax),
                         documentation: &[$($doc),+],
+                        roles: &[$(define_instructions!(@role $($role)?)),*],
                         produces: Produces::$produces,
                         effects: Effects::empty()$(.union(Effects::$effect))*,
                     } },)*
