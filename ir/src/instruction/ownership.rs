@@ -128,6 +128,9 @@ impl Instruction {
                 Role::Reads => Use::Instant,
                 Role::Names => Use::Name,
                 Role::Consumes => Use::Consume,
+                Role::Forwards if matches!(self, Self::UncheckedOwnershipConversion { to: Ownership::Unowned, .. }) => {
+                    Use::Escape
+                }
                 Role::Forwards if is_owned => Use::ForwardOwned,
                 Role::Forwards | Role::Projects | Role::PointsInto => Use::Derive,
                 Role::Borrows => Use::Borrow,
