@@ -1,0 +1,73 @@
+//! The structures that generated code and the runtime share.
+
+use core::ffi::c_char;
+
+/// Objects of up to this many bytes come from free lists, and larger ones from `malloc`.
+pub const LARGEST_SMALL_OBJECT: usize = 512;
+
+/// A destructor that starts less than this far above [`State::stack_floor`] moves to a new stack.
+pub const DESTRUCTOR_HEADROOM: usize = 8 << 20;
+
+/// The exit status after a trap: what a shell reports for an illegal instruction.
+pub const TRAP_STATUS: i32 = 132;
+
+/// All that changes while a program runs. It lies among the program's globals, and starts zeroed.
+#[repr(C)]
+pub struct State {
+    /// The list of free blocks of `n` bytes is at byte offset `n`. The first word of a block links to the next.
+    pub free_lists: [*mut u8; LARGEST_SMALL_OBJECT / 8 + 1],
+    /// The error that is being thrown, or null. It is set only between `throw` and the `try_apply` that takes it.
+    pub error: *mut u8,
+    /// The lowest address of the stack in use.
+    pub stack_floor: usize,
+    /// The open dynamic accesses are the words from the base up to the top: twice the address, plus 1 to modify.
+    pub access_base: *mut usize,
+    pub access_top: *mut usize,
+    /// The text for a trap whose site has [`Site::MESSAGE_IN_STATE`].
+    pub message: *const u8,
+    pub message_length: usize,
+    pub retains: u64,
+    pub releases: u64,
+    pub allocations: u64,
+    /// Memory that no free list has been given yet.
+    pub(crate) unused_start: usize,
+    pub(crate) unused_end: usize,
+}
+
+/// What a program's `main` hands to `silo_run`.
+#[repr(C)]
+pub struct Program {
+    pub state: *mut State,
+    pub entry: unsafe extern "C" fn(*mut u8),
+    /// Whether to print the counters of [`State`] at exit.
+    pub reports_counts: usize,
+    pub functions: *const FunctionSites,
+    pub function_count: usize,
+    pub sites: *const Site,
+    /// The strings that sites refer to by offset. Each ends in a zero byte.
+    pub strings: *const c_char,
+}
+
+/// One function's code, and its range of [`Program::sites`].
+#[repr(C)]
+pub struct FunctionSites {
+    pub code: usize,
+    pub code_size: usize,
+    pub first_site: usize,
+    pub site_count: usize,
+}
+
+/// An instruction that traps, or the last byte of a call.
+#[repr(C)]
+pub struct Site {
+    /// From the start of the function.
+    pub offset: u32,
+    pub message: u32,
+    pub file: u32,
+    /// Zero unless the user wrote this code.
+    pub line: u32,
+}
+
+impl Site {
+    pub const MESSAGE_IN_STATE: u32 = u32::MAX;
+}

@@ -1,0 +1,95 @@
+//! Graphemes, normal forms, case and the properties of scalars.
+//!
+//! # Safety
+//! Each unsafe function here takes `count` bytes at `start`. They are valid UTF-8, except for `silo_repair_utf8`.
+
+use alloc::string::String;
+
+use unicode_normalization::UnicodeNormalization;
+use unicode_properties::{GeneralCategory, GeneralCategoryGroup, UnicodeGeneralCategory};
+use unicode_segmentation::UnicodeSegmentation;
+
+use super::{bytes, result};
+
+unsafe fn text<'a>(start: *const u8, count: usize) -> &'a str {
+    // SAFETY: by the module's contract.
+    unsafe { str::from_utf8_unchecked(bytes(start, count)) }
+}
+
+/// Defines C functions of one text.
+macro_rules! text_functions {
+    ($(fn $name:ident($text:ident) $body:block)+) => {$(
+        #[unsafe(no_mangle)]
+        pub unsafe extern "C" fn $name(start: *const u8, count: usize) -> usize {
+            // SAFETY: by the module's contract.
+            let $text = unsafe { text(start, count) };
+            $body
+        }
+    )+};
+}
+
+text_functions! {
+    fn silo_first_grapheme(text) {
+        text.graphemes(true).next().map_or(0, str::len)
+    }
+
+    fn silo_last_grapheme(text) {
+        text.graphemes(true).next_back().map_or(0, str::len)
+    }
+
+    fn silo_normalize(text) {
+        result::make(|made| made.extend(text.nfc()))
+    }
+
+    fn silo_uppercase(text) {
+        result::make(|made| made.extend(text.chars().flat_map(char::to_uppercase)))
+    }
+
+    fn silo_lowercase(text) {
+        result::make(|made| made.extend(text.chars().flat_map(char::to_lowercase)))
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silo_compare_normalized(
+    left: *const u8,
+    left_count: usize,
+    right: *const u8,
+    right_count: usize,
+) -> isize {
+    // SAFETY: by the module's contract.
+    let (left, right) = unsafe { (text(left, left_count), text(right, right_count)) };
+    left.nfc().cmp(right.nfc()) as isize
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silo_repair_utf8(start: *const u8, count: usize) -> usize {
+    // SAFETY: by the module's contract.
+    result::make(|made| append_repaired(made, unsafe { bytes(start, count) }))
+}
+
+pub(super) fn append_repaired(text: &mut String, bytes: &[u8]) {
+    text.push_str(&String::from_utf8_lossy(bytes));
+}
+
+/// One bit for each property, in the order that `Runtime.swift` lists them.
+#[unsafe(no_mangle)]
+pub extern "C" fn silo_scalar_properties(scalar: u32) -> usize {
+    let Some(scalar) = char::from_u32(scalar) else { return 0 };
+    let (category, group) = (scalar.general_category(), scalar.general_category_group());
+    let properties = [
+        scalar.is_alphabetic(),
+        scalar.is_uppercase(),
+        scalar.is_lowercase(),
+        scalar.is_whitespace(),
+        group == GeneralCategoryGroup::Number,
+        group == GeneralCategoryGroup::Punctuation,
+        group == GeneralCategoryGroup::Symbol,
+        category == GeneralCategory::MathSymbol,
+        category == GeneralCategory::CurrencySymbol,
+        category == GeneralCategory::DecimalNumber,
+        group == GeneralCategoryGroup::Mark,
+        group == GeneralCategoryGroup::Letter,
+    ];
+    properties.into_iter().rfold(0, |bits, holds| bits << 1 | usize::from(holds))
+}
