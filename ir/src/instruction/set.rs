@@ -92,6 +92,11 @@ macro_rules! with_instructions {
                 { address: Value, kind: AccessKind, enforcement: Enforcement } -> Trivial [MARKS];
             /// Closes an access.
             EndAccess "end_access {access}" { access: Value } -> Nothing [MARKS];
+            /// Silo's: opens a dynamic access that another function may close.
+            BeginUnpairedAccess "begin_unpaired_access [kind] {address}"
+                { address: Value, kind: AccessKind } -> Nothing [MARKS TRAPS];
+            /// Silo's: closes the latest unpaired access to an address.
+            EndUnpairedAccess "end_unpaired_access {address}" { address: Value } -> Nothing [MARKS];
             /// The address of a global.
             GlobalAddr "global_addr {name}< : {ty:address}>" { name: Symbol, ty: Type } -> Trivial [];
             /// The address `index` strides further on.

@@ -137,7 +137,10 @@ impl Verifier<'_> {
             CopyAddr { source, destination, .. } => {
                 self.has_type(*destination, self.pointee(*source)?.address(), "the destination")
             }
-            DestroyAddr { address } | BeginAccess { address, .. } => is(address, Address),
+            DestroyAddr { address }
+            | BeginAccess { address, .. }
+            | BeginUnpairedAccess { address, .. }
+            | EndUnpairedAccess { address } => is(address, Address),
             IndexAddr { address, index } => is(address, Address).and(is(index, Integer)),
             IndexRawPointer { pointer, index } => is(pointer, RawPointer).and(is(index, Integer)),
 
