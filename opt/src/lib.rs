@@ -5,11 +5,14 @@
 
 pub mod analysis;
 pub mod edit;
+mod instantiate;
+mod lowering;
 mod manager;
 mod passes;
 mod pipelines;
 
 pub use edit::Editor;
+pub use instantiate::{InstantiationError, instantiate};
 pub use manager::*;
 pub use passes::PASSES;
 pub use pipelines::OptLevel;

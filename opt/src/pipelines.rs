@@ -11,13 +11,15 @@ enum Line {
 }
 use Line::{Once, Repeat};
 
+const PREPARE: &[Line] = &[Once(&["lower-coroutines"])];
+
 const MANDATORY: &[Line] = &[Once(&["inline-transparent", "dead-functions"])];
 
 const OPTIMISE: &[Line] = &[Repeat(1, &["inline-transparent"]), Once(&["dead-functions"])];
 
 const OPEN_MODULE: &[Line] = &[];
 
-const LOWER: &[Line] = &[];
+const LOWER: &[Line] = &[Once(&["lower-ownership"])];
 
 const AFTER_LOWERING: &[Line] = &[];
 
@@ -31,7 +33,7 @@ pub enum OptLevel {
 impl Pipeline {
     /// Optimises an instantiated module, which stays in ownership SSA.
     pub fn canonical(level: OptLevel) -> Self {
-        assemble(if level == OptLevel::O0 { MANDATORY } else { OPTIMISE })
+        assemble(PREPARE).then(assemble(if level == OptLevel::O0 { MANDATORY } else { OPTIMISE }))
     }
 
     /// Takes the output of [`Self::canonical`] to what the back end needs.

@@ -7,6 +7,20 @@ use crate::{Form, Pass, Run};
 
 pub static PASSES: &[Pass] = &[
     Pass {
+        name: "lower-coroutines",
+        summary: "Inline each coroutine, or split it into functions that share a frame",
+        form: Form::Any,
+        after: &[],
+        run: Run::Module(crate::lowering::coroutines::run),
+    },
+    Pass {
+        name: "lower-ownership",
+        summary: "Replace copies, destroys and borrows by retains and releases",
+        form: Form::Any,
+        after: &[],
+        run: Run::Module(crate::lowering::ownership::run),
+    },
+    Pass {
         name: "dead-functions",
         summary: "Remove the functions of a whole program that nothing can call",
         form: Form::Any,

@@ -1,0 +1,189 @@
+//! The set of instances that the program needs, with their names and who first asked for each.
+
+use std::fmt::Write;
+
+use cranelift_entity::{PrimaryMap, entity_impl};
+use rustc_hash::{FxHashMap, FxHashSet};
+use silo_ir::{Location, Module, Symbol, Type, TypeList, sym};
+
+use super::{InstantiationError, Result};
+
+/// How often a function may reach itself with ever deeper types before that is taken to go on for ever.
+const MAX_GROWTH: usize = 8;
+/// The most parts that the generic arguments of one instance may have, written out.
+const MAX_TYPE_SIZE: usize = 4096;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct InstanceId(u32);
+entity_impl!(InstanceId);
+
+/// Where a body comes from.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Template {
+    Function(Symbol),
+    /// `dynamic_cast`, generic over its source and its target.
+    Cast,
+    /// `caseName`, generic over the enum.
+    CaseName,
+    /// `visitChildren` with this visitor, generic over the parent and the visitor's state.
+    VisitChildren(Symbol),
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Instance {
+    pub template: Template,
+    pub args: TypeList,
+}
+
+impl Instance {
+    pub fn function(name: Symbol, args: impl IntoIterator<Item = Type>) -> Self {
+        Self { template: Template::Function(name), args: args.into_iter().collect() }
+    }
+}
+
+impl Template {
+    pub fn name(self) -> Symbol {
+        match self {
+            Self::Function(name) => name,
+            Self::Cast => sym!("dynamic_cast"),
+            Self::CaseName => sym!("caseName"),
+            Self::VisitChildren(_) => sym!("visitChildren"),
+        }
+    }
+}
+
+/// Who asked for something.
+#[derive(Clone, Copy, Default)]
+pub struct Origin {
+    parent: Option<InstanceId>,
+    /// The last place in the user's code on the way here.
+    location: Option<Location>,
+}
+
+struct Entry {
+    instance: Instance,
+    name: Symbol,
+    origin: Origin,
+    /// How deeply its generic arguments nest.
+    depth: usize,
+}
+
+pub struct Instances<'a> {
+    generic: &'a Module,
+    entries: PrimaryMap<InstanceId, Entry>,
+    ids: FxHashMap<Instance, InstanceId>,
+    names: Names,
+    new: Vec<InstanceId>,
+}
+
+impl<'a> Instances<'a> {
+    pub fn new(generic: &'a Module) -> Self {
+        let (entries, ids, new) = Default::default();
+        let plain = generic.functions.values().filter(|func| !func.signature().is_polymorphic());
+        Self { generic, entries, ids, new, names: Names { taken: plain.map(|func| func.name).collect() } }
+    }
+
+    pub fn instance(&self, id: InstanceId) -> &Instance {
+        &self.entries[id].instance
+    }
+
+    pub fn name(&self, id: InstanceId) -> Symbol {
+        self.entries[id].name
+    }
+
+    /// Those requested since the last call.
+    pub fn take_new(&mut self) -> Vec<InstanceId> {
+        std::mem::take(&mut self.new)
+    }
+
+    pub fn origin_within(&self, parent: InstanceId, location: Option<Location>) -> Origin {
+        let location = location.and_then(Location::in_user_code).or(self.entries[parent].origin.location);
+        Origin { parent: Some(parent), location }
+    }
+
+    /// Points an error that arose within an instance at the user's code.
+    pub fn locate(&self, error: InstantiationError, id: InstanceId) -> InstantiationError {
+        InstantiationError { location: self.origin_within(id, error.location).location, ..error }
+    }
+
+    /// Gives the name of an instance, which joins the next wave if it is new.
+    pub fn request(&mut self, instance: Instance, origin: Origin) -> Result<Symbol> {
+        if let Some(&id) = self.ids.get(&instance) {
+            return Ok(self.name(id));
+        }
+        let depth = self
+            .check(&instance, origin)
+            .map_err(|message| InstantiationError { message, location: origin.location })?;
+        let name = match instance.template {
+            Template::Function(name) if instance.args.is_empty() => name,
+            template => self.names.fresh(template.name(), &instance.args),
+        };
+        let id = self.entries.push(Entry { instance: instance.clone(), name, origin, depth });
+        self.ids.insert(instance, id);
+        self.new.push(id);
+        Ok(name)
+    }
+
+    /// Refuses an instance that cannot be built or that belongs to an endless series. Gives the depth of its types.
+    fn check(&self, instance: &Instance, origin: Origin) -> std::result::Result<usize, String> {
+        let name = instance.template.name();
+        if let Template::Function(function) | Template::VisitChildren(function) = instance.template
+            && !self.generic.functions.contains_key(&function)
+        {
+            return Err(format!("there is no function named `{function}`"));
+        }
+        let mut budget = MAX_TYPE_SIZE;
+        let depth = instance.args.iter().map(|&arg| depth_within(arg, &mut budget)).max().unwrap_or(0);
+        if depth > MAX_GROWTH && self.growth(instance.template, depth, origin) > MAX_GROWTH {
+            return Err(format!(
+                "not supported: polymorphic recursion (`{name}` reaches itself with ever larger generic arguments)"
+            ));
+        }
+        if budget == 0 {
+            return Err(format!("the generic arguments of `{name}` have more than {MAX_TYPE_SIZE} parts"));
+        }
+        Ok(depth)
+    }
+
+    /// How many instances of `template`, each shallower than the next, lead to one of this depth.
+    fn growth(&self, template: Template, mut depth: usize, origin: Origin) -> usize {
+        let ancestors = std::iter::successors(origin.parent, |&id| self.entries[id].origin.parent);
+        let mut growth = 0;
+        for ancestor in ancestors.map(|id| &self.entries[id]) {
+            if ancestor.instance.template == template && ancestor.depth < depth {
+                depth = ancestor.depth;
+                growth += 1;
+            }
+        }
+        growth
+    }
+}
+
+/// How deeply a type nests. Shared parts make a type's size exponential in its depth, so the walk has a budget.
+fn depth_within(ty: Type, budget: &mut usize) -> usize {
+    let Some(left) = budget.checked_sub(1) else { return 0 };
+    *budget = left;
+    let mut deepest = 0;
+    ty.kind().for_each_child(|child| deepest = deepest.max(depth_within(child, budget)));
+    deepest + 1
+}
+
+/// Hands out readable names that differ even where types are spelled alike.
+#[derive(Default)]
+pub struct Names {
+    taken: FxHashSet<Symbol>,
+}
+
+impl Names {
+    /// `base<A, B>`, with a number after it if that is taken.
+    pub fn fresh(&mut self, base: Symbol, args: &[Type]) -> Symbol {
+        let mut text = base.to_string();
+        for (index, arg) in args.iter().enumerate() {
+            let (before, after) = (if index == 0 { "<" } else { ", " }, if index + 1 == args.len() { ">" } else { "" });
+            write!(text, "{before}{arg}{after}").expect("a string can be written to");
+        }
+        let numbered = (2..).map(|number| Symbol::from(format!("{text}#{number}")));
+        let mut candidates = std::iter::once(Symbol::new(&text)).chain(numbered);
+        candidates.find(|&name| self.taken.insert(name)).expect("there is no end of numbers")
+    }
+}

@@ -1,0 +1,188 @@
+//! Clones one body with concrete types.
+//!
+//! Blocks are cloned as they are reached, after branches on facts about types have been decided. So code for
+//! other types is never looked at, and may call functions whose requirements these types do not meet.
+
+mod calls;
+mod folding;
+
+use cranelift_entity::SecondaryMap;
+use cranelift_entity::packed_option::PackedOption;
+use rustc_hash::FxHashMap;
+use silo_ir::{
+    Block, Declarations, Definition, Function, Inst, InstData, Instruction, Location, Module, Ownership, Produces,
+    Symbol, Type, Value,
+};
+
+use super::needs::{self, Needs};
+use super::{InstantiationError, Result};
+use folding::Folded;
+
+pub fn specialise(module: &Module, source: &Function, name: Symbol, args: &[Type]) -> Result<(Function, Needs)> {
+    let expected = source.signature().generics.count as usize;
+    if args.len() != expected {
+        let message = format!("`{}` takes {expected} generic arguments, but is given {}", source.name, args.len());
+        return Err(InstantiationError::new(message));
+    }
+    let func = Function::new(name, module.declarations.specialise(source.ty, args), source.attributes);
+    if !source.has_body() {
+        return Ok((func, Needs::new()));
+    }
+    let mut specialiser = Specialiser::new(module, source, args, func);
+    specialiser.clone_body()?;
+    Ok((specialiser.func, specialiser.needs))
+}
+
+struct Specialiser<'a> {
+    module: &'a Module,
+    declarations: &'a Declarations,
+    source: &'a Function,
+    args: &'a [Type],
+    func: Function,
+    needs: Needs,
+    values: SecondaryMap<Value, PackedOption<Value>>,
+    blocks: SecondaryMap<Block, PackedOption<Block>>,
+    /// Source blocks that have been reached but not cloned. Each was reached through all of its dominators.
+    pending: Vec<Block>,
+    /// The block that is being filled, and the location of the instruction that is being cloned.
+    block: Block,
+    location: Option<Location>,
+    substituted: FxHashMap<Type, Type>,
+    trivial: FxHashMap<Type, bool>,
+}
+
+impl<'a> Specialiser<'a> {
+    fn new(module: &'a Module, source: &'a Function, args: &'a [Type], func: Function) -> Self {
+        Self {
+            module,
+            declarations: &module.declarations,
+            source,
+            args,
+            func,
+            needs: Needs::new(),
+            values: SecondaryMap::with_capacity(source.value_capacity()),
+            blocks: SecondaryMap::with_capacity(source.block_capacity()),
+            pending: Vec::new(),
+            block: source.entry(),
+            location: None,
+            substituted: FxHashMap::default(),
+            trivial: FxHashMap::default(),
+        }
+    }
+
+    fn clone_body(&mut self) -> Result<()> {
+        let source = self.source;
+        self.reach(source.entry(), None);
+        while let Some(block) = self.pending.pop() {
+            self.block = self.blocks[block].expect("a pending block has a clone");
+            for inst in source.insts(block) {
+                self.location = source[inst].location;
+                self.clone_inst(inst).map_err(|error| InstantiationError { location: self.location, ..error })?;
+            }
+        }
+        self.func.block_order = source.block_order.iter().filter_map(|&block| self.blocks[block].expand()).collect();
+        Ok(())
+    }
+
+    /// The clone of a block. `forwarded` is the ownership that its only predecessor hands to its parameter.
+    fn reach(&mut self, block: Block, forwarded: Option<Ownership>) -> Block {
+        if let Some(clone) = self.blocks[block].expand() {
+            return clone;
+        }
+        let clone = self.func.add_block();
+        for &param in self.source.params(block) {
+            let data = self.source[param];
+            let ty = self.substitute(data.ty);
+            let ownership = self.ownership_for(ty, forwarded.unwrap_or(data.ownership));
+            let new = self.func.add_param(clone, ty, ownership);
+            self.func[new].is_reborrow = data.is_reborrow && ownership != Ownership::None;
+            self.values[param] = new.into();
+        }
+        self.blocks[block] = clone.into();
+        self.pending.push(block);
+        clone
+    }
+
+    fn clone_inst(&mut self, inst: Inst) -> Result<()> {
+        let data = &self.source[inst];
+        if data.results.first().is_some_and(|&result| self.is_polymorphic(result)) {
+            return Ok(()); // Each call makes its own reference, once it knows the generic arguments.
+        }
+        let mut instruction = data.instruction.clone();
+        instruction.for_each_type_mut(|ty| *ty = self.substitute(*ty));
+        let folded = match self.resolve_callee(&instruction, &[])? {
+            Some(callee) => Folded::Value(callee),
+            None => {
+                let instruction = self.with_concrete_operands(instruction)?;
+                self.fold(instruction)?
+            }
+        };
+        match folded {
+            Folded::Nothing => {}
+            Folded::Value(value) => self.values[data.results[0]] = value.into(),
+            Folded::Instruction(instruction) => self.place_clone(data, instruction),
+        }
+        Ok(())
+    }
+
+    fn place_clone(&mut self, original: &InstData, mut instruction: Instruction) {
+        let forwarded = match instruction {
+            Instruction::SwitchEnum { .. } | Instruction::CheckedCastBr { .. } => true,
+            _ => instruction.declaration().produces == Produces::Forwarded,
+        };
+        let forwarded = forwarded.then(|| instruction.forwarded_ownership(&self.func));
+        instruction.for_each_successor_mut(|block| *block = self.reach(*block, forwarded));
+        let inst = self.place(instruction);
+        self.func[inst].attributes = original.attributes;
+        for &result in &original.results {
+            let ty = self.substitute(self.source[result].ty);
+            let ownership = self.ownership_for(ty, forwarded.unwrap_or(self.source[result].ownership));
+            self.values[result] = self.func.add_result(inst, ty, ownership).into();
+        }
+    }
+
+    /// Appends a concrete instruction, as yet without results, and notes what it needs.
+    fn place(&mut self, instruction: Instruction) -> Inst {
+        let inst = self.func.create_inst(InstData::new(instruction, self.location));
+        self.func.insert(inst, self.block, None);
+        self.needs.extend(needs::of_instruction(&self.func, self.declarations, inst).map(|need| (inst, need)));
+        inst
+    }
+
+    /// Appends an instruction whose result has no ownership.
+    fn place_trivial(&mut self, instruction: Instruction, ty: Type) -> (Inst, Value) {
+        let inst = self.place(instruction);
+        (inst, self.func.add_result(inst, ty, Ownership::None))
+    }
+
+    /// The clone of a value.
+    fn value(&mut self, value: Value) -> Result<Value> {
+        match (self.values[value].expand(), self.source[value].definition) {
+            (Some(clone), _) => Ok(clone),
+            (None, Definition::Undef) => {
+                let ty = self.substitute(self.source[value].ty);
+                Ok(self.func.undef(ty))
+            }
+            (None, _) => Err(InstantiationError::new("not supported: a generic function as a value")),
+        }
+    }
+
+    fn is_polymorphic(&self, value: Value) -> bool {
+        self.source[value].ty.as_function().is_some_and(|function| function.is_polymorphic())
+    }
+
+    fn substitute(&mut self, ty: Type) -> Type {
+        if ty.is_concrete() {
+            return ty;
+        }
+        *self.substituted.entry(ty).or_insert_with(|| self.declarations.substitute(ty, self.args))
+    }
+
+    fn is_trivial(&mut self, ty: Type) -> bool {
+        *self.trivial.entry(ty).or_insert_with(|| self.declarations.is_trivial(ty))
+    }
+
+    fn ownership_for(&mut self, ty: Type, ownership: Ownership) -> Ownership {
+        if ownership == Ownership::None || self.is_trivial(ty) { Ownership::None } else { ownership }
+    }
+}
