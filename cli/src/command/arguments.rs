@@ -1,0 +1,100 @@
+//! The flags that several commands share.
+
+use clap::{Args, ValueEnum};
+use silo_opt::{OptLevel, Pass, Pipeline};
+
+use super::Session;
+use super::messages::Format;
+use crate::{Error, Options, Result};
+
+#[derive(Args)]
+#[command(next_help_heading = "Pipeline")]
+pub struct PipelineFlags {
+    /// How much to optimise [default: 2]
+    #[arg(short = 'O', value_enum, value_name = "LEVEL", overrides_with = "level")]
+    level: Option<Level>,
+    /// Run these passes in the place of the standard optimisations
+    #[arg(long, value_delimiter = ',', value_name = "PASS,…")]
+    passes: Option<Vec<String>>,
+    /// Leave these passes out
+    #[arg(long, value_delimiter = ',', value_name = "PASS,…")]
+    disable_pass: Vec<String>,
+    /// Verify the IR after every stage and pass
+    #[arg(long)]
+    verify_each: bool,
+    /// Allow only the first N optional rewrites, and name the last
+    #[arg(long, value_name = "N")]
+    bisect_limit: Option<u64>,
+    /// Say what each pass did, and what it declined to do
+    #[arg(long, value_enum, value_name = "FORMAT", num_args = 0..=1, require_equals = true, default_missing_value = "text")]
+    remarks: Option<Format>,
+    /// Show only the functions whose names contain this
+    #[arg(long, value_name = "TEXT")]
+    function: Option<String>,
+    /// Count the rewrites of each pass
+    #[arg(long)]
+    stats: bool,
+    /// Time each stage and pass
+    #[arg(long)]
+    time_passes: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Level {
+    #[value(name = "0", alias = "none")]
+    None,
+    #[value(name = "2")]
+    Full,
+}
+
+impl PipelineFlags {
+    /// Runs `work` with these options, and then reports on it as they ask.
+    pub fn apply<T>(&self, session: &mut Session, work: impl FnOnce(&mut Session) -> Result<T>) -> Result<T> {
+        session.compiler.options = self.options(&session.passes)?;
+        let result = work(session);
+        self.report(session);
+        result
+    }
+
+    fn options(&self, known: &[Pass]) -> Result<Options> {
+        let find = |name: &String| {
+            let unknown =
+                || Error::usage(format_args!("there is no pass named `{name}`: see `silo opt --list-passes`"));
+            known.iter().find(|pass| pass.name == name).copied().ok_or_else(unknown)
+        };
+        let pipeline_of = |names: &Vec<String>| -> Result<Pipeline> {
+            names.iter().filter(|name| !name.is_empty()).map(find).collect()
+        };
+        pipeline_of(&self.disable_pass)?;
+        Ok(Options {
+            level: if matches!(self.level, Some(Level::None)) { OptLevel::O0 } else { OptLevel::O2 },
+            pipeline: self.passes.as_ref().map(pipeline_of).transpose()?,
+            disabled_passes: self.disable_pass.clone(),
+            manager: silo_opt::Options {
+                verify_each: self.verify_each,
+                remarks: self.remarks.is_some() || self.bisect_limit.is_some(),
+                bisect_limit: self.bisect_limit,
+            },
+        })
+    }
+
+    fn report(&self, Session { compiler, messages, .. }: &Session) {
+        let is_shown = |function: Option<silo_ir::Symbol>| match &self.function {
+            Some(filter) => function.is_some_and(|name| name.as_str().contains(filter)),
+            None => true,
+        };
+        if let Some(format) = self.remarks {
+            let remarks = compiler.report.remarks.iter().filter(|remark| is_shown(remark.function));
+            super::Messages { format }.remarks(remarks);
+        }
+        if self.bisect_limit.is_some() {
+            messages.last_rewrite(&compiler.report);
+        }
+        if self.stats {
+            messages.statistics(&compiler.report);
+        }
+        if self.time_passes {
+            messages.timings(&compiler.timings, &compiler.report);
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! The `silo` command line.
+//!
+//! | file | job |
+//! | --- | --- |
+//! | `arguments` | the flags that several commands share |
+//! | `build`, `check`, `fmt`, `opt`, `run` | one command each |
+//! | `messages` | all that goes to standard error |
+//! | `output` | all that goes to standard output or to a file |
+
+mod arguments;
+mod build;
+mod check;
+mod fmt;
+mod messages;
+mod opt;
+mod output;
+
+use std::num::NonZeroUsize;
+use std::panic::{self, AssertUnwindSafe};
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+use silo_opt::{PASSES, Pass};
+
+use crate::{Compiler, Error, Options, Result};
+use messages::{Format, Messages};
+
+/// Room for the deepest nesting that the parsers accept, in an unoptimised build of Silo too.
+const STACK_BYTES: usize = 64 << 20;
+
+const INPUT_ERROR: u8 = 1;
+const USAGE_ERROR: u8 = 2;
+/// `EX_SOFTWARE` of `sysexits.h`.
+const INTERNAL_ERROR: u8 = 70;
+
+const EXAMPLES: &str = "\
+Examples:
+  silo run hello.swift                  compile and run
+  silo build hello.swift -o hello       make an executable
+  silo build hello.swift --emit sil     see the optimised IR
+  silo opt module.sil --passes inline   try one pass";
+
+/// An ownership-aware optimising compiler for a subset of Swift
+#[derive(Parser)]
+#[command(name = "silo", version, after_help = EXAMPLES)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    /// How many threads to use [default: one for each core]
+    #[arg(short, long, global = true, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    /// How to write errors
+    #[arg(long, global = true, value_enum, default_value_t, value_name = "FORMAT")]
+    message_format: Format,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Build(build::Build),
+    Check(check::Check),
+    Fmt(fmt::Fmt),
+    Opt(opt::Opt),
+    /// Print a completion script for a shell
+    Completions {
+        shell: clap_complete::Shell,
+    },
+}
+
+/// What every command works with.
+struct Session {
+    compiler: Compiler,
+    /// Those that may be named on the command line.
+    passes: Vec<Pass>,
+    messages: Messages,
+}
+
+/// Runs the command that this process was given. `extra_passes` may be named wherever Silo's own may.
+pub fn main(extra_passes: &[Pass]) -> ExitCode {
+    let Arguments { command, jobs, message_format } = Arguments::parse();
+    let messages = Messages { format: message_format };
+    panic::set_hook(Box::new(move |panic| messages.panic(panic)));
+    let passes = PASSES.iter().chain(extra_passes).copied().collect();
+    let mut session = Session { compiler: Compiler::new(Options::default()), passes, messages };
+    let work = AssertUnwindSafe(|| on_threads(jobs, || command.execute(&mut session)));
+    let error = match panic::catch_unwind(work) {
+        Ok(Ok(status)) => return status,
+        Ok(Err(error)) => error,
+        Err(_) => return INTERNAL_ERROR.into(),
+    };
+    messages.error(&error, &session.compiler.sources);
+    ExitCode::from(match error {
+        Error::Input(_) => INPUT_ERROR,
+        Error::Usage(_) => USAGE_ERROR,
+        Error::Internal(_) => INTERNAL_ERROR,
+    })
+}
+
+/// Even the work that is not parallel runs in the pool, whose threads have large stacks.
+fn on_threads<T: Send>(jobs: Option<NonZeroUsize>, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs.map_or(0, usize::from)).stack_size(STACK_BYTES).build();
+    pool.map_err(|error| Error::input(format_args!("cannot start threads: {error}")))?.install(work)
+}
+
+impl Command {
+    fn execute(self, session: &mut Session) -> Result<ExitCode> {
+        match self {
+            Self::Build(build) => build.execute(session)?,
+            Self::Check(check) => check.execute(session)?,
+            Self::Fmt(fmt) => fmt.execute(session)?,
+            Self::Opt(opt) => opt.execute(session)?,
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Arguments::command(), "silo", &mut script);
+                output::print(script)?;
+            }
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}

@@ -1,0 +1,52 @@
+//! Writes results, so that a failure leaves an existing file as it was.
+
+use std::fs::{self, Permissions};
+use std::io::{self, ErrorKind, Write};
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+
+use crate::{Error, Result};
+
+/// A reader that stops early, as `head` does, is not an error.
+pub fn print(bytes: impl AsRef<[u8]>) -> Result<()> {
+    let mut stdout = io::stdout().lock();
+    match stdout.write_all(bytes.as_ref()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(Error::input(format_args!("cannot write to standard output: {error}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Writes to a file, or to standard output if there is none or it is `-`.
+pub fn write(path: Option<&Path>, bytes: impl AsRef<[u8]>) -> Result<()> {
+    match path.filter(|&path| path != Path::new("-")) {
+        Some(path) => replace(path, bytes.as_ref())
+            .map_err(|error| Error::input(format_args!("cannot write `{}`: {error}", path.display()))),
+        None => print(bytes),
+    }
+}
+
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let (path, permissions) = match fs::metadata(path) {
+        // A device such as /dev/null must stay what it is.
+        Ok(existing) if !existing.is_file() => return fs::write(path, bytes),
+        Ok(existing) => (path.canonicalize()?, existing.permissions()),
+        Err(_) => (path.to_owned(), Permissions::from_mode(0o666)),
+    };
+    let folder = path.parent().unwrap_or(Path::new("."));
+    let mut file =
+        tempfile::Builder::new().permissions(permissions).tempfile_in(folder).map_err(|error| error.kind())?;
+    file.write_all(bytes)?;
+    file.persist(path)?;
+    Ok(())
+}
+
+pub fn refuse_to_overwrite(output: &Path, inputs: &[PathBuf]) -> Result<()> {
+    let identity =
+        |path: &Path| fs::metadata(path).ok().filter(|file| file.is_file()).map(|file| (file.dev(), file.ino()));
+    match identity(output).is_some_and(|output| inputs.iter().any(|input| identity(input) == Some(output))) {
+        true => Err(Error::usage(format_args!("the output `{}` is also an input", output.display()))),
+        false => Ok(()),
+    }
+}

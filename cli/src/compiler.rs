@@ -1,0 +1,162 @@
+//! Takes source files through the stages.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use silo_ir::verify::verify;
+use silo_ir::{Dialect, FileId, Module, OrderedMap, SourceMap, Stage, text};
+use silo_opt::{OptLevel, Pipeline, Report};
+
+use crate::{Error, Language, Result, input};
+
+#[derive(Clone, Default)]
+pub struct Options {
+    pub level: OptLevel,
+    /// Runs in the place of the standard optimisations, after the passes that `-O0` has.
+    pub pipeline: Option<Pipeline>,
+    /// The names of passes to leave out.
+    pub disabled_passes: Vec<String>,
+    pub manager: silo_opt::Options,
+}
+
+/// The time on the clock that each stage took, in the order in which they first ran.
+pub type Timings = OrderedMap<&'static str, Duration>;
+
+/// One program and all that is learnt while compiling it. Its work runs on the current rayon pool.
+pub struct Compiler {
+    pub options: Options,
+    /// What the spans of diagnostics refer to.
+    pub sources: SourceMap,
+    /// What the passes have done so far.
+    pub report: Report,
+    pub timings: Timings,
+    inputs: Vec<(FileId, Language)>,
+}
+
+/// The input files, once they are known to make one program.
+enum Program {
+    Swift(Vec<FileId>),
+    Sil(FileId),
+}
+
+impl Compiler {
+    pub fn new(options: Options) -> Self {
+        let (sources, report, timings, inputs) = Default::default();
+        Self { options, sources, report, timings, inputs }
+    }
+
+    /// Adds a file, or standard input for `-`. Its extension tells its language, or else its text does.
+    pub fn add_file(&mut self, path: &Path) -> Result<FileId> {
+        let text = input::read(path)?;
+        let language = Language::of_path(path).unwrap_or_else(|| Language::of_text(&text));
+        Ok(self.add_text(&input::display_name(path), language, &text))
+    }
+
+    pub fn add_text(&mut self, name: &str, language: Language, text: &str) -> FileId {
+        let file = self.sources.add(name, input::normalised(text));
+        self.inputs.push((file, language));
+        file
+    }
+
+    /// SIL if any input is.
+    pub fn language(&self) -> Language {
+        if self.inputs.iter().any(|input| input.1 == Language::Sil) { Language::Sil } else { Language::Swift }
+    }
+
+    fn program(&self) -> Result<Program> {
+        match (self.language(), &self.inputs[..]) {
+            (_, []) => Err(Error::usage("there is no Swift or SIL file to compile")),
+            (Language::Swift, inputs) => Ok(Program::Swift(inputs.iter().map(|input| input.0).collect())),
+            (Language::Sil, &[(file, _)]) => Ok(Program::Sil(file)),
+            (Language::Sil, _) => Err(Error::usage("a SIL file is a whole module, and must be the only source file")),
+        }
+    }
+
+    /// The syntax tree of Swift input, as text.
+    pub fn dump_ast(&self) -> Result<String> {
+        match self.program()? {
+            Program::Swift(_files) => Err(Error::input("not supported: Swift input")),
+            Program::Sil(_) => Err(Error::usage("only Swift files have a syntax tree")),
+        }
+    }
+
+    /// The checked input: raw for Swift, and for SIL at the stage at which it is written.
+    pub fn load(&mut self) -> Result<Module> {
+        match self.program()? {
+            Program::Swift(_files) => Err(Error::input("not supported: Swift input")),
+            Program::Sil(file) => {
+                let module = self.timed("parse", |this| text::parse(&this.sources, file))?;
+                let faults = self.timed("verify", |_| verify(&module));
+                let diagnostics: Vec<_> = faults.iter().map(|fault| fault.to_diagnostic(&self.sources)).collect();
+                if diagnostics.is_empty() { Ok(module) } else { Err(diagnostics.into()) }
+            }
+        }
+    }
+
+    /// The program at the end of `stage`.
+    pub fn compile(&mut self, stage: Stage) -> Result<Module> {
+        let module = self.load()?;
+        self.advance(module, stage)
+    }
+
+    /// Takes a module from its own stage to the end of `stage`.
+    pub fn advance(&mut self, mut module: Module, stage: Stage) -> Result<Module> {
+        if module.dialect == Dialect::Silo && module.stage > stage {
+            return Err(Error::input("the module is already past that stage"));
+        }
+        if stage == Stage::Raw {
+            return Ok(module);
+        }
+        module = self.instantiate(module)?;
+        let custom = self.options.pipeline.clone();
+        let level = if custom.is_some() { OptLevel::O0 } else { self.options.level };
+        if module.stage == Stage::Canonical {
+            self.run_passes("optimise", &mut module, Pipeline::canonical(level))?;
+        }
+        if let Some(pipeline) = custom {
+            self.run_passes("optimise", &mut module, pipeline)?;
+        }
+        if stage == Stage::Lowered {
+            self.run_passes("lower", &mut module, Pipeline::lowering(level))?;
+        }
+        Ok(module)
+    }
+
+    /// Removes generics, unless that has been done. Swift's dialect may have them at any stage.
+    pub fn instantiate(&mut self, module: Module) -> Result<Module> {
+        if module.dialect == Dialect::Silo && module.stage > Stage::Raw {
+            return Ok(module);
+        }
+        let concrete = self.timed("instantiate", |_| silo_opt::instantiate(module));
+        let module = concrete.map_err(|error| vec![error.to_diagnostic(&self.sources)])?;
+        self.verify_after("instantiation", &module)?;
+        Ok(module)
+    }
+
+    /// Runs a pipeline without the disabled passes, and counts its time towards `stage`.
+    pub fn run_passes(&mut self, stage: &'static str, module: &mut Module, pipeline: Pipeline) -> Result<()> {
+        let pipeline = self.options.disabled_passes.iter().fold(pipeline, |pipeline, name| pipeline.without(name));
+        let report = self.timed(stage, |this| pipeline.run(module, this.options.manager))?;
+        // The limit is on the whole compilation.
+        let rewrites = report.passes.values().map(|pass| pass.rewrites).sum();
+        self.options.manager.bisect_limit.iter_mut().for_each(|limit| *limit = limit.saturating_sub(rewrites));
+        self.report.merge(report);
+        Ok(())
+    }
+
+    pub fn timed<T>(&mut self, stage: &'static str, work: impl FnOnce(&mut Self) -> T) -> T {
+        let start = Instant::now();
+        let result = work(self);
+        *self.timings.entry(stage).or_default() += start.elapsed();
+        result
+    }
+
+    fn verify_after(&self, stage: &str, module: &Module) -> Result<()> {
+        let faults = if self.options.manager.verify_each { verify(module) } else { Vec::new() };
+        let faults: Vec<_> = faults.iter().map(ToString::to_string).collect();
+        match faults.is_empty() {
+            true => Ok(()),
+            false => Err(Error::Internal(format!("{stage} left invalid IR:\n{}", faults.join("\n")))),
+        }
+    }
+}

@@ -1,0 +1,8 @@
+//! The `silo` command.
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> std::process::ExitCode {
+    silo::command::main(&[])
+}

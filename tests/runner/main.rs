@@ -1,0 +1,14 @@
+//! Runs the files under `tests/` through the `silo` command. `tests/README.md` says how to write one.
+
+mod directives;
+mod ir_files;
+mod silo;
+
+use libtest_mimic::{Arguments, Failed};
+
+type Outcome<T = ()> = Result<T, Failed>;
+
+fn main() -> std::process::ExitCode {
+    let trials = [ir_files::trials()];
+    libtest_mimic::run(&Arguments::from_args(), trials.into_iter().flatten().collect()).exit_code()
+}
