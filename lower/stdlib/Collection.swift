@@ -77,6 +77,12 @@ extension Collection {
     }
 
     func index(_ i: Index, offsetBy distance: Int, limitedBy limit: Index) -> Index? {
+        _step(i, by: distance, limit: limit)
+    }
+
+    func distance(from start: Index, to end: Index) -> Int { _steps(from: start, to: end) }
+
+    func _step(_ i: Index, by distance: Int, limit: Index) -> Index? {
         var position: Index = i
         for _ in 0..<abs(distance) {
             if position == limit { return .none }
@@ -85,7 +91,7 @@ extension Collection {
         return .some(position)
     }
 
-    func distance(from start: Index, to end: Index) -> Int {
+    func _steps(from start: Index, to end: Index) -> Int {
         var position: Index = start < end ? start : end
         let limit: Index = start < end ? end : start
         var steps: Int = 0
@@ -201,7 +207,9 @@ extension BidirectionalCollection {
     @_transparent func reversed() -> ReversedCollection<Self> { ReversedCollection<Self>(_base: self) }
     func _index(fromEnd count: Int) -> Index { index(endIndex, offsetBy: -count, limitedBy: startIndex) ?? startIndex }
 
-    func index(_ i: Index, offsetBy distance: Int) -> Index {
+    func index(_ i: Index, offsetBy distance: Int) -> Index { _step(i, by: distance) }
+
+    func _step(_ i: Index, by distance: Int) -> Index {
         var position: Index = i
         for _ in 0..<abs(distance) { position = distance < 0 ? index(before: position) : index(after: position) }
         return position

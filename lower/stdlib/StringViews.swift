@@ -1,0 +1,212 @@
+// A string's UTF-8 bytes, UTF-16 code units and Unicode scalars.
+
+extension StringProtocol {
+    @inline(__always) var utf8: String.UTF8View { String.UTF8View(_whole: _whole, _start: _start, _end: _end) }
+    var utf16: String.UTF16View { String.UTF16View(_whole: _whole, _start: _start, _end: _end) }
+
+    @inline(__always) var unicodeScalars: String.UnicodeScalarView {
+        String.UnicodeScalarView(_whole: _whole, _start: _start, _end: _end)
+    }
+}
+
+extension String {
+    var unicodeScalars: String.UnicodeScalarView {
+        @inline(__always) get { String.UnicodeScalarView(_whole: self, _start: 0, _end: _count) }
+        _modify {
+            var view: String.UnicodeScalarView = String.UnicodeScalarView(_whole: self, _start: 0, _end: _count)
+            self = String()
+            defer { self = view._string }
+            yield &view
+        }
+    }
+
+    struct UTF8View: _TextSpan, CustomStringConvertible {
+        typealias Element = UInt8
+        typealias Index = String.Index
+        typealias Iterator = IndexingIterator<String.UTF8View>
+        typealias SubSequence = String.UTF8View
+        let _whole: String
+        let _start: Int
+        let _end: Int
+
+        @_transparent var count: Int { _end &- _start }
+        var description: String { String(decoding: self, as: UTF8.self) }
+        @inline(__always) subscript(position: String.Index) -> UInt8 { _whole._byte(at: _checked(position._offset)) }
+        @inline(__always) func index(after i: String.Index) -> String.Index { _index(at: i._offset &+ 1) }
+        @inline(__always) func index(before i: String.Index) -> String.Index { _index(at: i._offset &- 1) }
+        func index(_ i: String.Index, offsetBy distance: Int) -> String.Index { _index(at: i._offset &+ distance) }
+        func distance(from start: String.Index, to end: String.Index) -> Int { end._offset &- start._offset }
+
+        func index(_ i: String.Index, offsetBy distance: Int, limitedBy limit: String.Index) -> String.Index? {
+            _index(i, bytes: distance, limit: limit)
+        }
+
+        subscript(bounds: Range<String.Index>) -> String.UTF8View {
+            _checkRange(bounds)
+            return String.UTF8View(_whole: _whole, _start: bounds.lowerBound._offset, _end: bounds.upperBound._offset)
+        }
+
+        @inline(__always) func _next(_ position: inout String.Index) -> UInt8? {
+            let offset: Int = position._offset
+            guard offset < _end else { return .none }
+            position = String.Index(_offset: offset &+ 1)
+            return .some(_whole._byte(at: offset))
+        }
+
+        func _append(to array: inout [UInt8]) {
+            if isEmpty { return }
+            array._reserveRoom(for: count)
+            var words: (UInt64, UInt64) = _whole._words
+            let bytes: Builtin.RawPointer = Builtin.offset(_whole._bytes(orAt: Builtin.addressOf(&words)), _start)
+            Builtin.copyArray(UInt8.self, array._buffer._address(array.count), bytes, count)
+            array._buffer.count = array.count &+ count
+            Builtin.fixLifetime(self)
+        }
+    }
+
+    struct UTF16View: _TextSpan, CustomStringConvertible {
+        typealias Element = UInt16
+        typealias Index = String.Index
+        typealias Iterator = IndexingIterator<String.UTF16View>
+        typealias SubSequence = String.UTF16View
+        let _whole: String
+        let _start: Int
+        let _end: Int
+
+        var description: String { String(decoding: self, as: UTF16.self) }
+
+        subscript(position: String.Index) -> UInt16 {
+            let start: Int = _whole._scalarStart(_checked(position._offset))
+            let value: UInt32 = _whole._scalar(at: start).value
+            if value < 0x10000 { return UInt16(value) }
+            return UInt16(start == position._offset ? 0xD7C0 &+ value &>> 10 : 0xDC00 | value & 0x3FF)
+        }
+
+        subscript(bounds: Range<String.Index>) -> String.UTF16View {
+            _checkRange(bounds)
+            return String.UTF16View(_whole: _whole, _start: bounds.lowerBound._offset, _end: bounds.upperBound._offset)
+        }
+
+        func index(after i: String.Index) -> String.Index {
+            let start: Int = _whole._scalarStart(_checked(i._offset))
+            let length: Int = _scalarLength(lead: _whole._byte(at: start))
+            return String.Index(_offset: length == 4 && start == i._offset ? start &+ 1 : start &+ length)
+        }
+
+        func index(before i: String.Index) -> String.Index {
+            let start: Int = _whole._scalarStart(_checked(i._offset &- 1))
+            return String.Index(_offset: i._offset &- start == 4 ? start &+ 1 : start)
+        }
+
+        func index(_ i: String.Index, offsetBy distance: Int) -> String.Index {
+            _whole._isPlain ? _index(at: i._offset &+ distance) : _step(i, by: distance)
+        }
+
+        func distance(from start: String.Index, to end: String.Index) -> Int {
+            _whole._isPlain ? end._offset &- start._offset : _steps(from: start, to: end)
+        }
+    }
+
+    struct UnicodeScalarView: _TextSpan, RangeReplaceableCollection, CustomStringConvertible {
+        typealias Element = Unicode.Scalar
+        typealias Index = String.Index
+        typealias Iterator = IndexingIterator<String.UnicodeScalarView>
+        typealias SubSequence = String.UnicodeScalarView
+        var _whole: String = String()
+        var _start: Int = 0
+        var _end: Int = 0
+
+        var description: String { _string }
+
+        @inline(__always) subscript(position: String.Index) -> Unicode.Scalar {
+            _whole._scalar(at: _whole._scalarStart(_checked(position._offset)))
+        }
+
+        subscript(bounds: Range<String.Index>) -> String.UnicodeScalarView {
+            let part: Substring = Substring(_whole: _whole, _start: _start, _end: _end)[bounds]
+            return part.unicodeScalars
+        }
+
+        @inline(__always) func index(after i: String.Index) -> String.Index {
+            let start: Int = _whole._scalarStart(_checked(i._offset))
+            return String.Index(_offset: start &+ _scalarLength(lead: _whole._byte(at: start)))
+        }
+
+        func index(before i: String.Index) -> String.Index {
+            String.Index(_offset: _whole._scalarStart(_checked(i._offset &- 1)))
+        }
+
+        func distance(from start: String.Index, to end: String.Index) -> Int {
+            _whole._isPlain ? end._offset &- start._offset : _steps(from: start, to: end)
+        }
+
+        @inline(__always) func _next(_ position: inout String.Index) -> Unicode.Scalar? {
+            let offset: Int = position._offset
+            guard offset < _end else { return .none }
+            let scalar: Unicode.Scalar = _whole._scalar(at: offset)
+            position = String.Index(_offset: offset &+ scalar._length)
+            return .some(scalar)
+        }
+
+        mutating func replaceSubrange<C: Collection>(_ bounds: Range<String.Index>, with scalars: C)
+        where C.Element == Unicode.Scalar {
+            _checkRange(bounds)
+            var replacement: String = String()
+            for scalar in scalars { replacement.append(scalar.description) }
+            _whole._truncate(to: _end)
+            _whole._replace(bounds, with: replacement)
+            _end = _whole._count
+        }
+
+        mutating func _removePrefix(upTo end: String.Index) { _start = end._offset }
+        mutating func _removeSuffix(from start: String.Index) { _end = start._offset }
+    }
+}
+
+// Decoding.
+extension String {
+    @inline(__always) func _scalar(at offset: Int) -> Unicode.Scalar {
+        let lead: UInt8 = _byte(at: offset)
+        return lead < 0x80 ? Unicode.Scalar(lead) : _longScalar(at: offset)
+    }
+
+    @inline(never) func _longScalar(at offset: Int) -> Unicode.Scalar {
+        let length: Int = _scalarLength(lead: _byte(at: offset))
+        var value: UInt32 = Builtin.zextOrBitCast(_byte(at: offset) & (0x7F &>> length))
+        var position: Int = 1
+        while position < length {
+            value = value &<< 6 | Builtin.zextOrBitCast(_byte(at: offset &+ position) & 0x3F)
+            position &+= 1
+        }
+        return Unicode.Scalar(_literal: value)
+    }
+
+    init(_repairing bytes: Builtin.RawPointer, count: Int) { self.init(_result: _runtimeRepairUTF8(bytes, count)) }
+
+    init<C: Collection>(decoding units: C, as encoding: UTF8.Type) where C.Element == UInt8 {
+        let bytes: [UInt8] = Array<UInt8>(units)
+        self.init(_repairing: bytes._buffer._address(0), count: bytes.count)
+        Builtin.fixLifetime(bytes)
+    }
+
+    init<C: Collection>(decoding units: C, as encoding: UTF16.Type) where C.Element == UInt16 {
+        self.init()
+        var leading: UInt32 = 0
+        for unit in units {
+            var value: UInt32 = UInt32(unit)
+            if leading != 0 {
+                if value & 0xFC00 == 0xDC00 { value = (leading &- 0xD7C0) &<< 10 | value & 0x3FF } else { append("\u{FFFD}") }
+            }
+            leading = value & 0xFFFF_FC00 == 0xD800 ? value : 0
+            if leading == 0 { append(Unicode.Scalar(value)?.description ?? "\u{FFFD}") }
+        }
+        if leading != 0 { append("\u{FFFD}") }
+    }
+
+    /// Fails if the bytes begin or end inside a scalar.
+    init?(_ bytes: String.UTF8View) {
+        let whole: String = bytes._whole
+        guard whole._scalarStart(bytes._start) == bytes._start, whole._scalarStart(bytes._end) == bytes._end else { return nil }
+        self = bytes._string
+    }
+}
