@@ -180,6 +180,7 @@ impl Instruction {
             (Produces::Unowned, _) => Ownership::Unowned,
             (Produces::Forwarded, _) => self.forwarded_ownership(func),
             (Produces::Varies, Self::UncheckedOwnershipConversion { to, .. }) => *to,
+            (Produces::Varies, Self::LoadLent { .. }) => Ownership::Guaranteed,
             (Produces::Varies, Self::BeginApply { callee, .. }) => {
                 let yields = func[*callee].ty.as_function().and_then(|callee| callee.yields);
                 yields.map_or(Ownership::None, |yielded| yielded.convention.ownership())

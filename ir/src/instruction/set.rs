@@ -20,6 +20,8 @@ macro_rules! with_instructions {
             EndBorrow "end_borrow {value}" { value: Value = EndsBorrow } -> Nothing [MARKS];
             /// Borrows the value in memory, which must not change within the scope.
             LoadBorrow "load_borrow {address}" { address: Value } -> Guaranteed [READS MARKS];
+            /// Silo's: the value in memory, borrowed without a scope. It is valid while the address is and still holds it.
+            LoadLent "load_lent {address}" { address: Value } -> Varies [READS];
             /// Lends a value to a stack slot, and gives the address to read it through.
             StoreBorrow "store_borrow {value:bare} to {address}"
                 { value: Value = Borrows, address: Value } -> Trivial [WRITES MARKS];
@@ -44,6 +46,8 @@ macro_rules! with_instructions {
             ReleaseValue "release_value {value}" { value: Value } -> Nothing [RELEASES];
             /// Whether the reference in memory is the only strong one to its object. Never true of an immortal object.
             IsUnique "is_unique {address}" { address: Value } -> Trivial [READS WRITES];
+            /// What `is_unique` says of an owned reference, and then the reference again.
+            BeginCowMutation "begin_cow_mutation {value}" { value: Value = Consumes } -> Owned [READS WRITES];
 
             /// A strong optional from a weak reference in memory.
             LoadWeak "load_weak [take] {address}" { address: Value, take: bool } -> Owned [READS WRITES RETAINS];

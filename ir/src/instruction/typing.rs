@@ -48,7 +48,7 @@ impl Instruction {
             | IndexAddr { address: value, .. }
             | IndexRawPointer { pointer: value, .. } => type_of(value),
 
-            Load { address, .. } | LoadBorrow { address } => pointee(address)?,
+            Load { address, .. } | LoadBorrow { address } | LoadLent { address } => pointee(address)?,
             LoadWeak { address, .. } => referent(pointee(address)?)?,
             WeakCopyValue { value } => {
                 Type::new(TypeKind::Reference { strength: Strength::Weak, referent: type_of(value) })
@@ -58,6 +58,7 @@ impl Instruction {
             }
 
             IsUnique { .. } | IsType { .. } => Type::builtin(BuiltinType::Int(1)),
+            BeginCowMutation { value } => return Ok(smallvec![Type::builtin(BuiltinType::Int(1)), type_of(value)]),
             StringLiteral { .. } => Type::builtin(BuiltinType::RawPointer),
             RefToBridgeObject { .. } | ValueToBridgeObject { .. } => Type::builtin(BuiltinType::BridgeObject),
             DynamicCast { to, .. } => Type::optional(*to),

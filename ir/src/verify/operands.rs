@@ -103,6 +103,7 @@ impl Verifier<'_> {
             StrongRetain { value } | StrongRelease { value } | DeallocRef { value } | DeallocStackRef { value } => {
                 is(value, Reference)
             }
+            BeginCowMutation { value } => is(value, Reference),
             IsUnique { address } => holds(address, Reference),
 
             LoadWeak { address, .. } => holds(address, Held(Strength::Weak)),

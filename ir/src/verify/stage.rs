@@ -91,7 +91,7 @@ fn needs_ownership(instruction: &Instruction) -> bool {
     match instruction {
         Load { .. } | Store { .. } => !counts_explicitly(instruction),
         CopyValue { .. } | DestroyValue { .. } | UncheckedOwnershipConversion { .. } => true,
-        BeginBorrow { .. } | EndBorrow { .. } | LoadBorrow { .. } | StoreBorrow { .. } => true,
+        BeginBorrow { .. } | EndBorrow { .. } | LoadBorrow { .. } | LoadLent { .. } | StoreBorrow { .. } => true,
         _ => false,
     }
 }

@@ -1,7 +1,11 @@
 //! Facts that several passes share.
 
 mod call_graph;
+mod memory;
+mod place;
 mod summaries;
 
 pub use call_graph::{CallGraph, direct_callee, referenced_functions};
-pub use summaries::{Region, Regions, SideEffects, Summaries};
+pub use memory::{Memory, is_payload_box};
+pub use place::{Access, Base, Place, Region, Step, for_each_access, released_type};
+pub use summaries::{Regions, SideEffects, Summaries};

@@ -78,7 +78,7 @@ fn lower(editor: &mut Editor<'_>, inst: Inst) {
             });
             editor.replace_inst(inst, value);
         }
-        Load { address, .. } | LoadBorrow { address } => editor.set(inst, plain_load(address)),
+        Load { address, .. } | LoadBorrow { address } | LoadLent { address } => editor.set(inst, plain_load(address)),
         Store { value, address, qualifier: StoreQualifier::Assign } => {
             editor.before(inst, |builder| {
                 let old = builder.value(plain_load(address));
