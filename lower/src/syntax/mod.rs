@@ -1,3 +1,64 @@
 //! From source text to the syntax tree.
+//!
+//! Each file is cut into tokens, stripped of its inactive `#if` branches, and has its brackets paired, so that the
+//! parser can look past any bracket in one step. The operator declarations of all files are read before any expression.
 
 pub mod ast;
+mod brackets;
+mod conditional;
+mod dump;
+mod lexer;
+mod literal;
+mod operators;
+mod parser;
+mod token;
+
+use bumpalo::Bump;
+use silo_ir::{Diagnostic, FileId, SourceMap};
+
+pub use self::dump::dump;
+use self::operators::Operators;
+use self::parser::Parser;
+use self::token::{Source, Token};
+
+/// The largest source file, in bytes.
+pub const MAX_FILE_SIZE: usize = 16 << 20;
+/// How deeply expressions, blocks, types, patterns and declarations may stand inside each other.
+pub const MAX_NESTING: u32 = 256;
+/// The greatest height of the tree, to which each link of a chain (`a + b + c`, `a.b.c`, `else if`) adds one.
+pub const MAX_HEIGHT: u32 = 2000;
+
+/// Parses the files of one module.
+pub fn parse<'a>(
+    arena: &'a Bump,
+    sources: &SourceMap,
+    files: &[FileId],
+) -> Result<Vec<ast::File<'a>>, Vec<Diagnostic>> {
+    let files = all(files.iter().map(|&file| {
+        let source = Source { file, text: &sources.file(file).text };
+        tokenize(source).map(|tokens| (source, tokens)).map_err(|error| vec![error])
+    }))?;
+    let standard = Operators::standard();
+    let declarations = all(files
+        .iter()
+        .map(|(source, tokens)| Parser::new(arena, *source, tokens, &standard).operator_declarations()))?;
+    let operators = standard.extended(&declarations.concat())?;
+    all(files.iter().map(|(source, tokens)| Parser::new(arena, *source, tokens, &operators).file()))
+}
+
+fn tokenize(source: Source<'_>) -> Result<Vec<Token>, Diagnostic> {
+    if source.text.len() > MAX_FILE_SIZE {
+        let message = format!("the file is larger than the limit of {} MiB", MAX_FILE_SIZE >> 20);
+        return Err(Diagnostic::error(source.span(0, 0), message));
+    }
+    let mut tokens = conditional::resolve(source, lexer::lex(source)?)?;
+    brackets::pair(source, &mut tokens)?;
+    Ok(tokens)
+}
+
+/// Every result, or the errors of every one that failed.
+fn all<T>(results: impl Iterator<Item = Result<T, Vec<Diagnostic>>>) -> Result<Vec<T>, Vec<Diagnostic>> {
+    let mut errors = Vec::new();
+    let values = results.filter_map(|result| result.map_err(|found| errors.extend(found)).ok()).collect();
+    if errors.is_empty() { Ok(values) } else { Err(errors) }
+}
