@@ -70,6 +70,9 @@ bitflags::bitflags! {
         const COLD = 1 << 4;
         /// Callable from C by its name, so it is kept with its signature.
         const EXPORTED = 1 << 5;
+        /// Initialises a lazy global and sets the flag that guards it. It runs at most once, before any other access
+        /// to that global.
+        const LAZY_INITIALISER = 1 << 6;
     }
 }
 

@@ -164,7 +164,8 @@ impl<'a> Printer<'a> {
         self.modifiers(func.name);
         let mut attributes = func.attributes;
         if self.is_swift() {
-            attributes -= FunctionAttributes::COLD | FunctionAttributes::EXPORTED;
+            attributes -=
+                FunctionAttributes::COLD | FunctionAttributes::EXPORTED | FunctionAttributes::LAZY_INITIALISER;
         }
         flag_words(attributes).for_each(|word| self.flag(&word));
         self.symbol(func.name);
