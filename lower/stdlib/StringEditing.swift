@@ -52,7 +52,7 @@ extension String: StringProtocol, RangeReplaceableCollection, CustomDebugStringC
 
     @inline(__always) static func += (a: inout String, b: String) { a.append(b) }
 
-    @inline(__always) static func + (a: consuming String, b: String) -> String {
+    @inline(__always) static func + (a: String, b: String) -> String {
         var result: String = a
         result.append(b)
         return result

@@ -1,0 +1,229 @@
+// Unsafe pointers with a count. Their subscripts are checked.
+
+protocol _BufferPointer: RandomAccessCollection where Index == Int {
+    /// Null only if the count is zero.
+    var _start: Builtin.RawPointer { get }
+    init(_start: Builtin.RawPointer, count: Int)
+}
+
+extension _BufferPointer {
+    @inline(__always) init<P: _Pointer>(_base: P?, count: Int) {
+        Builtin.condFail(count < 0, "A buffer pointer cannot have a negative count")
+        Builtin.condFail(count > 0 && _base._isNil, "A buffer pointer has a nil start and nonzero count")
+        self.init(_start: Builtin.bitcast(Int(bitPattern: _base)), count: count)
+    }
+
+    init<Base: _BufferPointer>(rebasing slice: Slice<Base>) where Base.Element == Element {
+        self.init(_start: slice.base._address(slice.startIndex), count: slice.count)
+    }
+
+    @_transparent var startIndex: Int { 0 }
+    @_transparent var endIndex: Int { count }
+    @_transparent var _bits: Int { Builtin.bitcast(_start) }
+    @_transparent var _byteCount: Int { count &* Builtin.strideof(Element.self) }
+    @_transparent func _address(_ index: Int) -> Builtin.RawPointer { Builtin.offset(_start, index &* Builtin.strideof(Element.self)) }
+    @inline(__always) subscript(index: Int) -> Element { Builtin.load(_checkedAddress(index)) }
+    func deallocate() { _free(_start) }
+
+    @inline(__always) func _checkedAddress(_ index: Int) -> Builtin.RawPointer {
+        Builtin.condFail(Builtin.cmp_uge(index, count), "Index out of range")
+        return _address(index)
+    }
+}
+
+struct UnsafeBufferPointer<Element>: _BufferPointer {
+    typealias Index = Int
+    typealias Iterator = IndexingIterator<UnsafeBufferPointer<Element>>
+    typealias SubSequence = Slice<UnsafeBufferPointer<Element>>
+    let _start: Builtin.RawPointer
+    let count: Int
+
+    @inline(__always) var baseAddress: UnsafePointer<Element>? { UnsafePointer<Element>(bitPattern: _bits) }
+}
+
+extension UnsafeBufferPointer {
+    @inline(__always) init(start: UnsafePointer<Element>?, count: Int) { self.init(_base: start, count: count) }
+    init(_ other: UnsafeMutableBufferPointer<Element>) { self.init(_start: other._start, count: other.count) }
+}
+
+struct UnsafeMutableBufferPointer<Element>: _BufferPointer, MutableCollection {
+    typealias Index = Int
+    typealias Iterator = IndexingIterator<UnsafeMutableBufferPointer<Element>>
+    typealias SubSequence = Slice<UnsafeMutableBufferPointer<Element>>
+    let _start: Builtin.RawPointer
+    let count: Int
+
+    @inline(__always) var baseAddress: UnsafeMutablePointer<Element>? { UnsafeMutablePointer<Element>(bitPattern: _bits) }
+    @_transparent var _base: UnsafeMutablePointer<Element> { UnsafeMutablePointer<Element>(_value: _start) }
+
+    subscript(index: Int) -> Element {
+        @inline(__always) get { Builtin.load(_checkedAddress(index)) }
+        @inline(__always) nonmutating _modify { yield &Builtin[pointee: _checkedAddress(index)] }
+    }
+}
+
+extension UnsafeMutableBufferPointer {
+    @inline(__always) init(start: UnsafeMutablePointer<Element>?, count: Int) { self.init(_base: start, count: count) }
+    init(mutating other: UnsafeBufferPointer<Element>) { self.init(_start: other._start, count: other.count) }
+
+    static func allocate(capacity: Int) -> UnsafeMutableBufferPointer<Element> {
+        UnsafeMutableBufferPointer<Element>(start: UnsafeMutablePointer<Element>.allocate(capacity: capacity), count: capacity)
+    }
+
+    func initialize(repeating value: Element) { _base.initialize(repeating: value, count: count) }
+    func update(repeating value: Element) { _base.update(repeating: value, count: count) }
+    func initializeElement(at index: Int, to value: Element) { Builtin.initialize(value, _checkedAddress(index)) }
+    @discardableResult func deinitialize() -> UnsafeMutableRawBufferPointer {
+        Builtin.destroyArray(Element.self, _start, count)
+        return UnsafeMutableRawBufferPointer(self)
+    }
+
+    @discardableResult func initialize<C: Collection>(fromContentsOf source: C) -> Int where C.Element == Element {
+        for (index, element) in source.enumerated() { initializeElement(at: index, to: element) }
+        return source.count
+    }
+
+    @inline(__always) func swapAt(_ i: Int, _ j: Int) {
+        let first: Element = self[i]
+        self[i] = self[j]
+        self[j] = first
+    }
+}
+
+protocol _RawBufferPointer: _BufferPointer where Element == UInt8 {}
+
+extension _RawBufferPointer {
+    init<Other: _BufferPointer>(_ other: Other) { self.init(_start: other._start, count: other._byteCount) }
+
+    @inline(__always) func _checkedAddress<T>(_ offset: Int, of type: T.Type) -> Builtin.RawPointer {
+        Builtin.condFail(offset < 0 || offset + Builtin.sizeof(T.self) > count, "Raw buffer access is out of bounds")
+        return _address(offset)
+    }
+
+    func load<T>(fromByteOffset offset: Int = 0, as type: T.Type) -> T { Builtin.load(_checkedAddress(offset, of: type)) }
+    func loadUnaligned<T>(fromByteOffset offset: Int = 0, as type: T.Type) -> T { load(fromByteOffset: offset, as: type) }
+}
+
+struct UnsafeRawBufferPointer: _RawBufferPointer {
+    typealias Element = UInt8
+    typealias Index = Int
+    typealias Iterator = IndexingIterator<UnsafeRawBufferPointer>
+    typealias SubSequence = Slice<UnsafeRawBufferPointer>
+    let _start: Builtin.RawPointer
+    let count: Int
+
+    var baseAddress: UnsafeRawPointer? { UnsafeRawPointer(bitPattern: _bits) }
+}
+
+extension UnsafeRawBufferPointer {
+    init(start: UnsafeRawPointer?, count: Int) { self.init(_base: start, count: count) }
+
+    @discardableResult func bindMemory<T>(to type: T.Type) -> UnsafeBufferPointer<T> {
+        UnsafeBufferPointer<T>(_start: _start, count: count / Builtin.strideof(T.self))
+    }
+}
+
+struct UnsafeMutableRawBufferPointer: _RawBufferPointer, MutableCollection {
+    typealias Element = UInt8
+    typealias Index = Int
+    typealias Iterator = IndexingIterator<UnsafeMutableRawBufferPointer>
+    typealias SubSequence = Slice<UnsafeMutableRawBufferPointer>
+    let _start: Builtin.RawPointer
+    let count: Int
+
+    var baseAddress: UnsafeMutableRawPointer? { UnsafeMutableRawPointer(bitPattern: _bits) }
+
+    subscript(index: Int) -> UInt8 {
+        @inline(__always) get { Builtin.load(_checkedAddress(index)) }
+        @inline(__always) nonmutating set { Builtin.initialize(newValue, _checkedAddress(index)) }
+    }
+}
+
+extension UnsafeMutableRawBufferPointer {
+    init(start: UnsafeMutableRawPointer?, count: Int) { self.init(_base: start, count: count) }
+
+    static func allocate(byteCount: Int, alignment: Int) -> UnsafeMutableRawBufferPointer {
+        UnsafeMutableRawBufferPointer(_start: _allocate(byteCount, alignment: alignment), count: byteCount)
+    }
+
+    func storeBytes<T>(of value: T, toByteOffset offset: Int = 0, as type: T.Type) {
+        Builtin.initialize(value, _checkedAddress(offset, of: type))
+    }
+
+    func copyBytes<C: Collection>(from source: C) where C.Element == UInt8 {
+        for (index, byte) in source.enumerated() { self[index] = byte }
+    }
+
+    func copyMemory(from source: UnsafeRawBufferPointer) {
+        Builtin.condFail(source.count > count, "Raw buffer access is out of bounds")
+        Builtin.moveArray(UInt8.self, _start, source._start, source.count)
+    }
+
+    @discardableResult func bindMemory<T>(to type: T.Type) -> UnsafeMutableBufferPointer<T> {
+        UnsafeMutableBufferPointer<T>(_start: _start, count: count / Builtin.strideof(T.self))
+    }
+}
+
+func withUnsafeMutableBytes<T, Result>(
+    of value: inout T, _ body: (UnsafeMutableRawBufferPointer) throws -> Result
+) rethrows -> Result {
+    try body(UnsafeMutableRawBufferPointer(_start: Builtin.addressOf(&value), count: Builtin.sizeof(T.self)))
+}
+
+func withUnsafeBytes<T, Result>(of value: inout T, _ body: (UnsafeRawBufferPointer) throws -> Result) rethrows -> Result {
+    try body(UnsafeRawBufferPointer(_start: Builtin.addressOf(&value), count: Builtin.sizeof(T.self)))
+}
+
+func withUnsafeBytes<T, Result>(of value: T, _ body: (UnsafeRawBufferPointer) throws -> Result) rethrows -> Result {
+    var copy: T = value
+    defer { Builtin.fixLifetime(value) }
+    return try withUnsafeBytes(of: &copy, body)
+}
+
+extension Array {
+    init(
+        unsafeUninitializedCapacity capacity: Int,
+        initializingWith initialize: (inout UnsafeMutableBufferPointer<Element>, inout Int) throws -> Void
+    ) rethrows {
+        let buffer: _Buffer<Element> = _Buffer<Element>._allocate(capacity: capacity)
+        var memory: UnsafeMutableBufferPointer<Element> = UnsafeMutableBufferPointer<Element>(_start: buffer._address(0), count: capacity)
+        try initialize(&memory, &buffer.count)
+        Builtin.condFail(buffer.count > capacity, "Initialized count set to greater than specified capacity.")
+        _buffer = buffer
+    }
+
+    @inline(__always)
+    func withUnsafeBufferPointer<Result>(_ body: (UnsafeBufferPointer<Element>) throws -> Result) rethrows -> Result {
+        defer { Builtin.fixLifetime(self) }
+        return try body(UnsafeBufferPointer<Element>(_start: _buffer._address(0), count: count))
+    }
+
+    @inline(__always) mutating func withUnsafeMutableBufferPointer<Result>(
+        _ body: (inout UnsafeMutableBufferPointer<Element>) throws -> Result
+    ) rethrows -> Result {
+        var memory: UnsafeMutableBufferPointer<Element> = UnsafeMutableBufferPointer<Element>(_start: _mutableAddress(), count: count)
+        defer { Builtin.fixLifetime(_buffer) }
+        return try body(&memory)
+    }
+
+    func withUnsafeBytes<Result>(_ body: (UnsafeRawBufferPointer) throws -> Result) rethrows -> Result {
+        try withUnsafeBufferPointer({ (memory: UnsafeBufferPointer<Element>) throws -> Result in
+            try body(UnsafeRawBufferPointer(memory))
+        })
+    }
+
+    mutating func withUnsafeMutableBytes<Result>(_ body: (UnsafeMutableRawBufferPointer) throws -> Result) rethrows -> Result {
+        try withUnsafeMutableBufferPointer({ (memory: inout UnsafeMutableBufferPointer<Element>) throws -> Result in
+            try body(UnsafeMutableRawBufferPointer(memory))
+        })
+    }
+
+    // The compiler calls these to pass an array as a pointer, and keeps the array alive through the call.
+
+    @_transparent func _baseAddress() -> Builtin.RawPointer { _buffer._address(0) }
+
+    @inline(__always) mutating func _mutableAddress() -> Builtin.RawPointer {
+        _makeUnique()
+        return _buffer._address(0)
+    }
+}
