@@ -1,1 +1,3 @@
-//! Silo's checking interpreter and fuzzer.
+//! Tools for finding out whether an optimisation is right, and what it is worth.
+
+pub mod interpreter;

@@ -5,6 +5,7 @@
 
 mod display;
 mod function;
+mod reflected;
 
 use std::borrow::Borrow;
 

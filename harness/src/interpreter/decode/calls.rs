@@ -1,0 +1,96 @@
+//! Calls and closures.
+
+use std::rc::Rc;
+
+use silo_ir::layout::UNCOUNTED_BIT;
+use silo_ir::{
+    Attributes, Block, BuiltinOp, Inst, Instruction, ParameterConvention, Representation, Scalar, Type, Value,
+};
+
+use super::Decoder;
+use crate::interpreter::calls::Forwarder;
+use crate::interpreter::code::{Call, Callee, Continuation, Op, Slot};
+use crate::interpreter::report::{Checked, Stop};
+use crate::interpreter::types::{Described, function_id};
+
+impl Decoder<'_, '_> {
+    pub(super) fn call(&mut self, inst: Inst) -> Checked {
+        let data = &self.func[inst];
+        let call = data.instruction.as_call().expect("only calls are decoded here");
+        let (callee, args) = (self.callee(call.callee)?, self.slots(call.args)?);
+        let (continuation, normal) = match data.instruction {
+            Instruction::TryApply { normal, error, .. } => {
+                let error = Some((self.only_param(error)?, self.label(error)));
+                (Continuation { result: self.only_param(normal)?, token: None, error }, Some(self.label(normal)))
+            }
+            _ => {
+                let token = data.results.get(1).map(|&token| self.slot(token)).transpose()?;
+                (Continuation { result: self.result(inst)?, token, error: None }, None)
+            }
+        };
+        self.emit(Op::Call(Box::new(Call { callee, args, continuation })));
+        normal.into_iter().for_each(|normal| self.emit(Op::Jump(normal)));
+        Ok(())
+    }
+
+    fn only_param(&mut self, block: Block) -> Checked<Slot> {
+        self.func.params(block).first().map_or(Ok(Slot::default()), |&param| self.slot(param))
+    }
+
+    fn callee(&mut self, callee: Value) -> Checked<Callee> {
+        if let Some(&Instruction::FunctionRef { name, .. }) = self.func.defining_instruction(callee) {
+            return function_id(self.machine.module, name).map(Callee::Direct);
+        }
+        let value = self.slot(callee)?;
+        Ok(match self.func[callee].ty.as_function().map(|signature| signature.representation) {
+            Some(Representation::Thick(context)) => {
+                Callee::Closure { value, is_consumed: context == ParameterConvention::Owned }
+            }
+            _ => Callee::Thin(value),
+        })
+    }
+
+    /// The context holds the captures and then the callee.
+    pub(super) fn closure(&mut self, inst: Inst, callee: Value, captures: &[Value], on_stack: bool) -> Checked {
+        let signature = self.func[callee].ty.as_function().expect("the verifier admits only a function");
+        let params = &signature.params[signature.params.len() - captures.len()..];
+        let is_held_by_value =
+            |convention| matches!(convention, ParameterConvention::In | ParameterConvention::InGuaranteed);
+        if !on_stack && params.iter().any(|param| is_held_by_value(param.convention)) {
+            return Err(Stop::unsupported("a closure that captures a value by its address"));
+        }
+
+        let fields: Vec<_> = captures.iter().copied().chain([callee]).collect();
+        let context = Described::Context(Type::tuple(fields.iter().map(|&field| self.func[field].ty)));
+        let class = self.machine.types.descriptor(context);
+        let members = self.machine.types.blueprint(class)?.layout.fields.clone();
+        let object = self.temporary(8)?;
+        let is_in_frame = on_stack || self.func[inst].attributes.contains(Attributes::STACK);
+        self.emit(Op::Allocate { to: object, class, tail_count: None, is_in_frame });
+        for (&field, member) in fields.iter().zip(&members) {
+            let op = Op::Store { from: self.slot(field)?, address: self.temporary_offset(object, member.offset)? };
+            self.emit(op);
+        }
+        if on_stack {
+            let (tag, word) = (self.temporary_constant(UNCOUNTED_BIT)?, Scalar::Int(64));
+            self.emit(Op::Compute {
+                op: BuiltinOp::Or,
+                to: object,
+                left: object,
+                right: tag,
+                operand: word,
+                result: word,
+            });
+        }
+
+        let is_owned = params.iter().map(|param| param.convention == ParameterConvention::Owned);
+        let forwarder = self.machine.forwarders.push(Rc::new(Forwarder {
+            callee_offset: members[captures.len()].offset,
+            callee_is_closure: signature.is_thick(),
+            captures: members.into_iter().zip(is_owned).collect(),
+        }));
+        let (to, code) = (self.result(inst)?, self.temporary_constant(forwarder.address())?);
+        self.emit(Op::Assemble { to, pieces: [(0, code), (8, object)].into(), marker: None });
+        Ok(())
+    }
+}

@@ -1,0 +1,131 @@
+//! Runs an instantiated module, and checks every step.
+//!
+//! Values and objects have the native layout, in an address space of the interpreter's own, so a wrong program cannot
+//! harm the host. Calls, coroutines and destruction use explicit stacks, so a deep one cannot either.
+//!
+//! | file | job |
+//! | --- | --- |
+//! | `decode`, `code` | turn a function, when it is first called, into operations on the bytes of a frame |
+//! | `machine`, `arithmetic` | execute those operations |
+//! | `calls`, `foreign` | frames, closures and coroutines; the runtime and the C library |
+//! | `memory`, `values` | what each byte holds and may be used for; the references and padding within a value |
+//! | `objects`, `types` | counting and destruction; dynamic types |
+//! | `leaks`, `report` | what is left at exit; explanations |
+
+mod arithmetic;
+mod calls;
+mod code;
+mod decode;
+mod foreign;
+mod leaks;
+mod machine;
+mod memory;
+mod objects;
+mod report;
+mod types;
+mod values;
+
+use std::fmt;
+use std::io::{BufRead, Write};
+
+use silo_ir::verify::Fault;
+use silo_ir::{Location, Module};
+
+use machine::Machine;
+
+/// What a program sees of the world.
+pub struct Environment<'a> {
+    /// The program's name comes first.
+    pub arguments: &'a [String],
+    pub input: &'a mut dyn BufRead,
+    pub output: &'a mut dyn Write,
+    pub errors: &'a mut dyn Write,
+    /// Stops the program after this many branches and calls.
+    pub step_limit: Option<u64>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Outcome {
+    pub ending: Ending,
+    pub counts: Counts,
+    /// How many branches and calls ran.
+    pub steps: u64,
+    /// Objects that outlive `main` with a count that nothing owns, one entry for each place that allocated some.
+    pub leaks: Vec<Fault>,
+    /// Objects that outlive `main` only because they hold each other. That is the program's own doing.
+    pub cycles: Vec<Fault>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Ending {
+    Exited(i32),
+    Trapped(Trap),
+    /// The program did something that has no meaning, or that the interpreter does not support.
+    Faulted(Fault),
+    OutOfSteps,
+}
+
+/// A failure that the program asked for. It displays as a built program prints it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Trap {
+    pub message: String,
+    /// The innermost place in the user's code.
+    pub location: Option<Location>,
+}
+
+/// Displays as `--count-rc` prints it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Counts {
+    pub retains: u64,
+    pub releases: u64,
+    pub allocations: u64,
+}
+
+/// Runs the `main` of a module that verifies and has no generics left.
+pub fn interpret(module: &Module, environment: Environment<'_>) -> Outcome {
+    Machine::new(module, environment).run()
+}
+
+/// As [`interpret`], with the input given and the output collected.
+pub fn interpret_captured(module: &Module, mut input: &[u8], step_limit: Option<u64>) -> (Outcome, Vec<u8>) {
+    let (arguments, mut output) = (["program".to_owned()], Vec::new());
+    let environment = Environment {
+        arguments: &arguments,
+        input: &mut input,
+        output: &mut output,
+        errors: &mut std::io::sink(),
+        step_limit,
+    };
+    (interpret(module, environment), output)
+}
+
+impl Outcome {
+    /// What shows the IR to be wrong.
+    pub fn faults(&self) -> impl Iterator<Item = &Fault> {
+        let fatal = if let Ending::Faulted(fault) = &self.ending { Some(fault) } else { None };
+        fatal.into_iter().chain(&self.leaks)
+    }
+
+    /// The status that a process which ran the program should exit with.
+    pub fn status(&self) -> i32 {
+        match self.ending {
+            Ending::Exited(status) if self.leaks.is_empty() => status,
+            Ending::Trapped(_) => silo_runtime::abi::TRAP_STATUS,
+            _ => 1,
+        }
+    }
+}
+
+impl fmt::Display for Trap {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.location.iter().try_for_each(|location| write!(f, "{}:{}: ", location.file, location.line))?;
+        write!(f, "Fatal error{}{}", if self.message.is_empty() { "" } else { ": " }, self.message)
+    }
+}
+
+impl fmt::Display for Counts {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { retains, releases, allocations } = self;
+        write!(f, r#"{{"retains":{retains},"releases":{releases},"allocations":{allocations}}}"#)
+    }
+}
