@@ -7,12 +7,14 @@
 mod body;
 mod declarations;
 mod expression;
+mod walk;
 
 use silo_ir::{Diagnostic, SourceMap, Symbol, Type};
 
 pub use body::*;
 pub use declarations::*;
 pub use expression::*;
+pub use walk::Node;
 
 /// Answers are worked out when they are first asked for, so the library costs only what a program reaches.
 pub trait Program: Sync {

@@ -293,13 +293,19 @@ impl<'a, 's> Parser<'a, 's> {
                 self.expected("a new line or ';'")
             });
             if parsed.is_err() {
-                let failure = self.cursor.index;
-                self.seek(start);
-                while !matches!(self.kind(), Kind::RightBrace | Kind::End)
-                    && !(self.cursor.index > failure && self.token().starts_line && self.at_declaration())
-                {
-                    self.skip();
-                }
+                self.recover(start);
+            }
+        }
+    }
+
+    /// Passes the failed item that began at `start`, and all up to the next declaration beside it.
+    fn recover(&mut self, start: usize) {
+        let failure = self.cursor.index;
+        self.seek(start);
+        while !matches!(self.kind(), Kind::RightBrace | Kind::End) {
+            self.skip();
+            if self.cursor.index >= failure && self.token().starts_line && self.at_declaration() {
+                return;
             }
         }
     }
