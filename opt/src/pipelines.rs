@@ -11,11 +11,20 @@ enum Line {
 }
 use Line::{Once, Repeat};
 
-const PREPARE: &[Line] = &[Once(&["lower-coroutines"])];
+const MANDATORY: &[Line] = &[Once(&["lower-coroutines", "inline-transparent", "dead-functions"])];
 
-const MANDATORY: &[Line] = &[Once(&["inline-transparent", "dead-functions"])];
-
-const OPTIMISE: &[Line] = &[Repeat(1, &["inline-transparent"]), Once(&["dead-functions"])];
+const OPTIMISE: &[Line] = &[
+    Once(&["devirtualise", "lower-coroutines", "weaken-exclusivity", "constant-globals", "localise-globals"]),
+    Repeat(1, &["inline-transparent", "devirtualise-exact"]),
+    Once(&[
+        "dead-functions",
+        "eager-globals",
+        "constant-globals",
+        "localise-globals",
+        "devirtualise",
+        "guess-receivers",
+    ]),
+];
 
 const OPEN_MODULE: &[Line] = &[];
 
@@ -33,7 +42,7 @@ pub enum OptLevel {
 impl Pipeline {
     /// Optimises an instantiated module, which stays in ownership SSA.
     pub fn canonical(level: OptLevel) -> Self {
-        assemble(PREPARE).then(assemble(if level == OptLevel::O0 { MANDATORY } else { OPTIMISE }))
+        assemble(if level == OptLevel::O0 { MANDATORY } else { OPTIMISE })
     }
 
     /// Takes the output of [`Self::canonical`] to what the back end needs.

@@ -2,6 +2,7 @@
 
 mod dead_functions;
 mod inline;
+mod program;
 
 use crate::{Form, Pass, Run};
 
@@ -19,6 +20,55 @@ pub static PASSES: &[Pass] = &[
         form: Form::Any,
         after: &[],
         run: Run::Module(crate::lowering::ownership::run),
+    },
+    Pass {
+        name: "devirtualise",
+        summary: "Call directly where the whole program has one method that a call may reach",
+        form: Form::Any,
+        after: &[],
+        run: Run::Module(program::devirtualise::run),
+    },
+    Pass {
+        name: "devirtualise-exact",
+        summary: "Call directly where the receiver's dynamic type is known",
+        form: Form::Any,
+        after: &[],
+        run: Run::Function(program::devirtualise::run_exact),
+    },
+    Pass {
+        name: "guess-receivers",
+        summary: "Test for the types whose methods are tiny, and call those directly",
+        form: Form::Any,
+        after: &[],
+        run: Run::Module(program::devirtualise::speculate::run),
+    },
+    Pass {
+        name: "weaken-exclusivity",
+        summary: "Remove the dynamic exclusivity checks that cannot fail",
+        form: Form::Any,
+        after: &[("lower-coroutines", "an access may not end while a coroutine is suspended")],
+        run: Run::Module(program::exclusivity::run),
+    },
+    Pass {
+        name: "eager-globals",
+        summary: "Run a lazy global's initialiser at the start, if nothing can tell",
+        form: Form::Any,
+        after: &[],
+        run: Run::Module(program::globals::lazy::run),
+    },
+    Pass {
+        name: "constant-globals",
+        summary: "Replace the loads of globals that only ever hold one constant",
+        form: Form::Any,
+        after: &[],
+        run: Run::Module(program::globals::constants::run),
+    },
+    Pass {
+        name: "localise-globals",
+        summary: "Turn the globals that only the entry point names into its locals",
+        form: Form::Any,
+        after: &[("weaken-exclusivity", "a global whose accesses are checked must keep its address")],
+        run: Run::Module(program::globals::localise::run),
     },
     Pass {
         name: "dead-functions",

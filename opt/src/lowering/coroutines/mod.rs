@@ -25,7 +25,6 @@ pub fn run(module: &mut Module, _: &mut Log<'_>) {
     if !module.functions.values().any(|func| is_coroutine(func.ty)) {
         return;
     }
-    devirtualise(module);
     let mut inlinable = FxHashMap::default();
     for index in CallGraph::new(module).levels().into_iter().flatten() {
         let func = &mut module.functions[index];
@@ -54,29 +53,6 @@ fn is_coroutine(ty: Type) -> bool {
 fn yields(func: &Function) -> impl Iterator<Item = Inst> {
     let terminators = func.block_order.iter().filter_map(|&block| func.last_inst(block));
     terminators.filter(|&inst| matches!(func[inst].instruction, Instruction::Yield { .. }))
-}
-
-/// Names the coroutine that a selector stands for, where the whole program has only one.
-fn devirtualise(module: &mut Module) {
-    let mut only = FxHashMap::<Symbol, Option<(Symbol, Type)>>::default();
-    for (&selector, name) in module.vtables.values().flat_map(|table| &table.methods) {
-        let method = module.functions.get(name).map(|func| (func.name, func.ty));
-        only.entry(selector).and_modify(|known| *known = known.filter(|_| *known == method)).or_insert(method);
-    }
-    only.retain(|_, method| method.is_some_and(|(_, ty)| is_coroutine(ty)));
-    if only.is_empty() || !module.is_closed() {
-        return;
-    }
-    for func in module.functions.values_mut() {
-        for inst in func.all_insts().collect::<Vec<_>>() {
-            if let Instruction::ClassMethod { method, ty: expected, .. } = func[inst].instruction
-                && let Some(&Some((name, ty))) = only.get(&method.selector)
-                && ty == expected
-            {
-                func[inst].instruction = Instruction::FunctionRef { name, ty };
-            }
-        }
-    }
 }
 
 fn lower_calls(func: &mut Function, declarations: &Declarations, inlinable: &FxHashMap<Symbol, Function>) {

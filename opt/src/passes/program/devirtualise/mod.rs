@@ -1,0 +1,62 @@
+//! Turns dynamic calls into direct ones.
+//!
+//! ```text
+//! %method = class_method %shape, #Shape.area         %method = function_ref @Circle.area
+//! apply %method(%shape)                        =>    %circle = unchecked_ref_cast %shape to $Circle
+//!                                                    apply %method(%circle)
+//! ```
+//!
+//! A whole program has a vtable for each type that exists at run time, so the tables say what a call may reach. It
+//! is made direct if that is one function, given the receiver's static type or the instruction that made it.
+
+mod direct;
+pub mod speculate;
+mod targets;
+
+use silo_ir::{Function, Inst, Instruction, Module};
+
+use super::{Plans, is_whole};
+use crate::{Context, Editor, Log};
+use direct::Callee;
+use targets::{Targets, dynamic_type};
+
+pub fn run(module: &mut Module, log: &mut Log<'_>) {
+    if !is_whole(module) {
+        return;
+    }
+    let targets = Targets::new(module);
+    let plan_call = |func: &Function, (call, lookup)| {
+        let mut reached = targets.of(func, lookup).map(|target| target.function);
+        let only = reached.next().filter(|&first| reached.all(|other| other == first))?;
+        Some((call, Callee::for_call(module, func, call, only)?))
+    };
+    let plans = Plans::new(module, |func| dynamic_calls(func).filter_map(|call| plan_call(func, call)).collect());
+    let plans = plans.retain(module, |func, (call, callee)| {
+        log.allow(func[*call].location, format_args!("called `{}` directly", callee.name))
+    });
+    plans.apply(module, |editor, plans| plans.into_iter().for_each(|(call, callee)| callee.redirect(editor, call)));
+}
+
+/// Needs no index of the tables, so it is cheap enough to follow each round of inlining.
+pub fn run_exact(func: &mut Editor<'_>, cx: &mut Context<'_>) {
+    let is_final = |ty| cx.module.declarations.class(ty).is_some_and(|class| class.is_final);
+    let plan_call = |(call, lookup): (Inst, Inst)| {
+        let Instruction::ClassMethod { receiver, method, .. } = func[lookup].instruction else { return None };
+        let (dynamic, is_exact) = dynamic_type(func, receiver);
+        let (_, name) = cx.module.method(dynamic, method.selector).filter(|_| is_exact || is_final(dynamic))?;
+        Some((call, Callee::for_call(cx.module, func, call, name)?))
+    };
+    for (call, callee) in dynamic_calls(func).filter_map(plan_call).collect::<Vec<_>>() {
+        if cx.allow(func[call].location, format_args!("called `{}` directly", callee.name)) {
+            callee.redirect(func, call);
+        }
+    }
+}
+
+/// Each call whose callee is a `class_method`, with that instruction.
+fn dynamic_calls(func: &Function) -> impl Iterator<Item = (Inst, Inst)> {
+    func.all_insts().filter_map(|call| {
+        let lookup = func.defining_inst(func[call].instruction.as_call()?.callee)?;
+        matches!(func[lookup].instruction, Instruction::ClassMethod { .. }).then_some((call, lookup))
+    })
+}

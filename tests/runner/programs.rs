@@ -1,0 +1,105 @@
+//! Whole programs, each of which must behave the same however it is compiled.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use libtest_mimic::Trial;
+
+use crate::Outcome;
+use crate::silo::{Finished, files_in, run, silo};
+
+#[derive(Clone, Copy)]
+enum Mode {
+    /// Builds an executable with these flags.
+    Build(&'static [&'static str]),
+    /// Gives these flags to `silo run`.
+    Run(&'static [&'static str]),
+    /// Prints this stage, which must print back the same, and runs that text.
+    Through(&'static str),
+    /// Compiles on one thread and on eight.
+    Threads,
+}
+
+/// Each mode, and for how many programs it is used once. A program's place in the list says which.
+const MODES: [(&str, Mode, usize); 8] = [
+    ("build", Mode::Build(&[]), 1),
+    ("O0", Mode::Run(&["-O0"]), 1),
+    ("interpret", Mode::Run(&["--interpret", "--verify-each"]), 4),
+    ("jit", Mode::Run(&[]), 12),
+    ("sil-raw", Mode::Through("sil-raw"), 12),
+    ("sil", Mode::Through("sil"), 12),
+    ("sil-lowered", Mode::Through("sil-lowered"), 12),
+    ("threads", Mode::Threads, 12),
+];
+
+/// To keep the suite quick, most modes take a share of the programs. The other pairs run with `--include-ignored`.
+pub fn trials() -> Vec<Trial> {
+    let mut trials = Vec::new();
+    for (position, (name, path)) in files_in("programs", &["swift"]).into_iter().enumerate() {
+        for (turn, (mode_name, mode, period)) in MODES.into_iter().enumerate() {
+            let path = path.clone();
+            let trial = Trial::test(format!("{name} [{mode_name}]"), move || test(&path, mode));
+            trials.push(trial.with_ignored_flag((position + turn) % period != 0));
+        }
+    }
+    trials
+}
+
+fn test(source: &Path, mode: Mode) -> Outcome {
+    let scratch = tempfile::tempdir()?;
+    let stdin = fs::read(source.with_extension("in")).unwrap_or_default();
+    let finished = match mode {
+        Mode::Build(flags) => {
+            let program = scratch.path().join("program");
+            run(silo().arg("build").arg(source).args(flags).arg("-o").arg(&program), b"")?.expect_status(0)?;
+            run(&mut Command::new(program), &stdin)?
+        }
+        Mode::Run(flags) => run(silo().arg("run").arg(source).args(flags), &stdin)?,
+        Mode::Through(stage) => {
+            let module = scratch.path().join("module.sil");
+            fs::write(&module, emit(source, stage, "2")?)?;
+            run(silo().args(["fmt", "--check"]).arg(&module), b"")?.expect_status(0)?;
+            run(silo().arg("run").arg(module), &stdin)?
+        }
+        Mode::Threads => return is_deterministic(source),
+    };
+    behaves(source, finished)
+}
+
+fn emit(source: &Path, stage: &str, threads: &str) -> Outcome<Vec<u8>> {
+    let output = silo().args(["build", "--emit", stage, "-j", threads, "-o", "-"]).arg(source).output()?;
+    if output.status.success() { Ok(output.stdout) } else { Err(String::from_utf8_lossy(&output.stderr).into()) }
+}
+
+fn is_deterministic(source: &Path) -> Outcome {
+    for stage in ["sil-lowered", "obj"] {
+        let serial = emit(source, stage, "1")?;
+        for _ in 0..5 {
+            if emit(source, stage, "8")? != serial {
+                return Err(format!("`--emit {stage}` depends on the number of threads").into());
+            }
+        }
+    }
+    Ok(())
+}
+
+fn behaves(source: &Path, mut finished: Finished) -> Outcome {
+    let text = fs::read_to_string(source)?;
+    match text.lines().find_map(|line| line.split_once("// trap:")) {
+        None => finished = finished.expect_status(0)?,
+        Some((_, words)) => {
+            // The file's own name must not pass for the message.
+            let message = finished.stderr.replace(&*source.to_string_lossy(), "").to_lowercase();
+            if finished.status == Some(0) || !message.contains("fatal error") || !message.contains(words.trim()) {
+                return Err(format!("expected a trap that names `{}`, got:\n{message}", words.trim()).into());
+            }
+        }
+    }
+    let expected = fs::read_to_string(source.with_extension("out"))?;
+    let lines = |text| str::split(text, '\n').map(Some).chain([None]);
+    match (1..).zip(lines(&expected).zip(lines(&finished.stdout))).find(|(_, (expected, found))| expected != found) {
+        Some((line, (expected, found))) => Err(format!("line {line}: expected {expected:?}, got {found:?}").into()),
+        None => Ok(()),
+    }
+}
