@@ -56,6 +56,11 @@ impl PipelineFlags {
         result
     }
 
+    /// Whether the user has said how to optimise.
+    pub fn is_chosen(&self) -> bool {
+        self.level.is_some() || self.passes.is_some()
+    }
+
     fn options(&self, known: &[Pass]) -> Result<Options> {
         let find = |name: &String| {
             let unknown =

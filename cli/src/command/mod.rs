@@ -14,6 +14,7 @@ mod fmt;
 mod messages;
 mod opt;
 mod output;
+mod run;
 
 use std::num::NonZeroUsize;
 use std::panic::{self, AssertUnwindSafe};
@@ -56,6 +57,7 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    Run(run::Run),
     Build(build::Build),
     Check(check::Check),
     Fmt(fmt::Fmt),
@@ -104,6 +106,7 @@ fn on_threads<T: Send>(jobs: Option<NonZeroUsize>, work: impl FnOnce() -> Result
 impl Command {
     fn execute(self, session: &mut Session) -> Result<ExitCode> {
         match self {
+            Self::Run(run) => return run.execute(session),
             Self::Build(build) => build.execute(session)?,
             Self::Check(check) => check.execute(session)?,
             Self::Fmt(fmt) => fmt.execute(session)?,

@@ -117,6 +117,10 @@ impl Summaries {
         }
     }
 
+    pub fn of_function(&self, name: Symbol) -> &SideEffects {
+        self.of_code(Code::Function(name)).unwrap_or(&self.unknown)
+    }
+
     /// The effects of an instruction that runs other code.
     pub fn of_call(&self, func: &Function, call: Inst) -> &SideEffects {
         let call = match func[call].instruction {

@@ -2,7 +2,8 @@
 
 use cranelift_entity::EntitySet;
 use silo_ir::{
-    BuiltinOp, Declarations, Effects, Function, Inst, Instruction, Representation, Role, StoreQualifier, Type, Value,
+    AccessKind, BuiltinOp, Declarations, Effects, Enforcement, Function, Inst, Instruction, Representation, Role,
+    StoreQualifier, Type, Value,
 };
 use smallvec::SmallVec;
 
@@ -54,6 +55,13 @@ impl Scan {
     }
 
     fn memory(&mut self, func: &Function, inst: Inst, declarations: &Declarations) {
+        // A check of exclusivity counts as the access that it guards, even if that has been optimised away.
+        if let Instruction::BeginAccess { address, kind, enforcement: Enforcement::Dynamic }
+        | Instruction::BeginUnpairedAccess { address, kind } = func[inst].instruction
+            && let Some(region) = Place::of(func, address).region()
+        {
+            self.effects.record(region, if kind == AccessKind::Modify { Access::WRITE } else { Access::READ });
+        }
         for_each_access(func, inst, |address, access| {
             let place = Place::of(func, address);
             let Some(region) = place.region() else { return };

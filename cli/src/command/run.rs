@@ -1,0 +1,77 @@
+//! `silo run`.
+
+use std::ffi::OsString;
+use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Args;
+use silo_harness::interpreter::{Ending, Environment, interpret};
+use silo_ir::{Diagnostic, Module, Severity, Stage};
+
+use super::Session;
+use super::arguments::PipelineFlags;
+use super::messages::say;
+use crate::{Error, Language, Result};
+
+/// Compile a program in memory and run it
+#[derive(Args)]
+pub struct Run {
+    /// Swift files or one SIL file; `-` is standard input
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Use the checking interpreter. It takes SIL as written, unless `-O` or `--passes` is given
+    #[arg(long, required = true)]
+    interpret: bool,
+    /// At exit, print how many retains, releases and allocations the program made
+    #[arg(long)]
+    count_rc: bool,
+    /// The program's own arguments
+    #[arg(last = true, value_name = "ARGS")]
+    arguments: Vec<OsString>,
+    #[command(flatten)]
+    pipeline: PipelineFlags,
+}
+
+impl Run {
+    pub fn execute(self, session: &mut Session) -> Result<ExitCode> {
+        let name = self.files[0].clone().into_os_string();
+        let arguments: Vec<_> = std::iter::once(name).chain(self.arguments.iter().cloned()).collect();
+        let module = self.pipeline.apply(session, |session| self.module_to_interpret(session))?;
+        let status = self.interpret(&module, &arguments, session);
+        // A process can only pass on the low byte.
+        Ok(ExitCode::from(status as u8))
+    }
+
+    fn module_to_interpret(&self, Session { compiler, .. }: &mut Session) -> Result<Module> {
+        self.files.iter().try_for_each(|path| compiler.add_file(path).map(drop))?;
+        let module = compiler.load()?;
+        if !module.is_closed() {
+            return Err(Error::input("the module has no `@main` to run"));
+        }
+        match compiler.language() == Language::Sil && !self.pipeline.is_chosen() {
+            true => compiler.instantiate(module),
+            false => compiler.advance(module, Stage::Lowered),
+        }
+    }
+
+    fn interpret(&self, module: &Module, arguments: &[OsString], Session { compiler, messages, .. }: &Session) -> i32 {
+        let arguments: Vec<_> = arguments.iter().map(|argument| argument.to_string_lossy().into_owned()).collect();
+        let (input, output, errors) =
+            (&mut io::stdin().lock(), &mut BufWriter::new(io::stdout().lock()), &mut io::stderr());
+        let outcome = interpret(module, Environment { arguments: &arguments, input, output, errors, step_limit: None });
+        _ = output.flush();
+
+        if let Ending::Trapped(trap) = &outcome.ending {
+            say(trap);
+        }
+        let faults = outcome.faults().map(|fault| (fault, Severity::Error));
+        for (fault, severity) in faults.chain(outcome.cycles.iter().map(|cycle| (cycle, Severity::Warning))) {
+            messages.diagnostic(&Diagnostic { severity, ..fault.to_diagnostic(&compiler.sources) }, &compiler.sources);
+        }
+        if self.count_rc {
+            say(outcome.counts);
+        }
+        outcome.status()
+    }
+}
