@@ -23,6 +23,7 @@ const OPTIMISE: &[Line] = &[
         "localise-globals",
         "devirtualise",
         "guess-receivers",
+        "specialise-closures",
     ]),
 ];
 

@@ -43,6 +43,13 @@ pub static PASSES: &[Pass] = &[
         run: Run::Module(program::devirtualise::speculate::run),
     },
     Pass {
+        name: "specialise-closures",
+        summary: "Clone a function for a closure that is passed to it",
+        form: Form::Any,
+        after: &[],
+        run: Run::Module(program::closures::run),
+    },
+    Pass {
         name: "weaken-exclusivity",
         summary: "Remove the dynamic exclusivity checks that cannot fail",
         form: Form::Any,

@@ -1,5 +1,6 @@
 //! Passes that rest on facts about the whole program. In an open module they do nothing.
 
+pub mod closures;
 pub mod devirtualise;
 pub mod exclusivity;
 pub mod globals;
