@@ -66,7 +66,7 @@ struct ObjectIdentifier: Hashable, Comparable {
 @inline(__always) func === (a: AnyObject?, b: AnyObject?) -> Bool {
     guard let first = a else { return b._isNil }
     guard let second = b else { return false }
-    return ObjectIdentifier(first) == ObjectIdentifier(second)
+    return Builtin.cmp_eq(Builtin.bridgeToRawPointer(first), Builtin.bridgeToRawPointer(second))
 }
 
 @_transparent func !== (a: AnyObject?, b: AnyObject?) -> Bool { !(a === b) }

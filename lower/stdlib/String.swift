@@ -48,7 +48,7 @@ struct String {
         var high: UInt64 = 0
         if count >= 8 {
             low = _loadWord(bytes, at: 0)
-            high = _loadWord(bytes, at: count &- 8) &>> 8 &>> (120 &- count &* 8)
+            high = (_loadWord(bytes, at: count &- 8) &>> 8) &>> (120 &- count &* 8)
         } else {
             var index: Int = count
             while index > 0 {
@@ -122,7 +122,7 @@ extension String {
         if Builtin.and(_isSmall, count &+ extra < 16) {
             let shift: Int = count &* 8
             let high: UInt64 = word & 0x00FF_FFFF_FFFF_FFFF
-            let spilled: UInt64 = Builtin.select(count < 8, low &>> 1 &>> (63 &- shift) | high &<< shift, low &<< shift)
+            let spilled: UInt64 = Builtin.select(count < 8, (low &>> 1) &>> (63 &- shift) | high &<< shift, low &<< shift)
             let tagged: UInt64 = (_word &+ (word & 0x0F00_0000_0000_0000)) | flags
             self = String(_low: _low | Builtin.select(count < 8, low &<< shift, 0), word: tagged | spilled)
             return
@@ -154,10 +154,10 @@ extension String {
 
     @_transparent var _storage: _Buffer<UInt8> { Builtin.castReferenceFromBridgeObject(_object) }
 
-    /// A string that outgrows a buffer doubles it, so that appending takes constant time on average.
+    /// A string that outgrows its own buffer doubles it, so that appending takes constant time on average.
     @inline(never) mutating func _reallocate(for needed: Int, flags: UInt64) {
         let count: Int = _count
-        let room: Int = count &* 2 > needed ? count &* 2 : needed
+        let room: Int = Builtin.isUnique(&_object) && count &* 2 > needed ? count &* 2 : needed
         let buffer: _Buffer<UInt8> = _Buffer<UInt8>._allocate(capacity: (room &+ 23) & -8)
         let tail: Builtin.RawPointer = buffer._address(0)
         if _isSmall {
