@@ -5,9 +5,6 @@ use core::ffi::c_char;
 /// Objects of up to this many bytes come from free lists, and larger ones from `malloc`.
 pub const LARGEST_SMALL_OBJECT: usize = 512;
 
-/// A destructor that starts less than this far above [`State::stack_floor`] moves to a new stack.
-pub const DESTRUCTOR_HEADROOM: usize = 8 << 20;
-
 /// The exit status after a trap: what a shell reports for an illegal instruction.
 pub const TRAP_STATUS: i32 = 132;
 
@@ -18,10 +15,9 @@ pub struct State {
     pub free_lists: [*mut u8; LARGEST_SMALL_OBJECT / 8 + 1],
     /// The error that is being thrown, or null. It is set only between `throw` and the `try_apply` that takes it.
     pub error: *mut u8,
-    /// The lowest address of the stack in use.
-    pub stack_floor: usize,
-    /// The open dynamic accesses are the words from the base up to the top: twice the address, plus 1 to modify.
-    pub access_base: *mut usize,
+    /// A destructor that starts below this address moves to a new stack.
+    pub stack_limit: usize,
+    /// The latest open dynamic access: twice its address, plus 1 to modify. Earlier ones lie below it, down to a zero.
     pub access_top: *mut usize,
     /// The text for a trap whose site has [`Site::MESSAGE_IN_STATE`].
     pub message: *const u8,

@@ -7,19 +7,22 @@ use super::reserve;
 const CAPACITY: usize = 1 << 30;
 
 pub(super) fn prepare(state: &mut State) {
-    state.access_base = reserve(CAPACITY).cast();
-    state.access_top = state.access_base;
+    state.access_top = reserve(CAPACITY).cast();
 }
 
 /// Ends an access that is not the latest to have begun.
+///
+/// # Safety
+/// An access to `address` is open.
 #[unsafe(no_mangle)]
-pub extern "C" fn silo_end_buried_access(state: &mut State, address: usize) {
-    // SAFETY: the words from the base up to the top are the open accesses.
-    let open = unsafe {
-        core::slice::from_raw_parts_mut(state.access_base, state.access_top.offset_from_unsigned(state.access_base))
-    };
-    if let Some(index) = open.iter().rposition(|entry| entry / 2 == address) {
-        open.copy_within(index + 1.., index);
-        state.access_top = state.access_top.wrapping_sub(1);
+pub unsafe extern "C" fn silo_end_buried_access(state: &mut State, address: usize) {
+    // SAFETY: the search stops at that access, which lies at or below the top.
+    unsafe {
+        let mut entry = state.access_top;
+        while *entry / 2 != address {
+            entry = entry.sub(1);
+        }
+        entry.copy_from(entry.add(1), state.access_top.offset_from_unsigned(entry));
+        state.access_top = state.access_top.sub(1);
     }
 }

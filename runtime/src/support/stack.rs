@@ -13,6 +13,8 @@ use super::{reserve, trap};
 const STACK_SIZE: usize = 128 << 20;
 /// Generated code probes each page of a large frame, but C code may not.
 const GUARD_SIZE: usize = 1 << 20;
+/// What a destructor leaves for the `deinit` that it calls.
+const DEINIT_HEADROOM: usize = 8 << 20;
 
 /// The lowest address of each stack, or zero until it is needed.
 static FLOORS: [AtomicUsize; 64] = [const { AtomicUsize::new(0) }; 64];
@@ -31,9 +33,9 @@ pub unsafe extern "C" fn silo_call_on_new_stack(
     IN_USE.store(depth + 1, Relaxed);
     // SAFETY: nothing else runs on that stack, and the rest is the caller's promise.
     unsafe {
-        let outer = (&raw mut (*state).stack_floor).replace(floor);
+        let outer = (&raw mut (*state).stack_limit).replace(floor + DEINIT_HEADROOM);
         call_with_stack(argument, function, floor + STACK_SIZE);
-        (*state).stack_floor = outer;
+        (*state).stack_limit = outer;
     }
     IN_USE.store(depth, Relaxed);
 }
