@@ -1,4 +1,5 @@
 //! Silo's Swift front end and standard library.
 
+pub mod flow;
 pub mod syntax;
 pub mod typed;

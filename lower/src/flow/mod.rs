@@ -1,0 +1,82 @@
+//! The rules that depend on how control and values flow through a checked body.
+//!
+//! Each rule errs towards accepting: it reports only what Swift also refuses.
+
+mod captures;
+mod effects;
+mod escape;
+mod exclusivity;
+mod exhaustiveness;
+mod initialisation;
+
+use silo_ir::{Case, Diagnostic, Type};
+
+use self::captures::Captures;
+use crate::typed::{Body, BodyId, Expr, ExprKind, Func, Node, NominalKind, Program};
+
+/// The errors in a body, in source order.
+pub fn check(program: &dyn Program, body: &Body) -> Vec<Diagnostic> {
+    let flow = Flow { program, body, captures: Captures::new(body) };
+    let mut errors = Vec::new();
+    initialisation::check(&flow, &mut errors);
+    effects::check(&flow, &mut errors);
+    escape::check(&flow, &mut errors);
+    for code in body.code.values() {
+        Node::Block(&code.block).for_each(&mut |node| match node {
+            Node::Stmt(statement) => errors.extend(exhaustiveness::check(&flow, statement)),
+            Node::Expr(expr) => errors.extend(exclusivity::check(&flow, expr)),
+            Node::Block(_) | Node::Pattern(_) => {}
+        });
+    }
+    errors.sort();
+    errors.dedup();
+    errors
+}
+
+/// What all the rules read.
+struct Flow<'a> {
+    program: &'a dyn Program,
+    body: &'a Body,
+    captures: Captures,
+}
+
+impl<'a> Flow<'a> {
+    /// The function or initialiser whose body this is.
+    fn func(&self) -> Option<&'a Func> {
+        if let BodyId::Func(id) = self.body.id { Some(self.program.func(id)) } else { None }
+    }
+
+    /// Whether the type has no values, like `Never`.
+    fn is_uninhabited(&self, ty: Type) -> bool {
+        if let Some(elements) = ty.as_tuple() {
+            return elements.iter().any(|element| self.is_uninhabited(element.ty));
+        }
+        self.enum_cases(ty).is_some_and(<[Case]>::is_empty)
+    }
+
+    fn enum_cases(&self, ty: Type) -> Option<&'a [Case]> {
+        // An opaque type is nominal in form, but has no declaration.
+        let (name, _) = ty.as_nominal().filter(|(name, _)| !name.as_str().starts_with("some "))?;
+        let nominal = self.program.nominal(name);
+        (nominal.kind == NominalKind::Enum).then_some(&nominal.cases)
+    }
+}
+
+/// The expression under any conversions.
+fn unconverted(mut expr: &Expr) -> &Expr {
+    while let ExprKind::Convert(operand) | ExprKind::Open(operand) = &expr.kind {
+        expr = operand;
+    }
+    expr
+}
+
+/// Whether this is a call that may throw.
+fn may_throw(expr: &Expr) -> bool {
+    match &expr.kind {
+        ExprKind::Call { throws, .. } | ExprKind::Delegate { throws, .. } | ExprKind::CallNested { throws, .. } => {
+            *throws
+        }
+        ExprKind::Apply { function, .. } => function.ty.as_function().is_some_and(|function| function.error.is_some()),
+        _ => false,
+    }
+}
