@@ -1,0 +1,168 @@
+//! Makes every item of a program.
+//!
+//! The module's functions are the first wave, and the items that a wave refers to are the next. Each wave is made in
+//! parallel and merged in order, so the result does not depend on scheduling.
+
+use std::fmt::Write;
+
+use cranelift_codegen::control::ControlPlane;
+use cranelift_codegen::ir::{self as clif, ExternalName};
+use cranelift_codegen::isa::{OwnedTargetIsa, TargetIsa};
+use cranelift_codegen::settings::{self, Configurable};
+use cranelift_codegen::{CompiledCode, Context, FinalizedMachReloc, FinalizedRelocTarget};
+use cranelift_frontend::FunctionBuilderContext;
+use rayon::prelude::*;
+use silo_ir::layout::Layouts;
+use silo_ir::{FunctionAttributes, Module, OrderedMap, OrderedSet, Stage, sym};
+
+use crate::emit::{Emitted, Emitter};
+use crate::item::{Contents, Data, Item, Message, Name, Reference, Routine, Site};
+use crate::types::Types;
+use crate::{Error, Listing, Options, Program, Result, data, routines, x86};
+
+/// What every item is made from.
+pub struct Unit<'a> {
+    pub module: &'a Module,
+    pub layouts: Layouts<'a>,
+    pub types: Types,
+    pub options: Options,
+    pub isa: &'a dyn TargetIsa,
+    listing: Option<Listing>,
+}
+
+/// Memory that one thread reuses from function to function.
+struct Scratch {
+    context: Context,
+    builder: FunctionBuilderContext,
+}
+
+pub fn build(module: &Module, options: Options, listing: Option<Listing>) -> Result<Program> {
+    if module.stage != Stage::Lowered {
+        return Err(Error::Unsupported("generating code for a module that is not lowered".into()));
+    }
+    let isa = host_isa(options)?;
+    let layouts = Layouts::new(&module.declarations);
+    let types = Types::new(module, &layouts)?;
+    let unit = Unit { module, layouts, types, options, isa: &*isa, listing };
+
+    let bodies = module.functions.values().filter(|func| func.has_body()).map(|func| Routine::Function(func.name));
+    let mut names: OrderedSet<_> = bodies.chain(module.is_closed().then_some(Routine::Start)).map(Name::Code).collect();
+    let mut items = OrderedMap::default();
+    while items.len() < names.len() {
+        let wave: Vec<_> = names[items.len()..].iter().copied().collect();
+        let scratch = || Scratch { context: Context::new(), builder: FunctionBuilderContext::new() };
+        let made: Vec<_> = wave.par_iter().map_init(scratch, |scratch, &name| unit.make(name, scratch)).collect();
+        for (name, item) in wave.into_iter().zip(made) {
+            let item = item?;
+            names.extend(item.references.iter().map(|reference| reference.target));
+            items.insert(name, item);
+        }
+    }
+    // It describes all the code, so it is made last.
+    if items.contains_key(&Name::Data(Data::Program)) {
+        items.insert(Data::Program.into(), data::program(&items, options));
+    }
+    Ok(Program { isa, items })
+}
+
+fn host_isa(options: Options) -> Result<OwnedTargetIsa> {
+    let mut flags = settings::builder();
+    let choices = [
+        ("opt_level", if options.optimise { "speed" } else { "none" }),
+        ("enable_verifier", if options.verify { "true" } else { "false" }),
+        // Every reference is then relative to the instruction, which suits an executable and the JIT alike.
+        ("is_pic", "false"),
+        ("use_colocated_libcalls", "true"),
+        // The runtime follows them to find the user's line.
+        ("preserve_frame_pointers", "true"),
+        ("unwind_info", "false"),
+        ("enable_probestack", "true"),
+        ("probestack_strategy", "inline"),
+    ];
+    for (name, value) in choices {
+        flags.set(name, value).map_err(|error| Error::Internal(error.to_string()))?;
+    }
+    let host = cranelift_native::builder().map_err(|reason| Error::Unsupported(reason.into()))?;
+    host.finish(settings::Flags::new(flags)).map_err(|error| Error::Internal(error.to_string()))
+}
+
+impl Unit<'_> {
+    fn make(&self, name: Name, scratch: &mut Scratch) -> Result<Item> {
+        match name {
+            Name::Data(data) => data::make(self, data),
+            Name::Preserving { routine, floats } => Ok(x86::preserving(routine, floats)),
+            Name::Code(Routine::Import(_)) => Ok(Item::default()),
+            Name::Code(Routine::Variadic(function)) => Ok(x86::variadic(function)),
+            Name::Code(routine) => self.compile(routine, scratch),
+        }
+    }
+
+    fn compile(&self, routine: Routine, Scratch { context, builder }: &mut Scratch) -> Result<Item> {
+        context.clear();
+        let mut emitter = Emitter::new(self, &mut context.func, builder);
+        if let Err(error) = routines::emit(&mut emitter, routine) {
+            *builder = FunctionBuilderContext::new();
+            return Err(error);
+        }
+        let emitted = emitter.finish();
+        let clif = (self.listing == Some(Listing::Clif)).then(|| context.func.display().to_string());
+        context.set_disasm(self.listing == Some(Listing::Asm));
+        let failed = |detail| Error::Internal(format!("in `{routine}`: {detail}"));
+        let compiled = context.compile(self.isa, &mut ControlPlane::default());
+        let code = compiled.map_err(|error| failed(format!("{:?}", error.inner)))?;
+        let references = code.buffer.relocs().iter().map(|reloc| reference(reloc, routine, &emitted.names));
+        Ok(Item {
+            contents: Contents::Code(code.code_buffer().to_vec()),
+            references: references.collect::<Option<_>>().ok_or_else(|| failed("an unknown relocation".into()))?,
+            is_exported: self.is_exported(routine),
+            sites: sites(code, &emitted),
+            listing: clif.or_else(|| code.vcode.clone()).map(|text| titled(routine, &emitted.names, &text)),
+        })
+    }
+
+    fn is_exported(&self, routine: Routine) -> bool {
+        match routine {
+            Routine::Function(name) => self.module.functions[&name].attributes.contains(FunctionAttributes::EXPORTED),
+            _ => routine == Routine::Start,
+        }
+    }
+}
+
+fn reference(reloc: &FinalizedMachReloc, within: Routine, names: &[Name]) -> Option<Reference> {
+    let (target, start) = match &reloc.target {
+        FinalizedRelocTarget::ExternalName(ExternalName::User(index)) => (names[index.as_u32() as usize], 0),
+        FinalizedRelocTarget::ExternalName(ExternalName::LibCall(call)) => {
+            (Routine::Import(cranelift_module::default_libcall_names()(*call).into()).into(), 0)
+        }
+        FinalizedRelocTarget::ExternalName(_) => return None,
+        FinalizedRelocTarget::Func(offset) => (within.into(), i64::from(*offset)),
+    };
+    Some(Reference { offset: reloc.offset, kind: reloc.kind, target, addend: start + reloc.addend })
+}
+
+/// Each trap, and each call that the user wrote. Cranelift's source locations are indexes of [`Emitted::sites`].
+fn sites(code: &CompiledCode, emitted: &Emitted) -> Vec<(u32, Site)> {
+    let ranges = code.buffer.get_srclocs_sorted();
+    let site_at = |offset| {
+        let range = ranges.get(ranges.partition_point(|range| range.end <= offset));
+        let index = range.filter(|range| range.start <= offset).map_or(clif::SourceLoc::default(), |range| range.loc);
+        (offset, emitted.sites.get_index(index.bits() as usize).copied().unwrap_or_default())
+    };
+    let traps = code.buffer.traps().iter().map(|trap| site_at(trap.offset)).map(|(offset, site)| {
+        let unexplained = Message::Fixed(sym!("code that should be unreachable was reached"));
+        (offset, Site { message: site.message.or(Some(unexplained)), ..site })
+    });
+    let calls = code.buffer.call_sites().map(|call| site_at(call.ret_addr - 1));
+    let mut sites: Vec<_> = traps.chain(calls.filter(|(_, site)| site.location.is_some())).collect();
+    sites.sort_by_key(|&(offset, _)| offset);
+    sites
+}
+
+fn titled(routine: Routine, names: &[Name], text: &str) -> String {
+    let mut listing = format!("; {routine}\n");
+    for (index, name) in names.iter().enumerate() {
+        // Writing to a string never fails.
+        _ = writeln!(listing, ";   userextname{index} = u0:{index} = {name}");
+    }
+    listing + text
+}

@@ -1,0 +1,209 @@
+//! Retains and releases: of one reference, and of all that a value holds.
+
+use std::mem::offset_of;
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::{I8, I64};
+use cranelift_codegen::ir::{AbiParam, Block, InstBuilder, Signature};
+use cranelift_codegen::isa::CallConv;
+use silo_ir::Type;
+use silo_ir::layout::{LEAST_ADDRESS, Layout, Part, Reference, Shape};
+use silo_runtime::abi::State;
+
+use super::{Address, Emitter, Region, Register, Value, block_args, header};
+use crate::item::{Count, Job, Routine};
+use crate::{Error, Result};
+
+/// A value with more references than this is counted by a routine of its own.
+const MOST_INLINE_REFERENCES: u32 = 3;
+
+impl<'a> Emitter<'a> {
+    pub fn count(&mut self, count: Count, value: &Value) -> Result<()> {
+        if value.layout.references <= MOST_INLINE_REFERENCES || value.layout.as_reference().is_some() {
+            return self.count_inline(count, value);
+        }
+        let args = self.flatten(value);
+        self.call_with(Routine::Count(count, value.layout.ty).into(), Self::counting_signature(&value.layout), &args);
+        Ok(())
+    }
+
+    pub fn counting_signature(layout: &Layout) -> Signature {
+        let params = Value::flat_types(layout).into_iter().map(AbiParam::new).collect();
+        Signature { params, returns: Vec::new(), call_conv: CallConv::Tail }
+    }
+
+    pub fn count_inline(&mut self, count: Count, value: &Value) -> Result<()> {
+        if let Some(reference) = value.layout.as_reference() {
+            let word = self.part(value, Part::word(0));
+            return self.count_reference(count, word, reference);
+        }
+        match &value.layout.shape {
+            _ if value.layout.is_trivial() => {}
+            Shape::Scalar(_) | Shape::Reference(_) => {}
+            Shape::Aggregate(members) => {
+                for member in members.iter().filter(|member| !member.layout.is_trivial()) {
+                    let member = self.member(value, member);
+                    self.count(count, &member)?;
+                }
+            }
+            Shape::Enum(cases) => {
+                let done = self.block();
+                let is_counted =
+                    |payload: &Option<std::sync::Arc<Layout>>| payload.as_ref().is_some_and(|it| !it.is_trivial());
+                let blocks: Vec<_> = cases
+                    .payloads
+                    .iter()
+                    .map(|payload| if is_counted(payload) { self.block() } else { done })
+                    .collect();
+                self.switch_enum(value, |case| blocks[case as usize])?;
+                for (case, block) in (0..).zip(blocks).filter(|&(_, block)| block != done) {
+                    self.switch_to(block);
+                    let payload = self.payload(value, case)?;
+                    self.count(count, &payload)?;
+                    self.jump(done, &[]);
+                }
+                self.switch_to(done);
+            }
+        }
+        Ok(())
+    }
+
+    fn count_reference(&mut self, count: Count, word: Register, reference: Reference) -> Result<()> {
+        if count == Count::Retain && !reference.may_be_absent {
+            let object = self.untagged(word, reference);
+            self.retain(object, reference.is_weak);
+            return Ok(());
+        }
+        let done = self.block();
+        let object = self.object_or(word, reference, done);
+        if count == Count::Retain {
+            self.retain(object, reference.is_weak);
+        } else {
+            let job = self.release_or(object, reference.is_weak, done);
+            self.do_job(job, object, reference.referent)?;
+        }
+        self.jump(done, &[]);
+        self.switch_to(done);
+        Ok(())
+    }
+
+    /// Ends the function with the release of a reference, which then takes no stack.
+    pub fn release_and_return(&mut self, word: Register, reference: Reference) {
+        let done = self.block();
+        let object = self.object_or(word, reference, done);
+        let job = self.release_or(object, reference.is_weak, done);
+        let callee = self.job_callee(job, object, reference.referent);
+        self.jump_to_routine(callee, &[object]);
+        self.switch_to(done);
+        self.ins().return_(&[]);
+    }
+
+    fn untagged(&mut self, word: Register, reference: Reference) -> Register {
+        if reference.mask == u64::MAX { word } else { self.ins().band_imm_s(word, reference.mask as i64) }
+    }
+
+    /// The object that a reference points to. If there is none, goes to `absent`.
+    fn object_or(&mut self, word: Register, reference: Reference, absent: Block) -> Register {
+        let object = self.untagged(word, reference);
+        if reference.may_be_absent {
+            let is_absent = self.compare(IntCC::SignedLessThan, object, LEAST_ADDRESS as i64);
+            self.leave_if(is_absent, absent);
+        }
+        object
+    }
+
+    /// The word with one of an object's counts, and what a reference adds to it.
+    fn counter(object: Register, is_weak: bool) -> (Address, i64) {
+        if is_weak { (Address::from(object).plus(header::WEAK_COUNT), 1) } else { (object.into(), header::ONE) }
+    }
+
+    fn retain(&mut self, object: Register, is_weak: bool) {
+        if !is_weak {
+            self.tally(offset_of!(State, retains));
+        }
+        let (address, one) = Self::counter(object, is_weak);
+        self.add_in_memory(address, Region::Headers, one);
+    }
+
+    /// Goes to `survives` unless this was the last reference. Otherwise the count is left at one, for the job to do.
+    pub(super) fn release_or(&mut self, object: Register, is_weak: bool, survives: Block) -> Job {
+        if !is_weak {
+            self.tally(offset_of!(State, releases));
+        }
+        let (address, one) = Self::counter(object, is_weak);
+        let count = self.read(I64, Region::Headers, address);
+        let is_last = self.compare(IntCC::UnsignedLessThan, count, 2 * one);
+        let last = if self.is_in_loop { self.cold_block() } else { self.block() };
+        self.leave_if(is_last, last);
+        let fewer = self.ins().iadd_imm_s(count, -one);
+        self.write(fewer, Region::Headers, address);
+        self.jump(survives, &[]);
+        self.switch_to(last);
+        if is_weak { Job::Discard } else { Job::Destroy }
+    }
+
+    pub(super) fn add_in_memory(&mut self, address: Address, region: Region, amount: i64) {
+        let old = self.read(I64, region, address);
+        let new = self.ins().iadd_imm_s(old, amount);
+        self.write(new, region, address);
+    }
+
+    /// Adds one to a counter of `--count-rc`.
+    pub(super) fn tally(&mut self, counter: usize) {
+        if self.unit.options.count_rc {
+            let address = self.state(counter);
+            self.add_in_memory(address, Region::Runtime, 1);
+        }
+    }
+
+    pub fn is_shared(&mut self, object: Register) -> Register {
+        let header = self.read(I64, Region::Headers, object);
+        self.compare(IntCC::UnsignedGreaterThanOrEqual, header, 2 * header::ONE)
+    }
+
+    pub fn is_unique(&mut self, value: &Value) -> Result<Register> {
+        let (word, reference) = self.as_reference(value)?;
+        let test = |this: &mut Self, object| {
+            let header = this.read(I64, Region::Headers, object);
+            this.compare(IntCC::UnsignedLessThan, header, 2 * header::ONE)
+        };
+        if !reference.may_be_absent {
+            let object = self.untagged(word, reference);
+            return Ok(test(self, object));
+        }
+        let (absent, done) = (self.block(), self.block());
+        let object = self.object_or(word, reference, absent);
+        let is_unique = test(self, object);
+        self.jump(done, &[is_unique]);
+        self.switch_to(absent);
+        let never = self.integer(I8, 0);
+        self.jump(done, &[never]);
+        self.switch_to(done);
+        Ok(self.builder.append_block_param(done, I8))
+    }
+
+    /// Retains the object of a weak or unowned reference, and gives it. Gives null if it has begun to die.
+    pub fn upgrade(&mut self, value: &Value) -> Result<Register> {
+        let (word, reference) = self.as_reference(value)?;
+        let (absent, alive, done) = (self.block(), self.block(), self.block());
+        let object = self.object_or(word, reference, absent);
+        let header = self.read(I64, Region::Headers, object);
+        let is_dying = self.ins().band_imm_u(header, header::DYING);
+        let null = self.word(0);
+        self.ins().brif(is_dying, done, &block_args(&[null]), alive, &[]);
+        self.switch_to(alive);
+        self.retain(object, false);
+        self.jump(absent, &[]);
+        self.switch_to(absent);
+        self.jump(done, &[word]);
+        self.switch_to(done);
+        Ok(self.builder.append_block_param(done, I64))
+    }
+
+    fn as_reference(&mut self, value: &Value) -> Result<(Register, Reference)> {
+        let ty: Type = value.layout.ty;
+        let reference =
+            value.layout.as_reference().ok_or_else(|| Error::Unsupported(format!("`{ty}` as one reference")))?;
+        Ok((self.part(value, Part::word(0)), reference))
+    }
+}

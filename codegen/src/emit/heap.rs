@@ -1,0 +1,241 @@
+//! Makes and frees objects. A small one comes off a free list, inline.
+
+use std::mem::offset_of;
+
+use cranelift_codegen::ir::InstBuilder;
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::I64;
+use silo_ir::layout::ObjectLayout;
+use silo_ir::{Type, sym};
+use silo_runtime::abi::{LARGEST_SMALL_OBJECT, State};
+
+use super::{Address, Callee, Emitter, Region, Register, Value, block_args, header};
+use crate::build::Unit;
+use crate::item::{Column, Job, Routine};
+use crate::{Error, Result};
+
+/// More than the address space, and little enough that sizes cannot overflow.
+const MOST_TAIL_BYTES: i64 = 1 << 48;
+const LARGEST_IN_FRAME: i64 = 4096;
+
+impl Unit<'_> {
+    /// The layout of the objects whose header names this type.
+    pub fn object_layout(&self, ty: Type) -> Result<ObjectLayout> {
+        Ok(match self.module.declarations.class(ty) {
+            Some(_) => self.layouts.instance(ty)?,
+            None => self.layouts.boxed(ty.box_content().unwrap_or(ty))?,
+        })
+    }
+
+    /// The `deinit` bodies of an object, in the order in which they run.
+    pub fn deinits(&self, ty: Type) -> impl Iterator<Item = silo_ir::Symbol> {
+        self.module.declarations.ancestry(ty).filter_map(|class| self.module.vtables.get(&class)?.deinit)
+    }
+
+    fn prefix_size(&self, ty: Type) -> i64 {
+        if self.types.usage(ty).has_weak_count { -i64::from(header::WEAK_COUNT) } else { 0 }
+    }
+
+    /// Whether to destroy such an object is only to put it on a free list.
+    fn is_plain(&self, ty: Type) -> Result<bool> {
+        let (layout, usage) = (self.object_layout(ty)?, self.types.usage(ty));
+        Ok(layout.size as usize <= LARGEST_SMALL_OBJECT
+            && layout.tail.is_none()
+            && layout.fields.iter().all(|field| field.layout.is_trivial())
+            && !(usage.has_weak_count || usage.is_ever_in_frame)
+            && self.deinits(ty).next().is_none())
+    }
+}
+
+impl Emitter<'_> {
+    /// An object with a count of one and uninitialised fields.
+    pub fn allocate(&mut self, ty: Type, tail_count: Option<Register>) -> Result<Register> {
+        self.tally(offset_of!(State, allocations));
+        let layout = self.unit.object_layout(ty)?;
+        if let (Some(count), Some(element)) = (tail_count, &layout.tail) {
+            let most = MOST_TAIL_BYTES / i64::from(element.stride());
+            let is_too_large = self.compare(IntCC::UnsignedGreaterThan, count, most);
+            self.trap_if(is_too_large, sym!("out of memory"));
+        }
+        let size = self.block_size(ty, &layout, tail_count);
+        let block = self.take_block(size);
+        let prefix = self.unit.prefix_size(ty);
+        if prefix > 0 {
+            let one = self.word(1);
+            self.write(one, Region::Headers, block);
+        }
+        let object = self.pointer(Address::from(block).plus(prefix));
+        self.write_header(object, header::fresh(self.unit.types.number(ty)?));
+        Ok(object)
+    }
+
+    /// As [`Self::allocate`], but in the frame, unless weak references may outlast that or the size does not suit.
+    pub fn allocate_in_frame(&mut self, ty: Type, tail_count: Option<Register>) -> Result<Option<Register>> {
+        let layout = self.unit.object_layout(ty)?;
+        let size = self.block_size(ty, &layout, tail_count);
+        let Some(size @ 0..=LARGEST_IN_FRAME) = self.constant(size).filter(|_| self.unit.prefix_size(ty) == 0) else {
+            return Ok(None);
+        };
+        let object = self.frame_memory(size as u32).base;
+        self.write_header(object, header::fresh(self.unit.types.number(ty)?) | header::IN_FRAME);
+        Ok(Some(object))
+    }
+
+    pub fn write_header(&mut self, object: Register, header: i64) {
+        let header = self.word(header);
+        self.write(header, Region::Headers, object);
+    }
+
+    /// The size of an object with its weak count. It is a literal if the number of tail elements is.
+    fn block_size(&mut self, ty: Type, layout: &ObjectLayout, tail_count: Option<Register>) -> Register {
+        let fixed = self.unit.prefix_size(ty) + i64::from(layout.size);
+        let (Some(count), Some(element)) = (tail_count, &layout.tail) else { return self.word(fixed) };
+        let stride = i64::from(element.stride());
+        if let Some(count @ 0..=0xFFFF) = self.constant(count) {
+            return self.word((fixed + count * stride + 7) & !7);
+        }
+        let tail = self.ins().imul_imm_u(count, stride);
+        let size = self.ins().iadd_imm_u(tail, fixed + 7);
+        self.ins().band_imm_s(size, !7)
+    }
+
+    fn take_block(&mut self, size: Register) -> Register {
+        let allocate_large = |this: &mut Self| {
+            let state = this.state(0).base;
+            this.ask_c(sym!("silo_allocate"), &[state, size])
+        };
+        match self.constant(size) {
+            Some(size) if size as usize > LARGEST_SMALL_OBJECT => allocate_large(self),
+            Some(_) => self.pop_free_list(size),
+            None => {
+                let (large, done) = (self.block(), self.block());
+                let is_large = self.compare(IntCC::UnsignedGreaterThan, size, LARGEST_SMALL_OBJECT as i64);
+                self.leave_if(is_large, large);
+                let block = self.pop_free_list(size);
+                self.jump(done, &[block]);
+                self.switch_to(large);
+                let block = allocate_large(self);
+                self.jump(done, &[block]);
+                self.switch_to(done);
+                self.builder.append_block_param(done, I64)
+            }
+        }
+    }
+
+    fn free_list(&mut self, size: Register) -> Address {
+        let lists = self.state(offset_of!(State, free_lists));
+        match self.constant(size) {
+            Some(size) => lists.plus(size),
+            None => Address { base: self.ins().iadd(lists.base, size), ..lists },
+        }
+    }
+
+    fn pop_free_list(&mut self, size: Register) -> Register {
+        let (empty, filled) = (self.cold_block(), self.block());
+        let block = self.builder.append_block_param(filled, I64);
+        let list = self.free_list(size);
+        let first = self.read(I64, Region::Runtime, list);
+        self.ins().brif(first, filled, &block_args(&[first]), empty, &[]);
+
+        self.switch_to(empty);
+        let state = self.state(0).base;
+        self.call_preserving(Routine::Import(sym!("silo_refill")), &[state, size]);
+        let first = self.read(I64, Region::Runtime, list);
+        self.jump(filled, &[first]);
+
+        self.switch_to(filled);
+        let next = self.read(I64, Region::Headers, block);
+        self.write(next, Region::Runtime, list);
+        block
+    }
+
+    fn give_back_block(&mut self, block: Register, size: Register) {
+        let free_large = |this: &mut Self| {
+            let state = this.state(0).base;
+            this.call_c(sym!("silo_free"), &[state, block, size]);
+        };
+        match self.constant(size) {
+            Some(size) if size as usize > LARGEST_SMALL_OBJECT => free_large(self),
+            Some(_) => self.push_free_list(block, size),
+            None => {
+                let (large, done) = (self.block(), self.block());
+                let is_large = self.compare(IntCC::UnsignedGreaterThan, size, LARGEST_SMALL_OBJECT as i64);
+                self.leave_if(is_large, large);
+                self.push_free_list(block, size);
+                self.jump(done, &[]);
+                self.switch_to(large);
+                free_large(self);
+                self.jump(done, &[]);
+                self.switch_to(done);
+            }
+        }
+    }
+
+    fn push_free_list(&mut self, block: Register, size: Register) {
+        let list = self.free_list(size);
+        let first = self.read(I64, Region::Runtime, list);
+        self.write(first, Region::Headers, block);
+        self.write(block, Region::Runtime, list);
+    }
+
+    /// One of the two fields that a class with tail elements starts with: how many are live, and how many fit.
+    pub fn tail_field(&mut self, object: Register, layout: &ObjectLayout, index: usize) -> Result<Register> {
+        let field = layout.fields.get(index).ok_or_else(|| Error::Unsupported("tail elements with no count".into()))?;
+        let count = self.register(&Value::at(field.layout.clone(), Address::from(object).plus(field.offset)));
+        Ok(self.resize(count, I64, false))
+    }
+
+    /// Tells weak references that an object is gone.
+    pub fn mark_dying(&mut self, object: Register, ty: Type) {
+        if self.unit.types.usage(ty).has_weak_count {
+            let header = self.read(I64, Region::Headers, object);
+            let header = self.ins().bor_imm_u(header, header::DYING);
+            self.write(header, Region::Headers, object);
+        }
+    }
+
+    /// Gives up the memory of an object of exactly this type.
+    pub fn discard(&mut self, object: Register, ty: Type) -> Result<()> {
+        let (layout, usage) = (self.unit.object_layout(ty)?, self.unit.types.usage(ty));
+        let done = self.block();
+        if usage.has_weak_count {
+            self.release_or(object, true, done);
+        } else if usage.is_ever_in_frame {
+            let header = self.read(I64, Region::Headers, object);
+            let is_in_frame = self.ins().band_imm_u(header, header::IN_FRAME);
+            self.leave_if(is_in_frame, done);
+        }
+        let capacity = layout.tail.as_ref().map(|_| self.tail_field(object, &layout, 1)).transpose()?;
+        let size = self.block_size(ty, &layout, capacity);
+        let block = self.pointer(Address::from(object).plus(-self.unit.prefix_size(ty)));
+        self.give_back_block(block, size);
+        self.jump(done, &[]);
+        self.switch_to(done);
+        Ok(())
+    }
+
+    /// Destroys or discards an object, of which `referent` is the static type if it has one.
+    pub fn do_job(&mut self, job: Job, object: Register, referent: Option<Type>) -> Result<()> {
+        match referent.and_then(|referent| self.unit.types.only_object(referent)) {
+            Some(ty) if self.unit.options.optimise && self.unit.is_plain(ty)? => self.discard(object, ty)?,
+            exact if self.is_in_loop => {
+                self.call_preserving(exact.map_or(Routine::AnyObject(job), |ty| Routine::Object(job, ty)), &[object]);
+            }
+            _ => {
+                let callee = self.job_callee(job, object, referent);
+                self.call_routine(callee, &[object]);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn job_callee(&mut self, job: Job, object: Register, referent: Option<Type>) -> Callee {
+        match referent.and_then(|referent| self.unit.types.only_object(referent)) {
+            Some(ty) => Routine::Object(job, ty).into(),
+            None => {
+                let number = self.type_number(object);
+                Callee::Indirect(self.look_up(Column::Job(job), number))
+            }
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! Turns one function of the module into Cranelift's IR, an instruction at a time.
+
+mod arithmetic;
+mod builtins;
+pub mod closures;
+mod control;
+mod instructions;
+mod memory;
+mod objects;
+
+use std::sync::Arc;
+
+use cranelift_codegen::ir as clif;
+use cranelift_entity::SecondaryMap;
+use silo_ir::analysis::{Cfg, Dominators, Loops};
+use silo_ir::layout::Layout;
+use silo_ir::{self as ir, Block, Function, FunctionAttributes, Inst, Instruction, Module, Symbol};
+
+use crate::emit::{Address, Emitter, Frame, Register, Value};
+use crate::{Error, Result};
+
+struct Translator<'a, 'b> {
+    code: &'b mut Emitter<'a>,
+    func: &'b Function,
+    frame: Frame,
+    values: SecondaryMap<ir::Value, Option<Value>>,
+    /// `None` for a block that is never reached.
+    blocks: SecondaryMap<Block, Option<clif::Block>>,
+}
+
+pub fn function(code: &mut Emitter<'_>, func: &Function) -> Result<()> {
+    let cfg = Cfg::new(func);
+    let loops = code.unit.options.optimise.then(|| Loops::new(&cfg, &Dominators::new(&cfg)));
+    let cold = cold_blocks(code.unit.module, func, &cfg);
+    let frame = code.enter(func.signature())?;
+    let mut translator = Translator { code, func, frame, values: SecondaryMap::new(), blocks: SecondaryMap::new() };
+    for &block in cfg.reverse_postorder() {
+        translator.declare_block(block, cold[block])?;
+    }
+    let arguments = std::mem::take(&mut translator.frame.arguments);
+    translator.jump(func.entry(), &arguments)?;
+
+    for &block in cfg.reverse_postorder() {
+        translator.code.is_in_loop = !cold[block] && loops.as_ref().is_some_and(|loops| loops.depth(block) > 0);
+        translator.open_block(block)?;
+        for inst in func.insts(block) {
+            translator.code.locate(func[inst].location);
+            if func[inst].instruction.is_terminator() {
+                translator.terminator(inst)?;
+            } else if let (Some(value), Some(&result)) = (translator.instruction(inst)?, func[inst].results.first()) {
+                translator.define(result, value);
+            }
+        }
+    }
+    Ok(())
+}
+
+/// A heuristic: a block is rare if it traps, throws or calls a cold function, or if only rare blocks lead to it.
+fn cold_blocks(module: &Module, func: &Function, cfg: &Cfg) -> SecondaryMap<Block, bool> {
+    let is_cold_function =
+        |name| module.functions.get(&name).is_some_and(|it| it.attributes.contains(FunctionAttributes::COLD));
+    let is_rare = |inst: Inst| match &func[inst].instruction {
+        Instruction::Unreachable {} | Instruction::Throw { .. } => true,
+        other => other.as_call().and_then(|call| known_function(func, call.callee)).is_some_and(is_cold_function),
+    };
+    let mut cold = SecondaryMap::new();
+    for &block in cfg.reverse_postorder().iter().skip(1) {
+        let is_caught = |from| {
+            let last = func.last_inst(from).map(|last| &func[last].instruction);
+            matches!(last, Some(&Instruction::TryApply { error, .. }) if error == block)
+        };
+        cold[block] =
+            func.insts(block).any(is_rare) || cfg.predecessors(block).iter().all(|&from| cold[from] || is_caught(from));
+    }
+    cold
+}
+
+fn known_function(func: &Function, callee: ir::Value) -> Option<Symbol> {
+    if let Instruction::FunctionRef { name, .. } = func.defining_instruction(callee)? { Some(*name) } else { None }
+}
+
+impl Translator<'_, '_> {
+    fn define(&mut self, name: ir::Value, value: Value) {
+        self.values[name] = Some(self.code.settle(value));
+    }
+
+    fn value(&mut self, value: ir::Value) -> Result<Value> {
+        match &self.values[value] {
+            Some(known) => Ok(known.clone()),
+            // It is `undef`.
+            None => Ok(self.code.assemble(self.layout_of(value)?, &[], &[])),
+        }
+    }
+
+    fn values(&mut self, values: &[ir::Value]) -> Result<Vec<Value>> {
+        values.iter().map(|&value| self.value(value)).collect()
+    }
+
+    fn register(&mut self, value: ir::Value) -> Result<Register> {
+        let value = self.value(value)?;
+        Ok(self.code.register(&value))
+    }
+
+    /// An index or a count, as a word.
+    fn word(&mut self, value: ir::Value) -> Result<Register> {
+        let integer = self.register(value)?;
+        Ok(self.code.resize(integer, clif::types::I64, true))
+    }
+
+    fn address(&mut self, value: ir::Value) -> Result<Address> {
+        self.register(value).map(Address::from)
+    }
+
+    fn layout_of(&self, value: ir::Value) -> Result<Arc<Layout>> {
+        self.code.layout(self.func[value].ty)
+    }
+
+    fn pointee_layout(&self, address: ir::Value) -> Result<Arc<Layout>> {
+        let ty = self.func[address].ty;
+        self.code.layout(ty.pointee().ok_or_else(|| Error::Internal(format!("`{ty}` is not an address")))?)
+    }
+
+    /// What lies at an address, without reading it yet.
+    fn pointee(&mut self, address: ir::Value) -> Result<Value> {
+        Ok(Value::at(self.pointee_layout(address)?, self.address(address)?))
+    }
+
+    fn result_layout(&self, inst: Inst) -> Result<Arc<Layout>> {
+        self.layout_of(self.func.result(inst))
+    }
+
+    /// The result of an instruction that gives one register, or a value of no size.
+    fn scalar(&mut self, inst: Inst, register: Register) -> Result<Option<Value>> {
+        let layout = self.result_layout(inst)?;
+        Ok(Some(if layout.size == 0 { Value::unflatten(layout, &[]) } else { Value::scalar(layout, register) }))
+    }
+
+    fn pointer(&mut self, inst: Inst, address: Address) -> Result<Option<Value>> {
+        let pointer = self.code.pointer(address);
+        self.scalar(inst, pointer)
+    }
+
+    fn unsupported<T>(&self, inst: Inst) -> Result<T> {
+        let name = self.func[inst].instruction.declaration().name;
+        Err(Error::Unsupported(format!("generating code for this `{name}` in `{}`", self.func.name)))
+    }
+}

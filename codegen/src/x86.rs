@@ -1,0 +1,80 @@
+//! The machine code that Cranelift cannot express, for x86-64.
+
+use cranelift_codegen::binemit::Reloc;
+use silo_ir::Symbol;
+
+use crate::item::{Contents, Item, Reference, Routine};
+
+const CALL: u8 = 0xE8;
+const JUMP: u8 = 0xE9;
+const PUSH: u8 = 0x50;
+const POP: u8 = 0x58;
+/// `rax`, `rcx`, `rdx`, `rsi`, `rdi` and `r8` to `r11`: what a callee may change. The stack stays aligned because one
+/// is listed twice.
+const SCRATCH_REGISTERS: [u8; 10] = [0, 0, 1, 2, 6, 7, 8, 9, 10, 11];
+const VECTOR_REGISTERS: u8 = 16;
+
+#[derive(Default)]
+struct Assembler {
+    bytes: Vec<u8>,
+    references: Vec<Reference>,
+}
+
+impl Assembler {
+    fn branch(&mut self, opcode: u8, target: Routine) {
+        self.bytes.push(opcode);
+        let offset = self.bytes.len() as u32;
+        self.references.push(Reference { offset, kind: Reloc::X86CallPCRel4, target: target.into(), addend: -4 });
+        self.bytes.extend([0; 4]);
+    }
+
+    fn push_or_pop(&mut self, opcode: u8, register: u8) {
+        self.bytes.extend((register >= 8).then_some(0x41));
+        self.bytes.push(opcode + register % 8);
+    }
+
+    /// `movsd` between each vector register and its word below `rbp`. Generated code keeps only scalars in them.
+    fn move_floats(&mut self, opcode: u8) {
+        for register in 0..VECTOR_REGISTERS {
+            self.bytes.push(0xF2);
+            self.bytes.extend((register >= 8).then_some(0x44));
+            self.bytes.extend([0x0F, opcode, 0x45 | (register % 8) << 3, (8 * (register + 1)).wrapping_neg()]);
+        }
+    }
+
+    fn finish(self) -> Item {
+        Item::new(Contents::Code(self.bytes), self.references)
+    }
+}
+
+/// Cranelift's `PreserveAll` convention, around a routine that takes its arguments in registers and returns nothing.
+/// Cranelift's own would always save the vector registers, and whole.
+pub fn preserving(routine: Routine, floats: bool) -> Item {
+    let mut code = Assembler::default();
+    code.bytes.extend([0x55, 0x48, 0x89, 0xE5]); // push rbp; mov rbp, rsp
+    if floats {
+        code.bytes.extend([0x48, 0x83, 0xC4, 0x80]); // add rsp, -128
+        code.move_floats(0x11);
+    }
+    SCRATCH_REGISTERS.iter().for_each(|&register| code.push_or_pop(PUSH, register));
+    code.branch(CALL, routine);
+    SCRATCH_REGISTERS.iter().rev().for_each(|&register| code.push_or_pop(POP, register));
+    if floats {
+        code.move_floats(0x10);
+    }
+    code.bytes.extend([0xC9, 0xC3]); // leave; ret
+    code.finish()
+}
+
+/// A variadic callee reads from `al` an upper bound on the vector registers that hold arguments.
+pub fn variadic(function: Symbol) -> Item {
+    let mut code = Assembler::default();
+    code.bytes.extend([0xB8, 8, 0, 0, 0]); // mov eax, 8
+    code.branch(JUMP, Routine::Import(function));
+    code.finish()
+}
+
+/// A jump that reaches any address.
+pub fn far_jump(address: *const u8) -> Vec<u8> {
+    [&[0xFF, 0x25, 0, 0, 0, 0][..], &(address as u64).to_le_bytes()].concat() // jmp [rip]
+}
