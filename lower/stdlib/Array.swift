@@ -1,6 +1,8 @@
 // Arrays: one reference to a buffer, which is copied before a change if another array shares it.
 
-struct Array<Element>: RandomAccessCollection, MutableCollection, RangeReplaceableCollection, ExpressibleByArrayLiteral {
+struct Array<Element>: RandomAccessCollection, MutableCollection, RangeReplaceableCollection,
+    ExpressibleByArrayLiteral
+{
     typealias Index = Int
     typealias Indices = Range<Int>
     typealias Iterator = IndexingIterator<Array<Element>>
@@ -195,6 +197,11 @@ extension Array {
         let element: Element = Builtin.takeElement(index, _buffer)
         _buffer._shift(from: index &+ 1, to: index)
         return element
+    }
+
+    @discardableResult mutating func removeFirst() -> Element {
+        Builtin.condFail(isEmpty, "Can't remove first element from an empty collection")
+        return remove(at: 0)
     }
 
     mutating func _removePrefix(upTo end: Int) { _replace(0..<end, with: Array<Element>()) }

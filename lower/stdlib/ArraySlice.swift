@@ -58,7 +58,9 @@ struct ArraySlice<Element>: RandomAccessCollection, MutableCollection, RangeRepl
         return .some(_array._element(index &- _origin))
     }
 
-    func _append(to array: inout [Element]) { array._append(copying: _array, from: startIndex &- _origin, count: count) }
+    func _append(to array: inout [Element]) {
+        array._append(copying: _array, from: startIndex &- _origin, count: count)
+    }
 
     /// Copies the slice's own elements to a buffer that holds no others.
     @inline(never) mutating func _detach() {
@@ -75,7 +77,10 @@ struct ArraySlice<Element>: RandomAccessCollection, MutableCollection, RangeRepl
         endIndex = _origin + _array.count
     }
 
-    mutating func _assign(_ elements: ArraySlice<Element>, to bounds: Range<Int>) { replaceSubrange(bounds, with: elements) }
+    mutating func _assign(_ elements: ArraySlice<Element>, to bounds: Range<Int>) {
+        replaceSubrange(bounds, with: elements)
+    }
+
     mutating func _removePrefix(upTo end: Int) { startIndex = end }
     mutating func _removeSuffix(from start: Int) { endIndex = start }
 }

@@ -21,7 +21,11 @@ extension _BufferPointer {
     @_transparent var endIndex: Int { count }
     @_transparent var _bits: Int { Builtin.bitcast(_start) }
     @_transparent var _byteCount: Int { count &* Builtin.strideof(Element.self) }
-    @_transparent func _address(_ index: Int) -> Builtin.RawPointer { Builtin.offset(_start, index &* Builtin.strideof(Element.self)) }
+
+    @_transparent func _address(_ index: Int) -> Builtin.RawPointer {
+        Builtin.offset(_start, index &* Builtin.strideof(Element.self))
+    }
+
     @inline(__always) subscript(index: Int) -> Element { Builtin.load(_checkedAddress(index)) }
     func deallocate() { _free(_start) }
 
@@ -53,7 +57,10 @@ struct UnsafeMutableBufferPointer<Element>: _BufferPointer, MutableCollection {
     let _start: Builtin.RawPointer
     let count: Int
 
-    @inline(__always) var baseAddress: UnsafeMutablePointer<Element>? { UnsafeMutablePointer<Element>(bitPattern: _bits) }
+    @inline(__always) var baseAddress: UnsafeMutablePointer<Element>? {
+        UnsafeMutablePointer<Element>(bitPattern: _bits)
+    }
+
     @_transparent var _base: UnsafeMutablePointer<Element> { UnsafeMutablePointer<Element>(_value: _start) }
 
     subscript(index: Int) -> Element {
@@ -67,7 +74,8 @@ extension UnsafeMutableBufferPointer {
     init(mutating other: UnsafeBufferPointer<Element>) { self.init(_start: other._start, count: other.count) }
 
     static func allocate(capacity: Int) -> UnsafeMutableBufferPointer<Element> {
-        UnsafeMutableBufferPointer<Element>(start: UnsafeMutablePointer<Element>.allocate(capacity: capacity), count: capacity)
+        UnsafeMutableBufferPointer<Element>(
+            start: UnsafeMutablePointer<Element>.allocate(capacity: capacity), count: capacity)
     }
 
     func initialize(repeating value: Element) { _base.initialize(repeating: value, count: count) }
@@ -100,8 +108,13 @@ extension _RawBufferPointer {
         return _address(offset)
     }
 
-    func load<T>(fromByteOffset offset: Int = 0, as type: T.Type) -> T { Builtin.load(_checkedAddress(offset, of: type)) }
-    func loadUnaligned<T>(fromByteOffset offset: Int = 0, as type: T.Type) -> T { load(fromByteOffset: offset, as: type) }
+    func load<T>(fromByteOffset offset: Int = 0, as type: T.Type) -> T {
+        Builtin.load(_checkedAddress(offset, of: type))
+    }
+
+    func loadUnaligned<T>(fromByteOffset offset: Int = 0, as type: T.Type) -> T {
+        load(fromByteOffset: offset, as: type)
+    }
 }
 
 struct UnsafeRawBufferPointer: _RawBufferPointer {
@@ -170,7 +183,9 @@ func withUnsafeMutableBytes<T, Result>(
     try body(UnsafeMutableRawBufferPointer(_start: Builtin.addressOf(&value), count: Builtin.sizeof(T.self)))
 }
 
-func withUnsafeBytes<T, Result>(of value: inout T, _ body: (UnsafeRawBufferPointer) throws -> Result) rethrows -> Result {
+func withUnsafeBytes<T, Result>(
+    of value: inout T, _ body: (UnsafeRawBufferPointer) throws -> Result
+) rethrows -> Result {
     try body(UnsafeRawBufferPointer(_start: Builtin.addressOf(&value), count: Builtin.sizeof(T.self)))
 }
 
@@ -186,7 +201,8 @@ extension Array {
         initializingWith initialize: (inout UnsafeMutableBufferPointer<Element>, inout Int) throws -> Void
     ) rethrows {
         let buffer: _Buffer<Element> = _Buffer<Element>._allocate(capacity: capacity)
-        var memory: UnsafeMutableBufferPointer<Element> = UnsafeMutableBufferPointer<Element>(_start: buffer._address(0), count: capacity)
+        var memory: UnsafeMutableBufferPointer<Element> = UnsafeMutableBufferPointer<Element>(
+            _start: buffer._address(0), count: capacity)
         try initialize(&memory, &buffer.count)
         Builtin.condFail(buffer.count > capacity, "Initialized count set to greater than specified capacity.")
         _buffer = buffer
@@ -201,7 +217,8 @@ extension Array {
     @inline(__always) mutating func withUnsafeMutableBufferPointer<Result>(
         _ body: (inout UnsafeMutableBufferPointer<Element>) throws -> Result
     ) rethrows -> Result {
-        var memory: UnsafeMutableBufferPointer<Element> = UnsafeMutableBufferPointer<Element>(_start: _mutableAddress(), count: count)
+        var memory: UnsafeMutableBufferPointer<Element> = UnsafeMutableBufferPointer<Element>(
+            _start: _mutableAddress(), count: count)
         defer { Builtin.fixLifetime(_buffer) }
         return try body(&memory)
     }
@@ -212,7 +229,9 @@ extension Array {
         })
     }
 
-    mutating func withUnsafeMutableBytes<Result>(_ body: (UnsafeMutableRawBufferPointer) throws -> Result) rethrows -> Result {
+    mutating func withUnsafeMutableBytes<Result>(
+        _ body: (UnsafeMutableRawBufferPointer) throws -> Result
+    ) rethrows -> Result {
         try withUnsafeMutableBufferPointer({ (memory: inout UnsafeMutableBufferPointer<Element>) throws -> Result in
             try body(UnsafeMutableRawBufferPointer(memory))
         })

@@ -145,8 +145,10 @@ extension Builtin {
     @_builtin static func initialize<T>(_ value: consuming T, _ pointer: Builtin.RawPointer)
     @_builtin static func destroy<T>(_ type: T.Type, _ pointer: Builtin.RawPointer)
     /// The `builtin` instructions of the same names.
-    @_builtin static func copyArray<T>(_ type: T.Type, _ to: Builtin.RawPointer, _ from: Builtin.RawPointer, _ count: Int)
-    @_builtin static func moveArray<T>(_ type: T.Type, _ to: Builtin.RawPointer, _ from: Builtin.RawPointer, _ count: Int)
+    @_builtin
+    static func copyArray<T>(_ type: T.Type, _ to: Builtin.RawPointer, _ from: Builtin.RawPointer, _ count: Int)
+    @_builtin
+    static func moveArray<T>(_ type: T.Type, _ to: Builtin.RawPointer, _ from: Builtin.RawPointer, _ count: Int)
     @_builtin static func destroyArray<T>(_ type: T.Type, _ start: Builtin.RawPointer, _ count: Int)
     /// The memory itself, as a variable: `pointer_to_address`.
     @_builtin static subscript<T>(pointee pointer: Builtin.RawPointer) -> T { get set }

@@ -28,7 +28,8 @@ struct Character: Hashable, Comparable, CustomStringConvertible, CustomDebugStri
     init(_ text: String) {
         Builtin.condFail(text.isEmpty, "Can't form a Character from an empty String")
         let isSeveral: Bool = text.index(after: text.startIndex) != text.endIndex
-        Builtin.condFail(isSeveral, "Can't form a Character from a String containing more than one extended grapheme cluster")
+        Builtin.condFail(
+            isSeveral, "Can't form a Character from a String containing more than one extended grapheme cluster")
         self.init(_cluster: text)
     }
 
@@ -137,7 +138,9 @@ extension Character {
 /// The value of a superscript, subscript, Roman or circled number, or else -1.
 func _symbolValue(_ scalar: Int) -> Int {
     if scalar == 0xB9 { return 1 }
-    if scalar == 0xB2 || scalar == 0xB3 || scalar == 0x2070 || scalar >= 0x2074 && scalar <= 0x2079 { return scalar & 15 }
+    if scalar == 0xB2 || scalar == 0xB3 || scalar == 0x2070 || scalar >= 0x2074 && scalar <= 0x2079 {
+        return scalar & 15
+    }
     if scalar >= 0x2080 && scalar <= 0x2089 { return scalar & 15 }
     if scalar >= 0x2460 && scalar <= 0x249B { return (scalar - 0x2460) % 20 + 1 }
     guard scalar >= 0x2160 && scalar <= 0x217F else { return -1 }

@@ -192,7 +192,9 @@ extension Collection {
 }
 
 extension Collection where Element: Equatable {
-    func firstIndex(of value: Element) -> Index? { firstIndex(where: { (element: Element) -> Bool in element == value }) }
+    func firstIndex(of value: Element) -> Index? {
+        firstIndex(where: { (element: Element) -> Bool in element == value })
+    }
 
     func split(separator: Element, maxSplits: Int = Int.max, omittingEmptySubsequences: Bool = true) -> [SubSequence] {
         split(

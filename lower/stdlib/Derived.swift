@@ -4,7 +4,10 @@
 protocol _PlainEnum: Hashable {}
 
 extension _PlainEnum {
-    @_transparent static func == (a: Self, b: Self) -> Bool { Builtin.cmp_eq(Builtin.caseIndex(a), Builtin.caseIndex(b)) }
+    @_transparent static func == (a: Self, b: Self) -> Bool {
+        Builtin.cmp_eq(Builtin.caseIndex(a), Builtin.caseIndex(b))
+    }
+
     @inline(__always) func hash(into hasher: inout Hasher) { hasher._combine(Builtin.bitcast(Builtin.caseIndex(self))) }
 }
 

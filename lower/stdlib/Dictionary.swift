@@ -45,7 +45,9 @@ struct Dictionary<Key: Hashable, Value>: _HashedCollection, ExpressibleByDiction
         try merge(pairs, uniquingKeysWith: combine)
     }
 
-    init<S: Sequence>(grouping values: S, by keyForValue: (S.Element) throws -> Key) rethrows where Value == [S.Element] {
+    init<S: Sequence>(
+        grouping values: S, by keyForValue: (S.Element) throws -> Key
+    ) rethrows where Value == [S.Element] {
         self.init()
         for value in values { self[try keyForValue(value), default: Array<S.Element>()].append(value) }
     }
@@ -185,13 +187,17 @@ extension Dictionary {
         for pair in pairs { try _merge(pair.1, for: pair.0, by: combine) }
     }
 
-    func merging(_ other: [Key: Value], uniquingKeysWith combine: (Value, Value) throws -> Value) rethrows -> [Key: Value] {
+    func merging(
+        _ other: [Key: Value], uniquingKeysWith combine: (Value, Value) throws -> Value
+    ) rethrows -> [Key: Value] {
         var result: [Key: Value] = self
         try result.merge(other, uniquingKeysWith: combine)
         return result
     }
 
-    func merging<S: Sequence>(_ pairs: S, uniquingKeysWith combine: (Value, Value) throws -> Value) rethrows -> [Key: Value]
+    func merging<S: Sequence>(
+        _ pairs: S, uniquingKeysWith combine: (Value, Value) throws -> Value
+    ) rethrows -> [Key: Value]
     where S.Element == (Key, Value) {
         var result: [Key: Value] = self
         try result.merge(pairs, uniquingKeysWith: combine)
@@ -279,12 +285,7 @@ extension Dictionary: CustomStringConvertible, CustomDebugStringConvertible {
     var debugDescription: String { description }
 }
 
-// The compiler calls these for conversions and casts between dictionary types.
-
-func _dictionaryConvert<Key: Hashable, A, B>(_ dictionary: [Key: A], _ convert: (A) -> B) -> [Key: B] {
-    dictionary.mapValues(convert)
-}
-
+// The compiler calls this for casts between dictionary types.
 func _dictionaryCast<KeyA: Hashable, A, KeyB: Hashable, B>(_ dictionary: [KeyA: A]) -> [KeyB: B]? {
     var result: [KeyB: B] = Dictionary<KeyB, B>()
     for pair in dictionary {

@@ -201,6 +201,7 @@ extension FloatingPoint {
         return Self(_bits: self < Self() ? _bits &- 1 : _bits &+ 1)
     }
 
+    var binade: Self { isFinite && !isZero ? self / significand : isZero ? self : Self.nan }
     var nextDown: Self { -(-self).nextUp }
 
     var ulp: Self {

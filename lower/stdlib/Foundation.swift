@@ -47,7 +47,8 @@ struct _FormatItem {
         var offset: Int = start &+ 1
         while offset < format._count && _FormatItem.modifiers.utf8.contains(format._byte(at: offset)) { offset &+= 1 }
         conversion = offset < format._count ? format._byte(at: offset) : 0
-        Builtin.condFail(conversion != 0 && !_FormatItem.conversions.utf8.contains(conversion), "not supported: this format item")
+        let isKnown: Bool = conversion == 0 || _FormatItem.conversions.utf8.contains(conversion)
+        Builtin.condFail(!isKnown, "not supported: this format item")
         end = conversion == 0 ? offset : offset &+ 1
         text = format._copy(from: start, to: end)
     }
@@ -94,7 +95,11 @@ struct CharacterSet {
     static var lowercaseLetters: CharacterSet { CharacterSet(_properties: 4).intersection(letters) }
 
     func contains(_ scalar: Unicode.Scalar) -> Bool { _contains(scalar) }
-    var inverted: CharacterSet { CharacterSet(_contains: { (scalar: Unicode.Scalar) -> Bool in !self.contains(scalar) }) }
+
+    var inverted: CharacterSet {
+        CharacterSet(_contains: { (scalar: Unicode.Scalar) -> Bool in !self.contains(scalar) })
+    }
+
     func subtracting(_ other: CharacterSet) -> CharacterSet { intersection(other.inverted) }
     func union(_ other: CharacterSet) -> CharacterSet { inverted.subtracting(other).inverted }
 
@@ -111,7 +116,8 @@ extension StringProtocol {
     }
 
     func components(separatedBy set: CharacterSet) -> [String] {
-        let parts: [String.UnicodeScalarView] = unicodeScalars.split(omittingEmptySubsequences: false, whereSeparator: set._contains)
+        let parts: [String.UnicodeScalarView] = unicodeScalars.split(
+            omittingEmptySubsequences: false, whereSeparator: set._contains)
         return parts.map({ (part: String.UnicodeScalarView) -> String in part._string })
     }
 
@@ -125,7 +131,9 @@ extension StringProtocol {
         components(separatedBy: target).joined(separator: replacement._string)
     }
 
-    func range<S: StringProtocol>(of target: S) -> Range<String.Index>? { target.isEmpty ? .none : firstRange(of: target) }
+    func range<S: StringProtocol>(of target: S) -> Range<String.Index>? {
+        target.isEmpty ? .none : firstRange(of: target)
+    }
 
     /// The lengths count UTF-16 code units.
     func padding<S: StringProtocol>(toLength length: Int, withPad pad: S, startingAt start: Int) -> String {

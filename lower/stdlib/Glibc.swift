@@ -112,7 +112,8 @@ func calloc(_ count: Int, _ size: Int) -> UnsafeMutableRawPointer! {
 
 @_extern(c, "realloc") func realloc(_ pointer: UnsafeMutableRawPointer?, _ size: Int) -> UnsafeMutableRawPointer!
 
-@discardableResult func memset(_ target: UnsafeMutableRawPointer, _ byte: Int32, _ count: Int) -> UnsafeMutableRawPointer! {
+@discardableResult
+func memset(_ target: UnsafeMutableRawPointer, _ byte: Int32, _ count: Int) -> UnsafeMutableRawPointer! {
     target.initializeMemory(as: UInt8.self, repeating: UInt8(truncatingIfNeeded: byte), count: count)
     return target
 }

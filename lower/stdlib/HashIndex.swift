@@ -104,7 +104,11 @@ extension _HashedCollection {
     @_transparent var startIndex: _HashedPosition { _HashedPosition(_offset: 0) }
     @_transparent var endIndex: _HashedPosition { _HashedPosition(_offset: count) }
     @inline(__always) var isEmpty: Bool { count == 0 }
-    @inline(__always) func index(after i: _HashedPosition) -> _HashedPosition { _HashedPosition(_offset: _checked(i) &+ 1) }
+
+    @inline(__always) func index(after i: _HashedPosition) -> _HashedPosition {
+        _HashedPosition(_offset: _checked(i) &+ 1)
+    }
+
     func distance(from start: _HashedPosition, to end: _HashedPosition) -> Int { end._offset - start._offset }
     @inline(__always) subscript(position: _HashedPosition) -> Element { _element(_checked(position)) }
 
@@ -113,7 +117,8 @@ extension _HashedCollection {
     }
 
     @inline(__always) func _checked(_ position: _HashedPosition) -> Int {
-        Builtin.condFail(Builtin.cmp_uge(position._offset, count), "Attempting to access elements using an invalid index")
+        Builtin.condFail(
+            Builtin.cmp_uge(position._offset, count), "Attempting to access elements using an invalid index")
         return position._offset
     }
 

@@ -104,7 +104,8 @@ extension BinaryInteger {
 
     /// Whether this is the least signed value and the divisor is -1.
     @_transparent func _overflows(dividedBy divisor: Self) -> Bool {
-        Builtin.and(Builtin.cmp_eq(divisor._wide, -1), Builtin.cmp_eq(_wide, Builtin.shl(-1, Builtin.sub(Self._width, 1))))
+        let least: Int = Builtin.shl(-1, Builtin.sub(Self._width, 1))
+        return Builtin.and(Builtin.cmp_eq(divisor._wide, -1), Builtin.cmp_eq(_wide, least))
     }
 
     @inline(__always) var magnitude: Magnitude {
@@ -145,7 +146,9 @@ extension BinaryInteger {
     }
 
     @inline(never) @_cold func _shifted(left: Bool, by distance: Int) -> Self {
-        guard Builtin.cmp_ult(distance, Self._width) else { return Builtin.truncOrBitCast(!left && _isNegative ? -1 : 0) }
+        guard Builtin.cmp_ult(distance, Self._width) else {
+            return Builtin.truncOrBitCast(!left && _isNegative ? -1 : 0)
+        }
         let count: Self = Builtin.truncOrBitCast(distance)
         return left ? Builtin.shl(self, count) : _shiftedRight(count)
     }
@@ -154,6 +157,7 @@ extension BinaryInteger {
     @_transparent static func >>= <Other: BinaryInteger>(a: inout Self, count: Other) { a = a >> count }
 
     @_transparent var bitWidth: Int { Self._width }
+    var words: CollectionOfOne<UInt> { CollectionOfOne<UInt>(UInt(bitPattern: _wide)) }
     @_transparent var trailingZeroBitCount: Int { Builtin.zextOrBitCast(Builtin.int_cttz(self)) }
 }
 
@@ -213,7 +217,7 @@ extension BinaryInteger {
     let target: String = _typeName(to, qualified: false)
     var reason: String = "it is either infinite or NaN"
     if value.isFinite {
-        reason = value < 0 ? "the result would be less than \(target).min" : "the result would be greater than \(target).max"
+        reason = "the result would be " + (value < 0 ? "less than \(target).min" : "greater than \(target).max")
     }
     _trap("\(_typeName(from, qualified: false)) value cannot be converted to \(target) because \(reason)")
 }

@@ -22,7 +22,9 @@ enum MemoryLayout<T> {
     _trap("Can't unsafeBitCast between types of different sizes")
 }
 
-@_transparent func unsafeDowncast<T: AnyObject>(_ object: AnyObject, to type: T.Type) -> T { Builtin.castReference(object) }
+@_transparent func unsafeDowncast<T: AnyObject>(_ object: AnyObject, to type: T.Type) -> T {
+    Builtin.castReference(object)
+}
 
 @_transparent func isKnownUniquelyReferenced<T: AnyObject>(_ object: inout T) -> Bool { Builtin.isUnique(&object) }
 @_transparent func isKnownUniquelyReferenced<T: AnyObject>(_ object: inout T?) -> Bool { Builtin.isUnique(&object) }
@@ -54,7 +56,8 @@ struct Unmanaged<Instance: AnyObject> {
         Unmanaged<Instance>(_address: pointer._value)
     }
 
-    @_disfavoredOverload @_transparent static func fromOpaque(_ pointer: UnsafeMutableRawPointer) -> Unmanaged<Instance> {
+    @_disfavoredOverload @_transparent
+    static func fromOpaque(_ pointer: UnsafeMutableRawPointer) -> Unmanaged<Instance> {
         Unmanaged<Instance>(_address: pointer._value)
     }
 

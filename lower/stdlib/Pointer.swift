@@ -50,7 +50,10 @@ protocol _SteppingPointer: _Pointer, Strideable where Stride == Int {
 }
 
 extension _SteppingPointer {
-    @_transparent func advanced(by steps: Int) -> Self { Self(_value: Builtin.offset(_value, Builtin.mul(steps, Self._step))) }
+    @_transparent func advanced(by steps: Int) -> Self {
+        Self(_value: Builtin.offset(_value, Builtin.mul(steps, Self._step)))
+    }
+
     @inline(__always) func distance(to other: Self) -> Int { Builtin.sdiv(other._bits &- _bits, Self._step) }
     func successor() -> Self { advanced(by: 1) }
     func predecessor() -> Self { advanced(by: -1) }
@@ -165,8 +168,14 @@ protocol _RawPointer: _SteppingPointer {}
 
 extension _RawPointer {
     @_transparent static var _step: Int { 1 }
-    @_transparent func load<T>(fromByteOffset offset: Int = 0, as type: T.Type) -> T { Builtin.load(Builtin.offset(_value, offset)) }
-    @_transparent func loadUnaligned<T>(fromByteOffset offset: Int = 0, as type: T.Type) -> T { load(fromByteOffset: offset, as: type) }
+
+    @_transparent func load<T>(fromByteOffset offset: Int = 0, as type: T.Type) -> T {
+        Builtin.load(Builtin.offset(_value, offset))
+    }
+
+    @_transparent func loadUnaligned<T>(fromByteOffset offset: Int = 0, as type: T.Type) -> T {
+        load(fromByteOffset: offset, as: type)
+    }
 }
 
 struct UnsafeRawPointer: _RawPointer {
@@ -178,7 +187,10 @@ struct UnsafeRawPointer: _RawPointer {
     init?<P: _SteppingPointer>(_ other: P?) { self.init(bitPattern: Int(bitPattern: other)) }
 
     @_transparent func assumingMemoryBound<T>(to type: T.Type) -> UnsafePointer<T> { UnsafePointer<T>(_value: _value) }
-    @discardableResult func bindMemory<T>(to type: T.Type, capacity: Int) -> UnsafePointer<T> { assumingMemoryBound(to: type) }
+
+    @discardableResult func bindMemory<T>(to type: T.Type, capacity: Int) -> UnsafePointer<T> {
+        assumingMemoryBound(to: type)
+    }
 }
 
 struct UnsafeMutableRawPointer: _RawPointer {
@@ -198,7 +210,9 @@ struct UnsafeMutableRawPointer: _RawPointer {
         Builtin.initialize(value, Builtin.offset(_value, offset))
     }
 
-    func copyMemory(from source: UnsafeRawPointer, byteCount: Int) { Builtin.moveArray(UInt8.self, _value, source._value, byteCount) }
+    func copyMemory(from source: UnsafeRawPointer, byteCount: Int) {
+        Builtin.moveArray(UInt8.self, _value, source._value, byteCount)
+    }
 
     @_transparent func assumingMemoryBound<T>(to type: T.Type) -> UnsafeMutablePointer<T> {
         UnsafeMutablePointer<T>(_value: _value)
@@ -208,7 +222,8 @@ struct UnsafeMutableRawPointer: _RawPointer {
         assumingMemoryBound(to: type)
     }
 
-    @discardableResult func initializeMemory<T>(as type: T.Type, repeating value: T, count: Int) -> UnsafeMutablePointer<T> {
+    @discardableResult
+    func initializeMemory<T>(as type: T.Type, repeating value: T, count: Int) -> UnsafeMutablePointer<T> {
         let typed: UnsafeMutablePointer<T> = assumingMemoryBound(to: type)
         typed.initialize(repeating: value, count: count)
         return typed
@@ -216,7 +231,9 @@ struct UnsafeMutableRawPointer: _RawPointer {
 }
 
 @inline(__always)
-func withUnsafeMutablePointer<T, Result>(to value: inout T, _ body: (UnsafeMutablePointer<T>) throws -> Result) rethrows -> Result {
+func withUnsafeMutablePointer<T, Result>(
+    to value: inout T, _ body: (UnsafeMutablePointer<T>) throws -> Result
+) rethrows -> Result {
     try body(UnsafeMutablePointer<T>(_value: Builtin.addressOf(&value)))
 }
 

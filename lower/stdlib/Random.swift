@@ -23,7 +23,9 @@ extension RandomNumberGenerator {
         while true {
             let bits: T = _next(T.self)
             let low: T = bits &* upperBound
-            if low >= upperBound || low >= (T.zero &- upperBound) % upperBound { return Builtin.umulhi(bits, upperBound) }
+            if low >= upperBound || low >= (T.zero &- upperBound) % upperBound {
+                return Builtin.umulhi(bits, upperBound)
+            }
         }
     }
 }
@@ -71,7 +73,8 @@ extension BinaryFloatingPoint {
     static func random<G: RandomNumberGenerator>(in range: ClosedRange<Self>, using generator: inout G) -> Self {
         let last: UInt64 = _exponentUnit &* 2
         let steps: UInt64 =
-            _fractionWidth > 32 ? generator.next(upperBound: last &+ 1) : UInt64(generator.next(upperBound: UInt32(last &+ 1)))
+            _fractionWidth > 32
+            ? generator.next(upperBound: last &+ 1) : UInt64(generator.next(upperBound: UInt32(last &+ 1)))
         return steps == last ? range.upperBound : _point(steps, from: range.lowerBound, to: range.upperBound)
     }
 

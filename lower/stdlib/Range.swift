@@ -80,7 +80,10 @@ where Bound: Strideable, Bound.Stride: SignedInteger {
 
     init(_ other: ClosedRange<Bound>) { self.init(_lower: other.lowerBound, upper: other.upperBound.advanced(by: 1)) }
 
-    @_transparent func makeIterator() -> _RangeIterator<Bound> { _RangeIterator<Bound>(_next: lowerBound, _end: upperBound) }
+    @_transparent func makeIterator() -> _RangeIterator<Bound> {
+        _RangeIterator<Bound>(_next: lowerBound, _end: upperBound)
+    }
+
     @_transparent var startIndex: Bound { lowerBound }
     @_transparent var endIndex: Bound { upperBound }
     @_transparent var indices: Range<Bound> { self }
@@ -112,7 +115,9 @@ struct _RangeIterator<Element: Strideable>: IteratorProtocol {
     }
 }
 
-struct ClosedRange<Bound: Comparable>: RangeExpression, Equatable, CustomStringConvertible, CustomDebugStringConvertible {
+struct ClosedRange<Bound: Comparable>: RangeExpression, Equatable, CustomStringConvertible,
+    CustomDebugStringConvertible
+{
     let lowerBound: Bound
     let upperBound: Bound
 
@@ -126,7 +131,10 @@ struct ClosedRange<Bound: Comparable>: RangeExpression, Equatable, CustomStringC
     var isEmpty: Bool { false }
     @inline(__always) func contains(_ value: Bound) -> Bool { lowerBound <= value && value <= upperBound }
     func overlaps(_ other: Range<Bound>) -> Bool { other.overlaps(self) }
-    func overlaps(_ other: ClosedRange<Bound>) -> Bool { lowerBound <= other.upperBound && other.lowerBound <= upperBound }
+
+    func overlaps(_ other: ClosedRange<Bound>) -> Bool {
+        lowerBound <= other.upperBound && other.lowerBound <= upperBound
+    }
 
     @inline(__always) func relative<C: Collection>(to collection: C) -> Range<Bound> where C.Index == Bound {
         Range<Bound>(_lower: lowerBound, upper: collection.index(after: upperBound))
@@ -142,7 +150,10 @@ struct ClosedRange<Bound: Comparable>: RangeExpression, Equatable, CustomStringC
     }
 
     var description: String { "\(lowerBound)...\(upperBound)" }
-    var debugDescription: String { "ClosedRange(\(String(reflecting: lowerBound))...\(String(reflecting: upperBound)))" }
+
+    var debugDescription: String {
+        "ClosedRange(\(String(reflecting: lowerBound))...\(String(reflecting: upperBound)))"
+    }
 }
 
 extension ClosedRange: Hashable where Bound: Hashable {

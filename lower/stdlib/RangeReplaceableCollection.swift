@@ -116,11 +116,38 @@ extension RangeReplaceableCollection where Self: BidirectionalCollection {
     mutating func popLast() -> Element? { isEmpty ? .none : .some(removeLast()) }
 }
 
+// A slice can shrink at its ends even if it cannot otherwise change.
 extension Collection where SubSequence == Self {
     mutating func popFirst() -> Element? {
         if isEmpty { return .none }
         let element: Element = self[startIndex]
         self = suffix(from: index(after: startIndex))
         return .some(element)
+    }
+
+    @_disfavoredOverload @discardableResult mutating func removeFirst() -> Element {
+        Builtin.condFail(isEmpty, "Can't remove items from an empty collection")
+        return popFirst()!
+    }
+
+    @_disfavoredOverload mutating func removeFirst(_ count: Int) {
+        self = suffix(from: index(startIndex, offsetBy: count))
+    }
+}
+
+extension BidirectionalCollection where SubSequence == Self {
+    @_disfavoredOverload mutating func popLast() -> Element? { isEmpty ? .none : .some(_takeLast()) }
+    @_disfavoredOverload @discardableResult mutating func removeLast() -> Element { _takeLast() }
+
+    @_disfavoredOverload mutating func removeLast(_ count: Int) {
+        self = prefix(upTo: index(endIndex, offsetBy: -count))
+    }
+
+    mutating func _takeLast() -> Element {
+        Builtin.condFail(isEmpty, "Can't remove last element from an empty collection")
+        let position: Index = index(before: endIndex)
+        let element: Element = self[position]
+        self = prefix(upTo: position)
+        return element
     }
 }

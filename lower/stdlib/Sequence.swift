@@ -53,6 +53,10 @@ extension Sequence {
         return result
     }
 
+    @_disfavoredOverload func flatMap<T>(_ transform: (Element) throws -> T?) rethrows -> [T] {
+        try compactMap(transform)
+    }
+
     @inline(__always) func forEach(_ body: (Element) throws -> Void) rethrows {
         for element in self { try body(element) }
     }
@@ -63,7 +67,8 @@ extension Sequence {
         return result
     }
 
-    @inline(__always) func reduce<T>(into initial: consuming T, _ update: (inout T, Element) throws -> Void) rethrows -> T {
+    @inline(__always)
+    func reduce<T>(into initial: consuming T, _ update: (inout T, Element) throws -> Void) rethrows -> T {
         var result: T = initial
         for element in self { try update(&result, element) }
         return result
@@ -134,7 +139,9 @@ extension Sequence {
         return others.next()._isNil
     }
 
-    func lexicographicallyPrecedes<S: Sequence>(_ other: S, by precedes: (Element, Element) throws -> Bool) rethrows -> Bool
+    func lexicographicallyPrecedes<S: Sequence>(
+        _ other: S, by precedes: (Element, Element) throws -> Bool
+    ) rethrows -> Bool
     where S.Element == Element {
         var others: S.Iterator = other.makeIterator()
         for element in self {
@@ -172,6 +179,14 @@ extension Sequence {
         var first: Element? = rest.next()
         while let element = first, try predicate(element) { first = rest.next() }
         return DropWhileSequence<Self>(_first: first, _rest: rest)
+    }
+
+    func split(
+        maxSplits: Int = Int.max, omittingEmptySubsequences: Bool = true,
+        whereSeparator isSeparator: (Element) throws -> Bool
+    ) rethrows -> [ArraySlice<Element>] {
+        try Array<Element>(self).split(
+            maxSplits: maxSplits, omittingEmptySubsequences: omittingEmptySubsequences, whereSeparator: isSeparator)
     }
 
     func suffix(_ maxLength: Int) -> [Element] {

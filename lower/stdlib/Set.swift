@@ -100,7 +100,10 @@ struct Set<Element: Hashable>: _HashedCollection, ExpressibleByArrayLiteral {
         return search.isFound ? .some(_remove(search)) : .none
     }
 
-    @discardableResult mutating func remove(at index: _HashedPosition) -> Element { _remove(_search(at: _checked(index))) }
+    @discardableResult mutating func remove(at index: _HashedPosition) -> Element {
+        _remove(_search(at: _checked(index)))
+    }
+
     mutating func popFirst() -> Element? { isEmpty ? .none : .some(remove(at: startIndex)) }
 
     @discardableResult mutating func removeFirst() -> Element {
@@ -170,7 +173,9 @@ extension Set {
         return true
     }
 
-    func isSubset<S: Sequence>(of other: S) -> Bool where S.Element == Element { _asSet(other).isSuperset(of: _elements) }
+    func isSubset<S: Sequence>(of other: S) -> Bool where S.Element == Element {
+        _asSet(other).isSuperset(of: _elements)
+    }
 
     func isStrictSubset<S: Sequence>(of other: S) -> Bool where S.Element == Element {
         _asSet(other).isStrictSuperset(of: self)

@@ -39,7 +39,8 @@ extension SetAlgebra where ArrayLiteralElement == Element {
     }
 }
 
-protocol OptionSet: SetAlgebra, RawRepresentable where Element == Self, ArrayLiteralElement == Self, RawValue: FixedWidthInteger {
+protocol OptionSet: SetAlgebra, RawRepresentable
+where Element == Self, ArrayLiteralElement == Self, RawValue: FixedWidthInteger {
     associatedtype Element = Self
     associatedtype ArrayLiteralElement = Self
     init(rawValue: RawValue)

@@ -81,7 +81,9 @@ extension String {
     }
 
     /// `words` points to a copy of `_words`, which holds the bytes of a small string.
-    @inline(__always) func _bytes(orAt words: Builtin.RawPointer) -> Builtin.RawPointer { _isSmall ? words : _largeBytes }
+    @inline(__always) func _bytes(orAt words: Builtin.RawPointer) -> Builtin.RawPointer {
+        _isSmall ? words : _largeBytes
+    }
 
     @inline(__always) func _withBytes<Result>(_ body: (Builtin.RawPointer, Int) -> Result) -> Result {
         var words: (UInt64, UInt64) = _words
@@ -122,7 +124,8 @@ extension String {
         if Builtin.and(_isSmall, count &+ extra < 16) {
             let shift: Int = count &* 8
             let high: UInt64 = word & 0x00FF_FFFF_FFFF_FFFF
-            let spilled: UInt64 = Builtin.select(count < 8, (low &>> 1) &>> (63 &- shift) | high &<< shift, low &<< shift)
+            let spilled: UInt64 = Builtin.select(
+                count < 8, (low &>> 1) &>> (63 &- shift) | high &<< shift, low &<< shift)
             let tagged: UInt64 = (_word &+ (word & 0x0F00_0000_0000_0000)) | flags
             self = String(_low: _low | Builtin.select(count < 8, low &<< shift, 0), word: tagged | spilled)
             return

@@ -129,6 +129,7 @@ extension StringProtocol {
     /// Both texts are plain.
     func _hasBytes<Other: StringProtocol>(of other: Other, at offset: Int) -> Bool {
         let end: Int = offset &+ other._end &- other._start
-        return offset >= _start && end <= _end && _whole._order(offset, end, other._whole, other._start, other._end) == 0
+        if offset < _start || end > _end { return false }
+        return _whole._order(offset, end, other._whole, other._start, other._end) == 0
     }
 }

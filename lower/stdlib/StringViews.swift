@@ -195,7 +195,11 @@ extension String {
         for unit in units {
             var value: UInt32 = UInt32(unit)
             if leading != 0 {
-                if value & 0xFC00 == 0xDC00 { value = (leading &- 0xD7C0) &<< 10 | value & 0x3FF } else { append("\u{FFFD}") }
+                if value & 0xFC00 == 0xDC00 {
+                    value = (leading &- 0xD7C0) &<< 10 | value & 0x3FF
+                } else {
+                    append("\u{FFFD}")
+                }
             }
             leading = value & 0xFFFF_FC00 == 0xD800 ? value : 0
             if leading == 0 { append(Unicode.Scalar(value)?.description ?? "\u{FFFD}") }
@@ -206,7 +210,9 @@ extension String {
     /// Fails if the bytes begin or end inside a scalar.
     init?(_ bytes: String.UTF8View) {
         let whole: String = bytes._whole
-        guard whole._scalarStart(bytes._start) == bytes._start, whole._scalarStart(bytes._end) == bytes._end else { return nil }
+        guard whole._scalarStart(bytes._start) == bytes._start, whole._scalarStart(bytes._end) == bytes._end else {
+            return nil
+        }
         self = bytes._string
     }
 }

@@ -1,7 +1,7 @@
 // Finding, splitting at and replacing runs of elements.
 
 extension Collection where Element: Equatable {
-    /// The matches that do not overlap, from the left, by the method of Knuth, Morris and Pratt: linear in both lengths.
+    /// The matches that do not overlap, from the left, in linear time by the method of Knuth, Morris and Pratt.
     func _ranges(of pattern: [Element], limit: Int) -> [Range<Index>] {
         var found: [Range<Index>] = Array<Range<Index>>()
         var position: Index = startIndex
@@ -62,7 +62,9 @@ extension Collection where Element: Equatable {
 }
 
 extension Collection {
-    func trimmingPrefix(while predicate: (Element) throws -> Bool) rethrows -> SubSequence { try drop(while: predicate) }
+    func trimmingPrefix(while predicate: (Element) throws -> Bool) rethrows -> SubSequence {
+        try drop(while: predicate)
+    }
 }
 
 extension Array where Element: Equatable {
@@ -85,7 +87,9 @@ extension Array where Element: Equatable {
 }
 
 extension RangeReplaceableCollection where Element: Equatable {
-    func replacing<C: Collection, R: Collection>(_ pattern: C, with replacement: R, maxReplacements: Int = Int.max) -> Self
+    func replacing<C: Collection, R: Collection>(
+        _ pattern: C, with replacement: R, maxReplacements: Int = Int.max
+    ) -> Self
     where C.Element == Element, R.Element == Element {
         var result: Self = Self()
         var start: Index = startIndex
@@ -98,7 +102,8 @@ extension RangeReplaceableCollection where Element: Equatable {
         return result
     }
 
-    mutating func replace<C: Collection, R: Collection>(_ pattern: C, with replacement: R, maxReplacements: Int = Int.max)
+    mutating func replace<C: Collection, R: Collection>(
+        _ pattern: C, with replacement: R, maxReplacements: Int = Int.max)
     where C.Element == Element, R.Element == Element {
         self = replacing(pattern, with: replacement, maxReplacements: maxReplacements)
     }
