@@ -169,6 +169,8 @@ builtins! {
     TypeName "typeName" Special [];
     /// `<T>(T) -> RawPointer`: the name of an enum's case, as for `typeName`. Instantiation expands it.
     CaseName "caseName" Special [];
+    /// `<T>(T) -> Int`: the position of an enum's case in its declaration. Instantiation expands it.
+    CaseIndex "caseIndex" Special [];
     /// `<T, S>(T, *S, visitor) -> ()`: calls `visitor<Child>(label: RawPointer, Child, *S)` on each field of a struct,
     /// each element of a tuple or the payload of an enum. A missing label is empty. Instantiation expands it.
     VisitChildren "visitChildren" Special [CALLS];

@@ -49,7 +49,7 @@ impl Verifier<'_> {
             BuiltinOp::CopyArray | BuiltinOp::MoveArray => (1, &[RawPointer, RawPointer, Integer]),
             BuiltinOp::DestroyArray => (1, &[RawPointer, Integer]),
             BuiltinOp::TypeName => (0, &[Metatype, Bit]),
-            BuiltinOp::CaseName => (0, &[Object]),
+            BuiltinOp::CaseName | BuiltinOp::CaseIndex => (0, &[Object]),
             BuiltinOp::VisitChildren => (0, &[Object, Address, Function]),
             BuiltinOp::Fatal => (0, &[RawPointer, Integer]),
             BuiltinOp::WillThrow => (0, &[Object]),

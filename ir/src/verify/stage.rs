@@ -104,7 +104,8 @@ fn is_generic_only(instruction: &Instruction) -> bool {
     match instruction {
         Instruction::WitnessMethod { .. } | Instruction::OpenMethod { .. } | Instruction::DynamicCast { .. } => true,
         Instruction::Builtin { op, .. } => {
-            op.shape() == BuiltinShape::TypeQuery || matches!(op, BuiltinOp::CaseName | BuiltinOp::VisitChildren)
+            op.shape() == BuiltinShape::TypeQuery
+                || matches!(op, BuiltinOp::CaseName | BuiltinOp::CaseIndex | BuiltinOp::VisitChildren)
         }
         _ => false,
     }

@@ -1,6 +1,6 @@
 //! Turns each way of naming generic code into a plain `function_ref` or `class_method`.
 
-use silo_ir::{BuiltinOp, Instruction, Method, Symbol, Type, TypeList, Value, sym};
+use silo_ir::{BuiltinOp, CaseTarget, Instruction, Method, Symbol, Type, TypeList, Value, sym};
 
 use super::Specialiser;
 use crate::instantiate::dispatch::{Message, Send, nominal_args};
@@ -52,6 +52,9 @@ impl Specialiser<'_> {
             }
             Instruction::Builtin { op: BuiltinOp::CaseName, args, ty, .. } if args.len() == 1 => {
                 return self.call_case_name(args[0], *ty);
+            }
+            Instruction::Builtin { op: BuiltinOp::CaseIndex, args, ty, .. } if args.len() == 1 => {
+                return self.select_case_index(args[0], *ty);
             }
             Instruction::Builtin { op: BuiltinOp::VisitChildren, args, .. } if args.len() == 3 => {
                 return self.call_visit_children(args[0], args[1], args[2]);
@@ -124,6 +127,15 @@ impl Specialiser<'_> {
         let call = self.call_written(Template::CaseName, &[ty], reflection::case_name_signature(ty), &[value]);
         let (_, text) = self.place_trivial(call, reflection::raw_pointer());
         Ok(Instruction::UncheckedTrivialBitCast { value: text, to: pointer })
+    }
+
+    fn select_case_index(&mut self, value: Value, ty: Type) -> Result<Instruction> {
+        let value = self.value(value)?;
+        let count = self.declarations.cases(self.func[value].ty).map_or(0, <[_]>::len) as u32;
+        let literal = |case: u32| Instruction::IntegerLiteral { ty, value: case.into() };
+        let cases =
+            (0..count).map(|case| CaseTarget { case, target: self.place_trivial(literal(case), ty).1 }).collect();
+        Ok(if count == 0 { literal(0) } else { Instruction::SelectEnum { value, cases, default: None, ty } })
     }
 
     fn call_visit_children(&mut self, parent: Value, state: Value, visitor: Value) -> Result<Instruction> {

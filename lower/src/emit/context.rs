@@ -1,0 +1,118 @@
+//! What all the functions of a module share while they are emitted.
+
+use std::borrow::Cow;
+
+use rustc_hash::FxHashMap;
+use silo_ir::{Diagnostic, Span, Strength, Symbol, Type, TypeKind, TypeList, sym};
+
+use super::declared::Declared;
+use super::usage::Usage;
+use crate::typed::{
+    Accessor, Body, BodyId, Expr, ExprKind, FuncId, FuncKind, Header, Member, NominalKind, Owner, Program, StmtKind,
+    Storage, StorageId, StorageKind,
+};
+
+pub(super) struct Context<'a> {
+    pub program: &'a dyn Program,
+    pub declared: Declared<'a>,
+    checked: &'a FxHashMap<BodyId, Body>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(program: &'a dyn Program, checked: &'a FxHashMap<BodyId, Body>) -> Self {
+        Self { program, declared: Declared::new(program), checked }
+    }
+
+    pub fn body(&self, id: BodyId) -> Result<Cow<'a, Body>, Vec<Diagnostic>> {
+        match self.checked.get(&id) {
+            Some(body) => Ok(Cow::Borrowed(body)),
+            None => self.program.body(id).map(Cow::Owned),
+        }
+    }
+
+    pub fn header(&self, member: Member) -> &'a Header {
+        match member {
+            Member::Func(id) => &self.program.func(id).header,
+            Member::Storage(id) => &self.program.storage(id).header,
+        }
+    }
+
+    pub fn owner_kind(&self, header: &Header) -> Option<NominalKind> {
+        header.owner.map(|owner| self.program.nominal(owner.nominal).kind)
+    }
+
+    /// The owner of a member that takes `self`. A static member of a struct or an enum does without.
+    pub fn self_owner(&self, header: &Header) -> Option<Owner> {
+        let is_value_type = || matches!(self.owner_kind(header), Some(NominalKind::Struct | NominalKind::Enum));
+        header.owner.filter(|owner| !(owner.is_static && is_value_type()))
+    }
+
+    pub fn is_designated(&self, id: FuncId) -> bool {
+        matches!(self.program.func(id).kind, FuncKind::Initialiser { is_designated: true, .. })
+    }
+
+    pub fn is_in_library(&self, span: Span) -> bool {
+        self.program.sources().file(span.file).name.as_str().starts_with(silo_ir::Location::LIBRARY_PREFIX)
+    }
+
+    /// Whether the storage has a `didSet` that needs the old value. One that does not lets it change in place.
+    pub fn observes_old_value(&self, id: StorageId) -> bool {
+        self.program.storage(id).accessors.contains(&Accessor::DidSet)
+            && self.checked.get(&BodyId::Accessor(id, Accessor::DidSet)).is_none_or(|body| {
+                let is_needed = |&(old, _): &_| {
+                    body.locals[old].name != sym!("oldValue") || Usage::new(self, body).is_mentioned(old)
+                };
+                body.code[Body::ROOT].params.first().is_some_and(is_needed)
+            })
+    }
+
+    /// The initial value of a variable that the user wrote, if it is a literal that costs nothing to repeat.
+    pub fn constant(&self, id: StorageId) -> Option<&'a Expr> {
+        let [statement] = &self.checked.get(&BodyId::Initial(id))?.code[Body::ROOT].block.statements[..] else {
+            return None;
+        };
+        let StmtKind::Return(Some(value)) = &statement.kind else { return None };
+        let is_literal =
+            matches!(value.kind, ExprKind::Integer(_) | ExprKind::Float(_) | ExprKind::Case { payload: None, .. });
+        (is_literal && value.ty.is_concrete()).then_some(value)
+    }
+
+    /// The generic arguments of a superclass's member, as the member that overrides it sees them.
+    pub fn inherited_arguments(&self, member: &Header, inherited: &Header) -> TypeList {
+        let (own, base) = member.owner.zip(inherited.owner).expect("only the members of classes override");
+        let superclass = |class: &Type| {
+            let (name, args) = class.as_nominal()?;
+            Some(self.program.substitute(self.program.nominal(name).superclass?, args))
+        };
+        let mut ancestors = std::iter::successors(Some(own.self_type), superclass).filter_map(Type::as_nominal);
+        let outer = ancestors.find(|(name, _)| *name == base.nominal).map_or(&[][..], |(_, args)| args);
+        let own = (own.generic_count..).map(Type::param);
+        outer.iter().copied().chain(own).take(inherited.generics.names.len()).collect()
+    }
+
+    /// The position of a stored instance property among its type's own.
+    pub fn field_index(&self, nominal: Symbol, id: StorageId) -> u32 {
+        let index = self.program.nominal(nominal).stored.iter().position(|&field| field == id);
+        index.expect("a stored property is one of its owner's") as u32
+    }
+}
+
+/// What memory holds for a variable of type `ty`.
+pub(super) fn reference_type(ty: Type, strength: Option<Strength>) -> Type {
+    strength.map_or(ty, |strength| Type::new(TypeKind::Reference { strength, referent: ty }))
+}
+
+/// What memory holds for a stored or lazy variable.
+pub(super) fn stored_type(storage: &Storage) -> Type {
+    let ty = reference_type(storage.header.result, storage.strength);
+    if storage.kind == StorageKind::Lazy { Type::optional(ty) } else { ty }
+}
+
+pub(super) fn has_observers(storage: &Storage) -> bool {
+    storage.accessors.iter().any(|accessor| matches!(accessor, Accessor::WillSet | Accessor::DidSet))
+}
+
+/// The substitutions that pass a function's first `count` generic parameters on unchanged.
+pub(super) fn identity(count: usize) -> TypeList {
+    (0..count as u32).map(Type::param).collect()
+}

@@ -1,0 +1,220 @@
+//! Gathers the module, and works out what else it needs.
+//!
+//! A function needs those that it names. A witness or an override is needed once some function uses its requirement
+//! or selector and some function mentions its type, in either order.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use silo_ir::{Diagnostic, Function, Global, Module, OrderedMap, Symbol, Type, TypeKind, sym};
+
+use super::context::{Context, identity, stored_type};
+use super::entity::{COLLECTION_CASTS, Callable, Entity};
+use crate::typed::{Dispatch, Member, NominalKind};
+
+/// What emitting an entity gives.
+#[derive(Default)]
+pub(super) struct Output {
+    pub functions: Vec<Function>,
+    pub globals: Vec<(Symbol, Global)>,
+    pub requests: Vec<(Symbol, Entity)>,
+    /// The requirements and the methods that are looked up in a table.
+    pub dispatched: Vec<Callable>,
+    pub types: Vec<Type>,
+    /// Whether a `dynamic_cast` may have a collection as its target.
+    pub casts_collections: bool,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// A protocol, or a member of a class.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Interface {
+    Protocol(Symbol),
+    Member(Member),
+}
+
+#[derive(Clone, Copy)]
+enum Implementer {
+    Conformer(Symbol),
+    Overrider(Member),
+}
+
+pub(super) struct Reach<'a> {
+    context: &'a Context<'a>,
+    module: Module,
+    diagnostics: Vec<Diagnostic>,
+    requested: FxHashSet<Symbol>,
+    wave: Vec<(Symbol, Entity)>,
+    types: FxHashSet<Type>,
+    nominals: FxHashSet<Symbol>,
+    casts_collections: bool,
+    /// The associated types that functions mention, and the types that stand for the others, which wait for that.
+    associated: FxHashSet<Symbol>,
+    waiting: FxHashMap<Symbol, Vec<Type>>,
+    uses: FxHashMap<Interface, Vec<Callable>>,
+    implementers: FxHashMap<Interface, Vec<Implementer>>,
+    witnesses: OrderedMap<(Symbol, Symbol), OrderedMap<Symbol, Symbol>>,
+}
+
+impl<'a> Reach<'a> {
+    pub fn new(context: &'a Context<'a>) -> Self {
+        let (module, diagnostics, requested, wave, types, nominals) = Default::default();
+        let (casts_collections, associated, waiting, uses, implementers, witnesses) = Default::default();
+        Self {
+            context,
+            module,
+            diagnostics,
+            requested,
+            wave,
+            types,
+            nominals,
+            casts_collections,
+            associated,
+            waiting,
+            uses,
+            implementers,
+            witnesses,
+        }
+    }
+
+    pub fn request(&mut self, entity: Entity) -> Symbol {
+        let name = self.context.name(&entity);
+        self.request_named(name, entity);
+        name
+    }
+
+    fn request_named(&mut self, name: Symbol, entity: Entity) {
+        if self.requested.insert(name) {
+            self.wave.push((name, entity));
+        }
+    }
+
+    pub fn next_wave(&mut self) -> Vec<(Symbol, Entity)> {
+        for (collection, cast) in COLLECTION_CASTS {
+            if self.casts_collections && self.nominals.contains(&Symbol::new(collection)) {
+                self.request(Entity::Callable(Callable::Func(self.context.program.library_function(cast))));
+            }
+        }
+        std::mem::take(&mut self.wave)
+    }
+
+    pub fn add(&mut self, output: Output) {
+        output.functions.into_iter().for_each(|function| self.module.add_function(function));
+        self.module.globals.extend(output.globals);
+        output.requests.into_iter().for_each(|(name, entity)| self.request_named(name, entity));
+        output.dispatched.into_iter().for_each(|callable| self.add_use(callable));
+        self.add_types(output.types);
+        self.casts_collections |= output.casts_collections;
+        self.diagnostics.extend(output.diagnostics);
+    }
+
+    pub fn into_module(mut self) -> Result<Module, Vec<Diagnostic>> {
+        if !self.diagnostics.is_empty() {
+            self.diagnostics.sort();
+            self.diagnostics.dedup();
+            return Err(self.diagnostics);
+        }
+        let mut declarations = self.context.declared.finish();
+        for (key, witnesses) in self.witnesses {
+            declarations.conformances[&key].witnesses = witnesses;
+        }
+        Ok(Module { declarations, ..self.module })
+    }
+
+    fn add_types(&mut self, mut pending: Vec<Type>) {
+        while let Some(ty) = pending.pop() {
+            let ty = self.context.program.reveal(ty);
+            if !self.types.insert(ty) {
+                continue;
+            }
+            self.context.declared.declare(ty);
+            ty.kind().for_each_child(|child| pending.push(child));
+            match ty.kind() {
+                TypeKind::Nominal { name, .. } if self.nominals.insert(*name) => self.add_nominal(*name, &mut pending),
+                TypeKind::Member { name, .. } if self.associated.insert(*name) => {
+                    pending.extend(self.waiting.remove(name).unwrap_or_default());
+                }
+                TypeKind::Function(function) if function.is_polymorphic() => pending.extend(function.types()),
+                _ => {}
+            }
+        }
+    }
+
+    fn add_nominal(&mut self, name: Symbol, pending: &mut Vec<Type>) {
+        let program = self.context.program;
+        let nominal = program.nominal(name);
+        pending.extend(nominal.stored.iter().map(|&field| stored_type(program.storage(field))));
+        pending.extend(nominal.cases.iter().filter_map(|case| case.payload).chain(nominal.superclass));
+        for protocol in program.protocols_of(name).into_iter().filter(|&protocol| protocol != sym!("AnyObject")) {
+            for &(associated, ty) in
+                &self.context.declared.read().declarations.conformances[&(name, protocol)].associated_types
+            {
+                match self.associated.contains(&associated) {
+                    true => pending.push(ty),
+                    false => self.waiting.entry(associated).or_default().push(ty),
+                }
+            }
+            self.add_implementer(Interface::Protocol(protocol), Implementer::Conformer(name));
+        }
+        if nominal.kind == NominalKind::Class {
+            self.add_class(name);
+        }
+    }
+
+    fn add_class(&mut self, name: Symbol) {
+        let context = self.context;
+        let class = context.program.nominal(name);
+        let deinit = class.deinit.map(|deinit| self.request(Entity::Callable(Callable::Func(deinit))));
+        self.vtable(name).deinit = deinit;
+        if class.is_final && class.superclass.is_none() {
+            return;
+        }
+        for &member in &class.members {
+            let chain = std::iter::successors(Some(member), |&member| context.header(member).overrides);
+            for overridden in chain.filter(|&member| context.header(member).dispatch == Dispatch::Class) {
+                self.add_implementer(Interface::Member(overridden), Implementer::Overrider(member));
+            }
+        }
+    }
+
+    fn vtable(&mut self, class: Symbol) -> &mut silo_ir::VTable {
+        let params = identity(self.context.program.nominal(class).generics.names.len());
+        self.module.vtables.entry(Type::nominal(class, params)).or_default()
+    }
+
+    fn add_use(&mut self, callable: Callable) {
+        let header = self.context.header(callable.member());
+        let interface = match (header.dispatch, header.owner) {
+            (Dispatch::Witness, Some(owner)) => Interface::Protocol(owner.nominal),
+            _ => Interface::Member(callable.member()),
+        };
+        let uses = self.uses.entry(interface).or_default();
+        if !uses.contains(&callable) {
+            uses.push(callable);
+            for implementer in self.implementers.get(&interface).cloned().unwrap_or_default() {
+                self.implement(callable, implementer);
+            }
+        }
+    }
+
+    fn add_implementer(&mut self, interface: Interface, implementer: Implementer) {
+        self.implementers.entry(interface).or_default().push(implementer);
+        for callable in self.uses.get(&interface).cloned().unwrap_or_default() {
+            self.implement(callable, implementer);
+        }
+    }
+
+    fn implement(&mut self, callable: Callable, implementer: Implementer) {
+        let context = self.context;
+        let owner = |member| context.header(member).owner.expect("a dispatched member has an owner").nominal;
+        let selector = context.selector(callable);
+        match implementer {
+            Implementer::Conformer(nominal) => {
+                let witness = self.request(Entity::Witness(nominal, callable));
+                self.witnesses.entry((nominal, owner(callable.member()))).or_default().insert(selector, witness);
+            }
+            Implementer::Overrider(member) => {
+                let function = self.request(context.override_entity(callable.of(member), callable));
+                self.vtable(owner(member)).methods.insert(selector, function);
+            }
+        }
+    }
+}

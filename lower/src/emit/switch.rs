@@ -1,0 +1,213 @@
+//! `switch` and `catch`: tries each alternative of each arm in order.
+//!
+//! Neighbouring alternatives that all test an enum's case, or all test an integer, share one jump. While they are
+//! tried the subject is borrowed. If it is a temporary, an arm gets copies of what it binds, and the subject dies
+//! before the arm runs.
+
+use silo_ir::{Instruction, OrderedMap, Ownership, ValueList};
+
+use super::cleanup::{Exit, Managed};
+use super::emitter::Emitter;
+use super::pattern::for_each_part;
+use crate::typed::{Alternative, Arm, LocalId, Node, PatternKind, StmtKind};
+
+/// An arm, with the way into its body.
+struct Entrance<'a> {
+    arm: &'a Arm,
+    /// Is passed a value for each of `locals`.
+    exit: Exit,
+    locals: Vec<LocalId>,
+    /// Only one path leads to the body, so it can stand at the end of that path.
+    is_private: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Row<'a> {
+    alternative: &'a Alternative,
+    arm: usize,
+}
+
+struct Switch<'a> {
+    arms: Vec<Entrance<'a>>,
+    done: Exit,
+    /// The subject outlives the statement, so that an arm can borrow from it.
+    is_borrowed: bool,
+}
+
+fn falls_through(arm: &Arm) -> bool {
+    let mut found = false;
+    Node::Block(&arm.body).for_each(&mut |node| {
+        found |= matches!(node, Node::Stmt(statement) if matches!(statement.kind, StmtKind::Fallthrough));
+    });
+    found
+}
+
+/// What a jump can tell apart.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Key {
+    Case(u32),
+    Integer(i64),
+}
+
+impl Row<'_> {
+    fn key(self) -> Option<Key> {
+        match self.alternative.pattern.kind {
+            PatternKind::Case { case, .. } => Some(Key::Case(case)),
+            PatternKind::Integer(value) => Some(Key::Integer(value)),
+            _ => None,
+        }
+    }
+}
+
+impl<'a> Emitter<'a> {
+    /// Each arm ends by leaving for `done`. `unmatched` is given a subject that no arm takes, and must leave.
+    pub fn switch(
+        &mut self,
+        subject: impl FnOnce(&mut Self) -> Managed,
+        arms: &'a [Arm],
+        done: Exit,
+        unmatched: impl FnOnce(&mut Self, Managed),
+    ) {
+        let entrances = (0..arms.len()).map(|index| self.entrance(arms, index)).collect();
+        let mut switch = Switch { arms: entrances, done, is_borrowed: false };
+        let rows_of = |(index, arm): (usize, &'a Arm)| {
+            arm.alternatives.iter().map(move |alternative| Row { alternative, arm: index })
+        };
+        let rows: Vec<_> = arms.iter().enumerate().flat_map(rows_of).collect();
+        self.scoped(|emitter| {
+            let subject = subject(emitter);
+            switch.is_borrowed = !subject.is_temporary();
+            let subject = emitter.borrow(subject.value).into();
+            for run in rows.chunk_by(|first, second| first.key().is_some() && second.key().is_some()) {
+                emitter.try_run(&switch, run, subject);
+            }
+            unmatched(emitter, subject);
+        });
+        for (index, Entrance { exit, locals, .. }) in switch.arms.iter().enumerate() {
+            if self.is_target(exit.block) {
+                self.enter(exit.block);
+                self.scoped(|emitter| {
+                    for (&local, value) in locals.iter().zip(emitter.func.params(exit.block).to_vec()) {
+                        let value = emitter.manage(value);
+                        emitter.declare(local, value);
+                    }
+                    emitter.arm_body(&switch, index);
+                });
+            }
+        }
+    }
+
+    fn entrance(&mut self, arms: &'a [Arm], index: usize) -> Entrance<'a> {
+        let (arm, exit, mut locals) = (&arms[index], self.exit(), Vec::new());
+        for_each_part(&arm.alternatives[0].pattern, &mut |part| {
+            if let PatternKind::Local(local) = part.kind {
+                self.add_param(exit.block, self.local(local).ty, Ownership::Owned);
+                locals.push(local);
+            }
+        });
+        let is_private = arm.alternatives.len() == 1 && !arms[..index].last().is_some_and(falls_through);
+        Entrance { arm, exit, locals, is_private }
+    }
+
+    /// Goes on only if none of the rows matches.
+    fn try_run(&mut self, switch: &Switch<'a>, run: &[Row<'a>], subject: Managed) {
+        if self.has_left() {
+            return;
+        }
+        let mut groups = OrderedMap::<Key, Vec<Row<'a>>>::default();
+        for &row in run {
+            let Some(key) = row.key() else {
+                let pattern = &row.alternative.pattern;
+                return self.try_row(switch, row, |emitter, next| emitter.match_pattern(pattern, subject, Some(next)));
+            };
+            groups.entry(key).or_default().push(row);
+        }
+        let (blocks, default) = self.jump_by(subject, groups.keys().copied());
+        let rest = self.add_block();
+        for (block, rows) in blocks.into_iter().zip(groups.values()) {
+            self.enter(block);
+            for &row in rows {
+                self.try_row(switch, row, |emitter, next| {
+                    if let PatternKind::Case { payload, .. } = &row.alternative.pattern.kind {
+                        emitter.match_payload(payload.as_deref(), block, Some(next));
+                    }
+                });
+            }
+            self.jump(rest, &[]);
+        }
+        if let Some(default) = default {
+            self.enter(default);
+            self.jump(rest, &[]);
+        }
+        self.enter_if_target(rest);
+    }
+
+    fn jump_by(
+        &mut self,
+        subject: Managed,
+        keys: impl Iterator<Item = Key>,
+    ) -> (Vec<silo_ir::Block>, Option<silo_ir::Block>) {
+        let (mut cases, mut integers) = (Vec::new(), Vec::new());
+        keys.for_each(|key| match key {
+            Key::Case(case) => cases.push(case),
+            Key::Integer(value) => integers.push((value, self.add_block())),
+        });
+        if integers.is_empty() {
+            return self.switch_enum(subject.value, cases);
+        }
+        let (blocks, default) = (integers.iter().map(|&(_, block)| block).collect(), self.add_block());
+        self.terminate(Instruction::SwitchInteger { value: subject.value, cases: integers, default });
+        (blocks, Some(default))
+    }
+
+    /// Goes on only if the row does not match. `matches` is given the exit for that.
+    fn try_row(&mut self, switch: &Switch<'a>, row: Row<'a>, matches: impl FnOnce(&mut Self, Exit)) {
+        if self.has_left() {
+            return;
+        }
+        let (next, entrance) = (self.exit(), &switch.arms[row.arm]);
+        self.scoped(|emitter| {
+            emitter.at(row.alternative.pattern.span, |emitter| matches(emitter, next));
+            row.alternative.guard.iter().for_each(|guard| emitter.whole_test(guard, next));
+            match switch.is_borrowed && entrance.is_private {
+                true => emitter.arm_body(switch, row.arm),
+                false => emitter.enter_arm(entrance.exit, &entrance.locals),
+            }
+        });
+        self.enter_if_target(next.block);
+    }
+
+    fn enter_arm(&mut self, exit: Exit, locals: &[LocalId]) {
+        let copy = |&local: &LocalId| {
+            self.owned(|emitter| {
+                let place = emitter.stored_local(local);
+                emitter.read(&place)
+            })
+        };
+        let args: ValueList = locals.iter().map(copy).collect();
+        self.leave(exit, &args);
+    }
+
+    fn arm_body(&mut self, switch: &Switch<'a>, index: usize) {
+        let own = &switch.arms[index];
+        let namesake = |&theirs: &LocalId| {
+            let name = self.local(theirs).name;
+            own.locals.iter().copied().find(|&local| self.local(local).name == name)
+        };
+        let next = switch
+            .arms
+            .get(index + 1)
+            .and_then(|next| Some((next.exit, next.locals.iter().map(namesake).collect::<Option<_>>()?)));
+        let outer = std::mem::replace(&mut self.targets.fallthrough, next);
+        self.block(&own.arm.body);
+        self.targets.fallthrough = outer;
+        self.leave(switch.done, &[]);
+    }
+
+    pub fn fall_through(&mut self) {
+        match self.targets.fallthrough.clone() {
+            Some((exit, locals)) => self.enter_arm(exit, &locals),
+            None => self.error("'fallthrough' needs a following case, whose variables this one binds too"),
+        }
+    }
+}
