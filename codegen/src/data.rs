@@ -58,7 +58,7 @@ fn address_table(unit: &Unit<'_>, column: Column) -> Item {
             .map(|(number, class, _)| (number, Routine::AllocateWithTail(class).into()))
             .collect(),
         Column::Name { qualified } => {
-            let text = |ty| Data::Text(declarations.type_name(ty, qualified).into());
+            let text = |ty| Data::Text(declarations.reflected_name(ty, qualified).into());
             unit.types.all().map(|(number, ty, _)| (number, text(ty).into())).collect()
         }
     };

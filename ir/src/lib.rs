@@ -16,7 +16,6 @@ mod module;
 mod source;
 mod symbol;
 pub mod text;
-mod type_names;
 mod types;
 pub mod verify;
 

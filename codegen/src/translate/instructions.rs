@@ -101,7 +101,7 @@ impl Translator<'_, '_> {
                 let value = self.value(value)?;
                 let passes = self.passes_test(&value, to, false)?;
                 let fails = self.code.compare(IntCC::Equal, passes, 0);
-                let target = self.code.unit.module.declarations.type_name(to, true);
+                let target = self.code.unit.module.declarations.reflected_name(to, true);
                 self.code.trap_if(fails, format!("Could not cast value to '{target}'").into());
                 self.cast(&value, self.result_layout(inst)?)?
             }
