@@ -12,6 +12,7 @@ mod sweep;
 use std::sync::atomic::AtomicU64;
 use std::time::Instant;
 
+use silo_ir::verify::{Fault, verify};
 use silo_ir::{Module, Symbol};
 
 pub use context::{Context, Log};
@@ -67,14 +68,14 @@ impl Session {
         let start = Instant::now();
         run(module, &mut log);
         report.record(log, start.elapsed());
-        self.check(pass, None, Vec::new)
+        self.check(pass, None, || verify(module))
     }
 
     fn check(
         &self,
         pass: &Pass,
         function: Option<Symbol>,
-        verify: impl FnOnce() -> Vec<String>,
+        verify: impl FnOnce() -> Vec<Fault>,
     ) -> Result<(), BrokenPass> {
         let faults = if self.options.verify_each { verify() } else { Vec::new() };
         if faults.is_empty() {

@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use silo_ir::verify::verify_function;
 use silo_ir::{Function, Module};
 
 use super::{BrokenPass, Context, Log, Pass, PassStatistics, Report, Run, Session};
@@ -94,7 +95,7 @@ impl Level<'_> {
         if editor.version() == version {
             return Ok(());
         }
-        session.check(pass, Some(editor.name), Vec::new)
+        session.check(pass, Some(editor.name), || verify_function(module, editor))
     }
 }
 
