@@ -13,25 +13,39 @@ use Line::{Once, Repeat};
 
 const MANDATORY: &[Line] = &[Once(&["lower-coroutines", "inline-transparent", "dead-functions"])];
 
+/// Inlines, and cleans up after that. Each round may make more callees known.
+const FLATTEN: Line = Repeat(
+    6,
+    &[
+        "inline",
+        "simplify-cfg",
+        "demote-allocations",
+        "split-slots",
+        "promote-slots",
+        "simplify",
+        "thread-jumps",
+        "devirtualise-exact",
+        "common-subexpressions",
+        "dead-code",
+    ],
+);
+
 const OPTIMISE: &[Line] = &[
     Once(&["devirtualise", "lower-coroutines", "weaken-exclusivity", "constant-globals", "localise-globals"]),
-    Repeat(1, &["inline-transparent", "devirtualise-exact"]),
-    Once(&[
-        "dead-functions",
-        "eager-globals",
-        "constant-globals",
-        "localise-globals",
-        "devirtualise",
-        "guess-receivers",
-        "specialise-closures",
-    ]),
+    FLATTEN,
+    Once(&["dead-functions", "eager-globals", "constant-globals", "localise-globals"]),
+    Once(&["devirtualise", "guess-receivers", "specialise-closures"]),
+    FLATTEN,
+    Once(&["dead-functions"]),
 ];
 
-const OPEN_MODULE: &[Line] = &[];
+const OPEN_MODULE: &[Line] =
+    &[Repeat(6, &["simplify-cfg", "split-slots", "promote-slots", "simplify", "common-subexpressions", "dead-code"])];
 
 const LOWER: &[Line] = &[Once(&["lower-ownership"])];
 
-const AFTER_LOWERING: &[Line] = &[];
+const AFTER_LOWERING: &[Line] =
+    &[Repeat(3, &["simplify", "thread-jumps", "simplify-cfg", "common-subexpressions", "dead-code"])];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum OptLevel {

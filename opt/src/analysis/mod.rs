@@ -1,12 +1,18 @@
 //! Facts that several passes share.
 
 mod call_graph;
+mod coldness;
 mod memory;
+mod origins;
 mod place;
 mod reach;
+mod scalars;
 mod summaries;
 
 pub use call_graph::{CallGraph, direct_callee, referenced_functions};
+pub use coldness::Coldness;
+pub use origins::{DynamicType, cast_operand, dynamic_type, known_case, maker, underlying};
+pub use scalars::{Integer, mirrored, opposite, wrapping_form};
 pub use memory::{Memory, is_payload_box};
 pub use place::{Access, Base, Place, Region, Step, for_each_access, released_type};
 pub use reach::Reach;

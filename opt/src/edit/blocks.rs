@@ -1,6 +1,6 @@
 //! Edits to blocks, their parameters and the edges between them.
 
-use silo_ir::analysis::Cfg;
+use cranelift_entity::EntitySet;
 use silo_ir::{Block, Definition, Edge, Inst, Instruction, Ownership, Position, Type, Value};
 use smallvec::SmallVec;
 
@@ -75,6 +75,26 @@ impl Editor<'_> {
         }
     }
 
+    /// Adds an argument to a plain branch.
+    pub fn push_argument(&mut self, branch: Inst, value: Value) {
+        let Instruction::Br { target } = &mut self.func[branch].instruction else {
+            panic!("a join is entered by something other than a plain branch")
+        };
+        target.args.push(value);
+        self.users[value].push(branch);
+        self.version += 1;
+    }
+
+    /// Where a block goes, if it ends in a plain branch.
+    pub fn jump_of(&self, block: Block) -> Option<&Edge> {
+        if let Instruction::Br { target } = &self[self.last_inst(block)?].instruction { Some(target) } else { None }
+    }
+
+    /// The last instruction of a block that is whole.
+    pub fn end_of(&self, block: Block) -> Inst {
+        self.last_inst(block).expect("a block has a terminator")
+    }
+
     /// Makes a terminator an unconditional branch.
     pub fn set_jump(&mut self, terminator: Inst, block: Block, args: impl IntoIterator<Item = Value>) {
         self.set(terminator, Instruction::Br { target: Edge::new(block, args) });
@@ -115,13 +135,14 @@ impl Editor<'_> {
         middle
     }
 
-    /// Makes every edge into a block that has several a plain branch, so that code can be placed on any edge.
+    /// Makes a plain branch of every edge that has arguments or enters a join, so that code can be placed on any edge.
     pub fn split_critical_edges(&mut self) {
         for index in 0..self.block_order.len() {
             let Some(terminator) = self.last_inst(self.block_order[index]) else { continue };
             if !matches!(self[terminator].instruction, Instruction::Br { .. }) {
                 for (edge, target) in self[terminator].instruction.successors().into_iter().enumerate() {
-                    if self.incoming(target).len() > 1 {
+                    let has_args = self[terminator].instruction.edges().nth(edge).is_some_and(|edge| !edge.args.is_empty());
+                    if has_args || self.incoming(target).len() > 1 {
                         self.split_edge(terminator, edge);
                     }
                 }
@@ -136,11 +157,36 @@ impl Editor<'_> {
         }
     }
 
+    /// Clears a block if nothing leads to it, and so on downstream. A loop that nothing enters is not noticed.
+    pub fn clear_unreached(&mut self, block: Block) {
+        let mut pending = vec![block];
+        while let Some(block) = pending.pop() {
+            if self.incoming(block).is_empty() {
+                pending.extend(self.successors(block));
+                self.clear_block(block);
+            }
+        }
+    }
+
     /// Drops the blocks that cannot be reached, and puts the others in reverse postorder.
     pub fn prune_blocks(&mut self) {
-        let cfg = Cfg::new(self);
-        for block in std::mem::replace(&mut self.func.block_order, cfg.reverse_postorder().to_vec()) {
-            if !cfg.is_reachable(block) {
+        let mut order = Vec::with_capacity(self.block_order.len());
+        let mut reached = EntitySet::with_capacity(self.block_capacity());
+        reached.insert(self.entry());
+        let mut path = vec![(self.entry(), self.successors(self.entry()))];
+        while let Some((block, unvisited)) = path.last_mut() {
+            match unvisited.pop() {
+                Some(next) if reached.insert(next) => path.push((next, self.successors(next))),
+                Some(_) => {}
+                None => {
+                    order.push(*block);
+                    path.pop();
+                }
+            }
+        }
+        order.reverse();
+        for block in std::mem::replace(&mut self.func.block_order, order) {
+            if !reached.contains(block) {
                 self.clear_block(block);
             }
         }

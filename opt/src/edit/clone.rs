@@ -2,7 +2,9 @@
 
 use rustc_hash::FxHashMap;
 use silo_ir::analysis::Cfg;
-use silo_ir::{Block, Definition, Function, Inst, InstData, Location, Value};
+use silo_ir::{Block, Definition, Function, Inst, InstData, Location, Position, Value};
+
+use super::Editor;
 
 /// Copies instructions in an order in which definitions come before their uses, and remembers what became of each
 /// value and block.
@@ -15,6 +17,11 @@ pub struct Cloner {
 }
 
 impl Cloner {
+    /// The copy of a value, or the value itself if it has none.
+    pub fn value(&self, original: Value) -> Value {
+        self.values.get(&original).copied().unwrap_or(original)
+    }
+
     /// Adds to `target` an empty block with the parameters of `block`.
     pub fn declare_block(&mut self, source: &Function, block: Block, target: &mut Function) -> Block {
         let copy = target.add_block();
@@ -76,6 +83,29 @@ impl Cloner {
             copy
         };
         order.iter().copied().map(copy_block).collect()
+    }
+}
+
+impl Editor<'_> {
+    /// Copies an instruction within the function. Operands and successors that `cloner` does not map stay as they are.
+    pub fn duplicate(&mut self, cloner: &mut Cloner, inst: Inst, position: Position) -> Inst {
+        let mut instruction = self[inst].instruction.clone();
+        instruction.for_each_operand_mut(|operand| *operand = cloner.value(*operand));
+        instruction.for_each_successor_mut(|block| *block = cloner.blocks.get(block).copied().unwrap_or(*block));
+        let (block, before) = self.locate(position);
+        let copy = self.extend(|func| {
+            let copy = func.create_inst(InstData::new(instruction, func[inst].location));
+            func[copy].attributes = func[inst].attributes;
+            for result in func[inst].results.clone() {
+                cloner.values.insert(result, func.add_result(copy, func[result].ty, func[result].ownership));
+            }
+            func.insert(copy, block, before);
+            copy
+        });
+        if self.has_ownership() && !self[copy].instruction.is_terminator() {
+            self.refresh_ownership([copy]);
+        }
+        copy
     }
 }
 

@@ -1,7 +1,7 @@
 //! Replaces a call by the body of its callee.
 
 use cranelift_entity::EntityRef;
-use silo_ir::{Block, Function, Inst, Instruction, Ownership, Position, ResultConvention, Value, ValueList};
+use silo_ir::{Block, Function, Inst, Instruction, Ownership, ResultConvention, Value, ValueList};
 
 use super::{Cloner, Editor};
 
@@ -113,9 +113,12 @@ impl Editor<'_> {
         (rest, None)
     }
 
-    fn end_borrows(&mut self, before: Inst, borrows: &[Value]) {
+    /// Closes the scopes of those values that have one, last to first.
+    pub fn end_borrows(&mut self, before: Inst, borrows: &[Value]) {
         for &value in borrows.iter().rev() {
-            self.build(Position::Before(before), |builder| builder.push(Instruction::EndBorrow { value }));
+            if self[value].ownership == Ownership::Guaranteed {
+                self.before(before, |builder| builder.push(Instruction::EndBorrow { value }));
+            }
         }
     }
 }

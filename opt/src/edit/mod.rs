@@ -1,8 +1,10 @@
 //! Changing a function while keeping track of who uses each value and who branches to each block.
 
 mod blocks;
+mod building;
 mod clone;
 mod inline;
+mod ssa;
 
 use std::ops::Deref;
 
@@ -13,8 +15,10 @@ use silo_ir::{
 };
 use smallvec::SmallVec;
 
+pub use building::{Aggregates, Arithmetic, Counting, addressed_field, aggregate_parts, extracted_field, operation};
 pub use clone::{Cloner, compacted};
 pub use inline::can_inline;
+pub use ssa::{Repair, Variable};
 
 pub type InstList = SmallVec<[Inst; 4]>;
 
@@ -155,14 +159,19 @@ impl<'a> Editor<'a> {
     }
 
     pub fn move_to(&mut self, inst: Inst, position: Position) {
-        let (block, before) = match position {
+        if position != Position::Before(inst) {
+            let (block, before) = self.locate(position);
+            self.version += 1;
+            self.func.remove(inst);
+            self.func.insert(inst, block, before);
+        }
+    }
+
+    fn locate(&self, position: Position) -> (Block, Option<Inst>) {
+        match position {
             Position::End(block) => (block, None),
-            Position::Before(next) if next == inst => return,
             Position::Before(next) => (self.parent(next), Some(next)),
-        };
-        self.version += 1;
-        self.func.remove(inst);
-        self.func.insert(inst, block, before);
+        }
     }
 
     pub fn undef(&mut self, ty: Type) -> Value {
@@ -188,12 +197,29 @@ impl<'a> Editor<'a> {
 
     /// Replaces `old` in one instruction, as [`Self::replace_uses`] does in all.
     pub fn replace_operand(&mut self, inst: Inst, old: Value, new: Value) {
-        self.update(inst, |instruction| {
-            instruction.for_each_operand_mut(|operand| *operand = if *operand == old { new } else { *operand });
-        });
+        self.swap_operand(inst, old, new);
         if self[old].ownership != self[new].ownership {
             self.refresh_ownership([inst]);
         }
+    }
+
+    fn swap_operand(&mut self, inst: Inst, old: Value, new: Value) {
+        self.version += 1;
+        self.func[inst].instruction.for_each_operand_mut(|operand| {
+            if *operand == old {
+                *operand = new;
+                forget(&mut self.users[old], inst);
+                self.users[new].push(inst);
+            }
+        });
+    }
+
+    /// Removes an instruction and the users of its result, such as a scope and its ends.
+    pub fn remove_with_users(&mut self, inst: Inst) {
+        for user in InstList::from_slice(self.users(self.result(inst))) {
+            self.remove(user);
+        }
+        self.remove(inst);
     }
 
     /// Removes an instruction, and gives `value` to the users of its one result.
@@ -256,13 +282,14 @@ impl<'a> Editor<'a> {
     }
 
     fn unindex(&mut self, inst: Inst) {
-        let forget = |list: &mut InstList| {
-            let index = list.iter().rposition(|&entry| entry == inst).expect("a placed instruction is indexed");
-            list.swap_remove(index);
-        };
         self.version += 1;
         let instruction = &self.func[inst].instruction;
-        instruction.for_each_operand(|value| forget(&mut self.users[value]));
-        instruction.for_each_successor(|block| forget(&mut self.incoming[block]));
+        instruction.for_each_operand(|value| forget(&mut self.users[value], inst));
+        instruction.for_each_successor(|block| forget(&mut self.incoming[block], inst));
     }
+}
+
+fn forget(list: &mut InstList, inst: Inst) {
+    let index = list.iter().rposition(|&entry| entry == inst).expect("a placed instruction is indexed");
+    list.swap_remove(index);
 }

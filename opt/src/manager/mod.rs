@@ -9,15 +9,18 @@ mod pass;
 mod report;
 mod sweep;
 
+use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::time::Instant;
 
+use rustc_hash::FxHashMap;
+use silo_ir::text::print_function;
 use silo_ir::verify::{Fault, verify};
-use silo_ir::{Module, Symbol};
+use silo_ir::{Function, Module, Symbol};
 
 pub use context::{Context, Log};
-pub use pass::{Form, Pass, Pipeline, Run, Step, UnknownPass};
-pub use report::{PassStatistics, Remark, RemarkKind, Report};
+pub use pass::{Form, Pass, Pipeline, Run, Step, UnknownPass, Watcher};
+pub use report::{PassStatistics, Remark, RemarkKind, Report, Snapshot};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
@@ -44,12 +47,13 @@ struct Session {
     options: Options,
     /// How many more rewrites the bisection limit allows.
     fuel: Option<AtomicU64>,
+    watcher: Option<Arc<Watcher>>,
 }
 
 impl Pipeline {
     /// Runs on the current rayon pool.
     pub fn run(&self, module: &mut Module, options: Options) -> Result<Report, BrokenPass> {
-        let session = Session { options, fuel: options.bisect_limit.map(AtomicU64::new) };
+        let session = Session { options, fuel: options.bisect_limit.map(AtomicU64::new), watcher: self.watcher.clone() };
         let mut report = Report::default();
         for step in &self.steps {
             match step {
@@ -65,10 +69,23 @@ impl Session {
     fn run_module_pass(&self, pass: &Pass, module: &mut Module, report: &mut Report) -> Result<(), BrokenPass> {
         let Run::Module(run) = pass.run else { unreachable!("`Pipeline::push` puts function passes in sweeps") };
         let mut log = Log::new(self, pass.name, None);
+        let before = self.watcher.as_ref().map(|_| texts(module));
         let start = Instant::now();
         run(module, &mut log);
         report.record(log, start.elapsed());
+        if let Some(before) = before {
+            let after = texts(module);
+            for func in module.functions.values().filter(|func| func.has_body()) {
+                self.watch(pass, module, func, before.get(&func.name) != after.get(&func.name), report);
+            }
+        }
         self.check(pass, None, || verify(module))
+    }
+
+    fn watch(&self, pass: &Pass, module: &Module, func: &Function, is_changed: bool, report: &mut Report) {
+        if self.watcher.as_ref().is_some_and(|wants| wants(pass, func.name, is_changed)) {
+            report.snapshots.push(Snapshot { pass: pass.name, function: func.name, text: print_function(module, func) });
+        }
     }
 
     fn check(
@@ -84,4 +101,9 @@ impl Session {
         let faults = faults.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n");
         Err(BrokenPass { pass: pass.name, function, faults })
     }
+}
+
+/// A module pass does not say which functions it changes, so their texts are compared.
+fn texts(module: &Module) -> FxHashMap<Symbol, String> {
+    module.functions.values().map(|func| (func.name, print_function(module, func))).collect()
 }

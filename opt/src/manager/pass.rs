@@ -1,6 +1,8 @@
 //! Passes and pipelines, as data.
 
-use silo_ir::{Function, Module};
+use std::sync::Arc;
+
+use silo_ir::{Function, Module, Symbol};
 
 use super::{Context, Log};
 use crate::Editor;
@@ -38,7 +40,11 @@ pub enum Run {
 #[derive(Clone, Default)]
 pub struct Pipeline {
     pub(super) steps: Vec<Step>,
+    pub(super) watcher: Option<Arc<Watcher>>,
 }
+
+/// Given a pass that has just run, a function, and whether the pass changed it, says whether to take a snapshot.
+pub type Watcher = dyn Fn(&Pass, Symbol, bool) -> bool + Send + Sync;
 
 #[derive(Clone)]
 pub enum Step {
@@ -101,6 +107,11 @@ impl Pipeline {
             }
         });
         self
+    }
+
+    /// This pipeline, with [`Snapshot`](super::Snapshot)s in its report wherever `watcher` wants one.
+    pub fn watched(self, watcher: Arc<Watcher>) -> Self {
+        Self { watcher: Some(watcher), ..self }
     }
 
     /// Each pass, in the order of its place in the pipeline.

@@ -13,6 +13,16 @@ pub struct Report {
     pub passes: OrderedMap<&'static str, PassStatistics>,
     /// Empty unless they were asked for. Their order does not depend on the number of threads.
     pub remarks: Vec<Remark>,
+    /// Those that the pipeline's watcher asked for, in an order that does not depend on the threads either.
+    pub snapshots: Vec<Snapshot>,
+}
+
+/// A function as a pass left it.
+#[derive(Clone, Debug)]
+pub struct Snapshot {
+    pub pass: &'static str,
+    pub function: Symbol,
+    pub text: String,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -54,6 +64,7 @@ impl Report {
     pub fn merge(&mut self, other: Self) {
         other.passes.into_iter().for_each(|(pass, statistics)| self.add(pass, statistics));
         self.remarks.extend(other.remarks);
+        self.snapshots.extend(other.snapshots);
     }
 }
 

@@ -92,6 +92,7 @@ impl Level<'_> {
         run(editor, &mut cx);
         drop(running);
         report.record(cx.log, start.elapsed());
+        session.watch(pass, module, editor, editor.version() != version, report);
         if editor.version() == version {
             return Ok(());
         }

@@ -1,8 +1,14 @@
 //! The table of passes. A row is all that the command line, the reference and the pipelines need.
 
+mod common_subexpressions;
+mod dead_code;
 mod dead_functions;
 mod inline;
 mod program;
+mod simplify;
+mod simplify_cfg;
+mod slots;
+mod thread_jumps;
 
 use crate::{Form, Pass, Run};
 
@@ -90,5 +96,68 @@ pub static PASSES: &[Pass] = &[
         form: Form::Any,
         after: &[],
         run: Run::Function(inline::run_transparent),
+    },
+    Pass {
+        name: "inline",
+        summary: "Inline the calls that are worth their cost",
+        form: Form::Any,
+        after: &[],
+        run: Run::Function(inline::run),
+    },
+    Pass {
+        name: "demote-allocations",
+        summary: "Replace boxes and objects that stay in their function by stack slots",
+        form: Form::Any,
+        after: &[("inline", "an object that is passed to a call may escape")],
+        run: Run::Function(slots::demote::run),
+    },
+    Pass {
+        name: "split-slots",
+        summary: "Give each field of an aggregate on the stack its own slot",
+        form: Form::Any,
+        after: &[],
+        run: Run::Function(slots::split::run),
+    },
+    Pass {
+        name: "promote-slots",
+        summary: "Turn stack slots into SSA values",
+        form: Form::Any,
+        after: &[("split-slots", "a slot whose fields are addressed cannot be promoted")],
+        run: Run::Function(slots::promote::run),
+    },
+    Pass {
+        name: "simplify",
+        summary: "Fold constants, aggregates, closures, casts and branches",
+        form: Form::Any,
+        after: &[],
+        run: Run::Function(simplify::run),
+    },
+    Pass {
+        name: "simplify-cfg",
+        summary: "Join blocks, and drop empty ones and redundant parameters",
+        form: Form::Any,
+        after: &[],
+        run: Run::Function(simplify_cfg::run),
+    },
+    Pass {
+        name: "thread-jumps",
+        summary: "Send a branch past a test that its arguments decide",
+        form: Form::Any,
+        after: &[("promote-slots", "it looks at block arguments, not at memory")],
+        run: Run::Function(thread_jumps::run),
+    },
+    Pass {
+        name: "common-subexpressions",
+        summary: "Reuse the result of an equal, dominating instruction",
+        form: Form::Any,
+        after: &[],
+        run: Run::Function(common_subexpressions::run),
+    },
+    Pass {
+        name: "dead-code",
+        summary: "Remove computations, calls and block parameters that nothing needs",
+        form: Form::Any,
+        after: &[],
+        run: Run::Informed(dead_code::run),
     },
 ];

@@ -1,0 +1,148 @@
+//! Replaces calls by the bodies of their callees.
+//!
+//! ```text
+//! %f = function_ref @twice
+//! %y = apply %f(%x)           =>    %y = builtin "add"(%x, %x)
+//! ```
+//!
+//! Callees are optimised before their callers, so a body's size is what it will really cost. Each call has a budget,
+//! which depends on how often it may run and on what its arguments would let later passes fold. The numbers are
+//! heuristics. Linear in the caller and in what is inlined.
+
+pub mod cost;
+
+use silo_ir::analysis::{Cfg, Dominators, Loops};
+use silo_ir::{Function, FunctionAttributes, Inst, Instruction, Module, Value};
+
+use crate::analysis::{Coldness, direct_callee, maker};
+use crate::edit::can_inline;
+use crate::{Context, Editor};
+
+/// For a call in a function that may run any number of times.
+const PLAIN_BUDGET: u32 = 30;
+/// For a call in a loop or in a recursive function.
+const HOT_BUDGET: u32 = 120;
+/// A closure that is made by the caller can be called directly, and often needs no context.
+const CLOSURE_BONUS: u32 = 250;
+/// A variable, an aggregate or an object that is made by the caller may end up in registers.
+const LOCAL_BONUS: u32 = 25;
+const CONSTANT_BONUS: u32 = 6;
+/// The callee of the only call in the program is not duplicated.
+const ONLY_CALL_FACTOR: u32 = 4;
+/// Past this size a function takes only callees that are no larger than their calls, as its own compilation slows.
+const CALLER_LIMIT: u32 = 4000;
+
+pub fn run_transparent(func: &mut Editor<'_>, cx: &mut Context<'_>) {
+    let mut calls = inlinable_calls(func, cx.module);
+    calls.retain(|(_, callee)| callee.attributes.contains(FunctionAttributes::TRANSPARENT));
+    inline_all(func, cx, calls);
+}
+
+pub fn run(func: &mut Editor<'_>, cx: &mut Context<'_>) {
+    let mut calls = inlinable_calls(func, cx.module);
+    let is_optional = |callee: &Function| !callee.attributes.contains(FunctionAttributes::TRANSPARENT);
+    if calls.iter().any(|(_, callee)| is_optional(callee)) {
+        let caller = Caller::new(func, cx);
+        let mut size = cost::of_function(func, CALLER_LIMIT);
+        calls.retain(|&(call, callee)| {
+            if !is_optional(callee) {
+                return true;
+            }
+            let budget = caller.budget(func, cx, call, callee, size);
+            let cost = cost::of_function(callee, budget);
+            if cost <= budget {
+                size += cost;
+            } else {
+                cx.missed(func[call].location, format_args!("`{}` costs more than {budget}", callee.name));
+            }
+            cost <= budget
+        });
+    }
+    inline_all(func, cx, calls);
+}
+
+fn inlinable_calls<'a>(func: &Function, module: &'a Module) -> Vec<(Inst, &'a Function)> {
+    let with_callee = |inst: Inst| {
+        let callee = module.functions.get(&direct_callee(func, func[inst].instruction.as_call()?.callee)?)?;
+        let is_allowed = !callee.attributes.contains(FunctionAttributes::NO_INLINE);
+        (is_allowed && can_inline(func, inst, callee)).then_some((inst, callee))
+    };
+    func.all_insts().filter_map(with_callee).collect()
+}
+
+fn inline_all(func: &mut Editor<'_>, cx: &mut Context<'_>, calls: Vec<(Inst, &Function)>) {
+    let version = func.version();
+    for (call, callee) in calls.into_iter().rev() {
+        if cx.allow(func[call].location, format_args!("inlined `{}`", callee.name)) {
+            let reference = func[call].instruction.operands()[0];
+            let _ = func.inline_call(call, callee);
+            if let (Some(unused), []) = (func.defining_inst(reference), func.users(reference)) {
+                func.remove(unused);
+            }
+        }
+    }
+    if func.version() != version {
+        func.prune_blocks();
+    }
+}
+
+/// How often the parts of the calling function run.
+struct Caller {
+    index: usize,
+    loops: Loops,
+    coldness: Coldness,
+}
+
+impl Caller {
+    fn new(func: &Function, cx: &Context<'_>) -> Self {
+        let cfg = Cfg::new(func);
+        Self {
+            index: cx.module.functions.get_index_of(&func.name).expect("the function is in the module"),
+            loops: Loops::new(&cfg, &Dominators::new(&cfg)),
+            coldness: Coldness::new(func, &cfg, cx.module),
+        }
+    }
+
+    /// The greatest cost at which the callee is worth inlining here.
+    fn budget(&self, func: &Function, cx: &Context<'_>, call: Inst, callee: &Function, caller_size: u32) -> u32 {
+        let callee_index = cx.module.functions.get_index_of(&callee.name).expect("the callee is in the module");
+        let block = func.block_of(call).expect("the call stands in a block");
+        let break_even = cost::of(&func[call].instruction) + 2;
+        let is_cold = (func.attributes | callee.attributes).contains(FunctionAttributes::COLD);
+        if calls_itself(callee, cx, callee_index) {
+            return 0;
+        }
+        if is_cold || self.coldness.is_cold(block) {
+            return break_even;
+        }
+        let in_loop = self.loops.depth(block) > 0;
+        let args = func[call].instruction.as_call().map_or(&[][..], |call| call.args);
+        let bonus: u32 = args.iter().map(|&arg| argument_bonus(func, arg)).sum();
+        let budget = match () {
+            _ if caller_size > CALLER_LIMIT => return if in_loop { PLAIN_BUDGET } else { break_even },
+            _ if callee.attributes.contains(FunctionAttributes::ALWAYS_INLINE) => return CALLER_LIMIT,
+            _ if in_loop || cx.call_graph.is_recursive(self.index) => HOT_BUDGET,
+            _ if func.name == Module::entry_name() => break_even,
+            _ => PLAIN_BUDGET,
+        };
+        let is_only_call = cx.is_closed && cx.call_graph.references(callee_index) == 1;
+        bonus + if is_only_call { budget * ONLY_CALL_FACTOR } else { budget }
+    }
+}
+
+/// Inlining such a function would only unroll it, again in every round.
+fn calls_itself(callee: &Function, cx: &Context<'_>, index: usize) -> bool {
+    cx.call_graph.is_recursive(index) && crate::analysis::referenced_functions(callee).any(|name| name == callee.name)
+}
+
+fn argument_bonus(func: &Function, arg: Value) -> u32 {
+    use Instruction::*;
+    match maker(func, arg) {
+        Some(PartialApply { .. } | ThinToThickFunction { .. }) => CLOSURE_BONUS,
+        Some(&ConvertFunction { value, .. }) => argument_bonus(func, value),
+        Some(Struct { fields, .. }) => fields.iter().map(|&field| argument_bonus(func, field)).max().unwrap_or(0),
+        Some(AllocStack { .. } | AllocBox { .. } | AllocRef { .. } | InitExistentialValue { .. }) => LOCAL_BONUS,
+        Some(IntegerLiteral { .. } | Enum { .. }) => CONSTANT_BONUS,
+        _ => 0,
+    }
+}

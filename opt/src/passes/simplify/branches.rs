@@ -1,0 +1,74 @@
+//! Rules for conditional branches and traps.
+
+use silo_ir::{Block, Inst, Instruction, Ownership, Position, Value};
+
+use super::{Known, Outcome, Simplifier};
+use crate::Editor;
+
+impl Simplifier<'_, '_, '_> {
+    pub(super) fn branch(&mut self, inst: Inst) -> Outcome {
+        let instruction = &self.func[inst].instruction;
+        let tested = tested_value(instruction)?;
+        if let Some(arm) = Known::of(self.func, tested).and_then(|known| known.arm_of(instruction)) {
+            let target = instruction.successors()[arm];
+            return self.reshape(inst, "folded a branch", |func| take_arm(func, inst, arm, target));
+        }
+        if let (Instruction::CondBr { on_true, on_false, .. }, Some(condition)) = (instruction, self.func.negated(tested)) {
+            let swapped = Instruction::CondBr { condition, on_true: on_false.clone(), on_false: on_true.clone() };
+            return self.set(inst, "swapped the arms of a negated branch", swapped);
+        }
+        (!matches!(instruction, Instruction::SwitchEnum { .. })).then(|| self.skip_retyping(inst, &[tested]))?
+    }
+
+    pub(super) fn cond_fail(&mut self, inst: Inst, condition: Value) -> Outcome {
+        let Some(known) = self.func.integer(condition) else { return self.skip_retyping(inst, &[condition]) };
+        if known.is_zero() {
+            return self.remove(inst, "removed a check that cannot fail");
+        }
+        let next = self.func.next_inst(inst)?;
+        let is_cut = matches!(self.func[next].instruction, Instruction::Unreachable {});
+        (!is_cut).then(|| self.reshape(inst, "removed what follows a certain trap", |func| cut_after(func, inst)))?
+    }
+
+    /// A rewrite that changes the control-flow graph.
+    pub(super) fn reshape(&mut self, inst: Inst, what: &str, edit: impl FnOnce(&mut Editor<'_>)) -> Outcome {
+        let outcome = self.rewrite(inst, what, |func| edit(func));
+        self.changed_graph |= outcome.is_some();
+        outcome
+    }
+}
+
+/// Leaves what follows an instruction in a block that nothing leads to.
+pub(super) fn cut_after(func: &mut Editor<'_>, inst: Inst) {
+    func.split_after(inst);
+    func.build(Position::End(func.parent(inst)), |builder| builder.push(Instruction::Unreachable {}));
+}
+
+/// The value by which a terminator picks its successor.
+pub fn tested_value(terminator: &Instruction) -> Option<Value> {
+    use Instruction::{CondBr, SwitchEnum, SwitchInteger};
+    match *terminator {
+        CondBr { condition: value, .. } | SwitchEnum { value, .. } | SwitchInteger { value, .. } => Some(value),
+        _ => None,
+    }
+}
+
+/// Makes a test a plain branch to `target`, which takes what the test's successor number `arm` would.
+pub fn take_arm(func: &mut Editor<'_>, test: Inst, arm: usize, target: Block) {
+    let args = match &func[test].instruction {
+        &Instruction::SwitchEnum { value, ref cases, .. } => {
+            let case = cases.get(arm).map(|case| case.case);
+            match (func.params(target), case) {
+                ([], _) if func[value].ownership != Ownership::Owned => Vec::new(),
+                ([], _) => {
+                    func.before(test, |builder| builder.destroy(value));
+                    Vec::new()
+                }
+                (_, Some(case)) => vec![func.before(test, |builder| builder.value(Instruction::UncheckedEnumData { value, case }))],
+                (_, None) => vec![value],
+            }
+        }
+        other => other.edges().nth(arm).map_or_else(Vec::new, |edge| edge.args.to_vec()),
+    };
+    func.set_jump(test, target, args);
+}

@@ -1,0 +1,81 @@
+//! Rules that decide a type test from the hierarchy, the allocation or the types that the program has.
+
+use silo_ir::{Contains, Inst, Instruction, Type, Value};
+
+use super::casts::reference_conversion;
+use super::{Outcome, Simplifier};
+use crate::analysis::{DynamicType, dynamic_type};
+
+impl Simplifier<'_, '_, '_> {
+    pub(super) fn checked_cast(&mut self, inst: Inst) -> Outcome {
+        use Instruction::*;
+        match self.func[inst].instruction {
+            IsType { value, target } => {
+                let value = -i64::from(self.decide(value, target, false)?);
+                self.set(inst, "decided a type test", IntegerLiteral { ty: self.result_type(inst), value })
+            }
+            UnconditionalCheckedCast { value, to } if self.decide(value, to, false)? => {
+                let unchecked = reference_conversion(self.func, value, to, self.cx.is_silo())?;
+                self.set(inst, "removed the check of a cast", unchecked)
+            }
+            CheckedCastBr { value, to, exact, success, failure } => {
+                let (target, conversion) = match self.decide(value, to, exact)? {
+                    true => (success, Some(reference_conversion(self.func, value, to, self.cx.is_silo())?)),
+                    false => (failure, None),
+                };
+                self.reshape(inst, "decided a checked cast", |func| {
+                    let passed = conversion.map_or(value, |cast| func.before(inst, |builder| builder.value(cast)));
+                    func.set_jump(inst, target, func.params(target).first().map(|_| passed));
+                })
+            }
+            ValueMetatype { ty, value } if self.func[value].ty.instance().is_none() => {
+                let DynamicType::Exact(exact) = dynamic_type(self.func, value) else { return None };
+                self.known_metatype(inst, exact.metatype(), ty)
+            }
+            AllocRefDynamic { metatype, ty } if self.func[inst].attributes.is_empty() => {
+                let DynamicType::Exact(exact) = dynamic_type(self.func, metatype) else { return None };
+                let class = exact.instance().filter(|&class| self.func.declarations.ancestry(class).any(|base| base == ty))?;
+                self.rebuild(inst, "allocated a known class", |builder| {
+                    let value = builder.value(AllocRef { ty: class, tail_count: None });
+                    builder.value(Upcast { value, to: ty })
+                })
+            }
+            _ => None,
+        }
+    }
+
+    fn known_metatype(&mut self, inst: Inst, exact: Type, to: Type) -> Outcome {
+        let is_existential = to.instance()?.as_existential().is_some();
+        (self.cx.is_silo() && exact.is_concrete()).then_some(())?;
+        self.rebuild(inst, "named a known dynamic type", |builder| {
+            let value = builder.value(Instruction::Metatype { ty: exact });
+            builder.value(if is_existential { Instruction::InitExistentialMetatype { value, to } } else { Instruction::Upcast { value, to } })
+        })
+    }
+
+    /// Whether a value passes a test for `target`, if that is certain.
+    fn decide(&self, value: Value, target: Type, exact: bool) -> Option<bool> {
+        let declarations = self.func.declarations;
+        let dynamic = dynamic_type(self.func, value);
+        let bound = dynamic.bound();
+        let passes = |ty: Type| if exact { ty == target } else { declarations.is_subtype(ty, target) };
+        let is_class = |ty: Type| declarations.class(ty.instance().unwrap_or(ty)).is_some();
+        // Another module may add a conformance, and a generic type may turn out to be any.
+        let knows_all = !bound.contains(Contains::all())
+            && target.is_concrete()
+            && (self.cx.is_silo() && self.cx.is_closed || is_class(bound) && is_class(target));
+        match dynamic {
+            DynamicType::Exact(ty) if passes(ty) => Some(true),
+            DynamicType::Within(ty) if !exact && passes(ty) => Some(true),
+            _ if !knows_all => None,
+            DynamicType::Exact(_) => Some(false),
+            _ if is_class(bound) && is_class(target) && !declarations.is_subtype(target, bound) => Some(false),
+            _ if !self.cx.is_silo() || !self.cx.is_closed || declarations.class(bound).is_none() => None,
+            _ => {
+                let live = self.cx.module.vtables.keys().copied().filter(|&ty| declarations.is_subtype(ty, bound));
+                let mut outcomes = live.map(passes);
+                outcomes.next().filter(|&first| outcomes.all(|other| other == first))
+            }
+        }
+    }
+}
