@@ -11,9 +11,9 @@ mod summaries;
 
 pub use call_graph::{CallGraph, direct_callee, referenced_functions};
 pub use coldness::Coldness;
-pub use origins::{DynamicType, cast_operand, dynamic_type, known_case, maker, underlying};
-pub use scalars::{Integer, mirrored, opposite, wrapping_form};
 pub use memory::{Memory, is_payload_box};
+pub use origins::{DynamicType, cast_operand, dynamic_type, known_case, maker, underlying};
 pub use place::{Access, Base, Place, Region, Step, for_each_access, released_type};
 pub use reach::Reach;
+pub use scalars::{Integer, mirrored, opposite, wrapping_form};
 pub use summaries::{Regions, SideEffects, Summaries};

@@ -69,7 +69,11 @@ impl Editor<'_> {
 
     /// The operation and operands that give a value.
     pub fn builtin(&self, value: Value) -> Option<(BuiltinOp, &[Value])> {
-        if let Instruction::Builtin { op, args, .. } = self.defining_instruction(value)? { Some((*op, args)) } else { None }
+        if let Instruction::Builtin { op, args, .. } = self.defining_instruction(value)? {
+            Some((*op, args))
+        } else {
+            None
+        }
     }
 
     /// The operand of a definition that only gives the same scalar another type, such as `Int` to `UInt`.

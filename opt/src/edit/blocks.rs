@@ -141,7 +141,8 @@ impl Editor<'_> {
             let Some(terminator) = self.last_inst(self.block_order[index]) else { continue };
             if !matches!(self[terminator].instruction, Instruction::Br { .. }) {
                 for (edge, target) in self[terminator].instruction.successors().into_iter().enumerate() {
-                    let has_args = self[terminator].instruction.edges().nth(edge).is_some_and(|edge| !edge.args.is_empty());
+                    let has_args =
+                        self[terminator].instruction.edges().nth(edge).is_some_and(|edge| !edge.args.is_empty());
                     if has_args || self.incoming(target).len() > 1 {
                         self.split_edge(terminator, edge);
                     }

@@ -80,7 +80,9 @@ pub fn aggregate_parts(instruction: &Instruction) -> Option<&[Value]> {
 /// The operand and field of a `struct_extract` or `tuple_extract`.
 pub fn extracted_field(instruction: &Instruction) -> Option<(Value, u32)> {
     match *instruction {
-        Instruction::StructExtract { value, field } | Instruction::TupleExtract { value, field } => Some((value, field)),
+        Instruction::StructExtract { value, field } | Instruction::TupleExtract { value, field } => {
+            Some((value, field))
+        }
         _ => None,
     }
 }

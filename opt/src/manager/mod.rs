@@ -53,7 +53,8 @@ struct Session {
 impl Pipeline {
     /// Runs on the current rayon pool.
     pub fn run(&self, module: &mut Module, options: Options) -> Result<Report, BrokenPass> {
-        let session = Session { options, fuel: options.bisect_limit.map(AtomicU64::new), watcher: self.watcher.clone() };
+        let session =
+            Session { options, fuel: options.bisect_limit.map(AtomicU64::new), watcher: self.watcher.clone() };
         let mut report = Report::default();
         for step in &self.steps {
             match step {
@@ -84,7 +85,11 @@ impl Session {
 
     fn watch(&self, pass: &Pass, module: &Module, func: &Function, is_changed: bool, report: &mut Report) {
         if self.watcher.as_ref().is_some_and(|wants| wants(pass, func.name, is_changed)) {
-            report.snapshots.push(Snapshot { pass: pass.name, function: func.name, text: print_function(module, func) });
+            report.snapshots.push(Snapshot {
+                pass: pass.name,
+                function: func.name,
+                text: print_function(module, func),
+            });
         }
     }
 

@@ -37,7 +37,9 @@ fn needed_values(func: &Editor<'_>, cx: &Context<'_>) -> EntitySet<Value> {
             match &func[inst].instruction {
                 Instruction::Br { .. } => {}
                 Instruction::CondBr { condition, .. } => pending.push(*condition),
-                instruction if !is_idle(func, cx, inst) => instruction.for_each_operand(|operand| pending.push(operand)),
+                instruction if !is_idle(func, cx, inst) => {
+                    instruction.for_each_operand(|operand| pending.push(operand))
+                }
                 _ => {}
             }
         }
@@ -47,7 +49,9 @@ fn needed_values(func: &Editor<'_>, cx: &Context<'_>) -> EntitySet<Value> {
         if needed.insert(value) {
             match func[value].definition {
                 Definition::Result(inst) => func[inst].instruction.for_each_operand(|operand| pending.push(operand)),
-                Definition::Param(_) => pending.extend(func.phi_inputs(value).into_iter().flatten().map(|input| input.1)),
+                Definition::Param(_) => {
+                    pending.extend(func.phi_inputs(value).into_iter().flatten().map(|input| input.1))
+                }
                 Definition::Undef => {}
             }
         }
@@ -73,7 +77,8 @@ pub fn only_gives_results(func: &Editor<'_>, inst: Inst) -> bool {
 
 /// Whether an instruction introduces an `@opened` type that another one mentions.
 pub fn opens_named_type(func: &Editor<'_>, inst: Inst) -> bool {
-    let (Instruction::OpenExistentialRef { to, .. } | Instruction::OpenExistentialValue { to, .. }) = func[inst].instruction
+    let (Instruction::OpenExistentialRef { to, .. } | Instruction::OpenExistentialValue { to, .. }) =
+        func[inst].instruction
     else {
         return false;
     };

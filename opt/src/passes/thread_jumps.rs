@@ -107,7 +107,10 @@ fn can_copy(func: &Editor<'_>, block: Block) -> bool {
 fn must_stay_visible(func: &Editor<'_>, value: Value) -> bool {
     use Instruction::*;
     let names = |&user: &Inst| {
-        matches!(func[user].instruction, DeallocStack { .. } | DeallocStackRef { .. } | EndApply { .. } | AbortApply { .. })
+        matches!(
+            func[user].instruction,
+            DeallocStack { .. } | DeallocStackRef { .. } | EndApply { .. } | AbortApply { .. }
+        )
     };
     func.users(value).iter().any(names)
 }

@@ -17,7 +17,10 @@ pub fn of(instruction: &Instruction) -> u32 {
         Builtin { op, .. } if op.shape() == BuiltinShape::Special && *op != BuiltinOp::Select => 5,
         Builtin { .. } | Load { .. } | LoadBorrow { .. } | Store { .. } | IndexAddr { .. } => 1,
         CondBr { .. } | CondFail { .. } | SelectEnum { .. } => 1,
-        BeginAccess { enforcement: silo_ir::Enforcement::Static, .. } | AllocStack { .. } | Br { .. } | Return { .. } => 0,
+        BeginAccess { enforcement: silo_ir::Enforcement::Static, .. }
+        | AllocStack { .. }
+        | Br { .. }
+        | Return { .. } => 0,
         ClassMethod { .. } | IsType { .. } | IsUnique { .. } | BeginCowMutation { .. } => 2,
         other if (other.effects() - silo_ir::Effects::MARKS).is_empty() => 0,
         _ => 3,

@@ -14,7 +14,8 @@ impl Simplifier<'_, '_, '_> {
 
     pub(super) fn payload(&mut self, inst: Inst, whole: Value, wanted: u32) -> Outcome {
         let &Instruction::Enum { case, payload: Some(part), .. } = maker(self.func, whole)? else { return None };
-        (case == wanted && self.func[whole].ownership != Ownership::Owned).then(|| self.reuse_part(inst, whole, part))?
+        (case == wanted && self.func[whole].ownership != Ownership::Owned)
+            .then(|| self.reuse_part(inst, whole, part))?
     }
 
     /// Behind a copy or a borrow, a part that has ownership may be dead already.
@@ -46,12 +47,16 @@ impl Simplifier<'_, '_, '_> {
         let parts = func[inst].instruction.operands();
         let source = func.defining_inst(*parts.first()?)?;
         let whole = *func[source].instruction.operands().first()?;
-        let is_part = |(field, &part): (u32, &Value)| func.defining_instruction(part).and_then(extracted_field) == Some((whole, field));
+        let is_part = |(field, &part): (u32, &Value)| {
+            func.defining_instruction(part).and_then(extracted_field) == Some((whole, field))
+        };
         let is_same = match (&func[inst].instruction, &func[source].instruction) {
             _ if func[whole].ty != func[result].ty || func[whole].ownership != func[result].ownership => false,
             (Instruction::Enum { case, .. }, Instruction::UncheckedEnumData { case: taken, .. }) => case == taken,
             (Instruction::Enum { .. }, _) => false,
-            (_, Instruction::DestructureStruct { .. } | Instruction::DestructureTuple { .. }) => func[source].results[..] == parts[..],
+            (_, Instruction::DestructureStruct { .. } | Instruction::DestructureTuple { .. }) => {
+                func[source].results[..] == parts[..]
+            }
             _ => (0..).zip(&parts).all(is_part),
         };
         let is_owned = func[whole].ownership == Ownership::Owned;

@@ -28,7 +28,9 @@ impl Simplifier<'_, '_, '_> {
         let ty = self.result_type(inst);
         match Known::result_of(self.func, inst, |operand| Known::of(self.func, operand))? {
             Known::Integer(value) => self.constant(inst, value.signed()),
-            Known::Float(value) => self.set(inst, "folded a constant", Instruction::FloatLiteral { ty, bits: value.to_bits() }),
+            Known::Float(value) => {
+                self.set(inst, "folded a constant", Instruction::FloatLiteral { ty, bits: value.to_bits() })
+            }
             Known::Case(_) => None,
         }
     }
@@ -73,7 +75,8 @@ impl Simplifier<'_, '_, '_> {
             return self.with_constant(inst, op, left, constant);
         }
         if self.func.integer(left).is_some() {
-            let commutes = matches!(op, Add | Mul | And | Or | Xor | SAddChecked | UAddChecked | SMulChecked | UMulChecked);
+            let commutes =
+                matches!(op, Add | Mul | And | Or | Xor | SAddChecked | UAddChecked | SMulChecked | UMulChecked);
             return self.becomes(inst, if commutes { op } else { mirrored(op)? }, &[right, left]);
         }
         match op {
@@ -99,7 +102,9 @@ impl Simplifier<'_, '_, '_> {
             (Sub, value) => self.becomes_with_constant(inst, Add, left, value.wrapping_neg()),
             (Xor, -1) if is_bit => self.negation(inst, left).or_else(|| self.reassociate(inst, op, left, constant)),
             (Add | Mul | And | Or | Xor, _) => self.reassociate(inst, op, left, constant),
-            (Eq | Ne, _) => self.compare_choices(inst, left).or_else(|| self.compare_extended(inst, op, left, constant)),
+            (Eq | Ne, _) => {
+                self.compare_choices(inst, left).or_else(|| self.compare_extended(inst, op, left, constant))
+            }
             _ => None,
         }
     }
@@ -132,14 +137,16 @@ impl Simplifier<'_, '_, '_> {
             let known = |operand| Known::of(self.func, if operand == chosen { choice } else { operand });
             Some(Known::result_of(self.func, inst, known)? != Known::Integer(Integer::new(1, 0)))
         };
-        let outcomes: Vec<_> = cases.iter().map(|case| Some((case.case, outcome(case.target)?))).collect::<Option<_>>()?;
+        let outcomes: Vec<_> =
+            cases.iter().map(|case| Some((case.case, outcome(case.target)?))).collect::<Option<_>>()?;
         let is_mostly_true = 2 * outcomes.iter().filter(|outcome| outcome.1).count() > outcomes.len();
         let otherwise = default.map_or(Some(is_mostly_true), outcome)?;
         let (value, ty, selection) = (*value, self.result_type(inst), self.func.defining_inst(chosen)?);
         self.rewrite(inst, "compared a case directly", |func| {
             // The enum is known to be alive only where it was selected on.
             let test = func.before(selection, |builder| {
-                let (usual, unusual) = (builder.integer(ty, -i64::from(otherwise)), builder.integer(ty, -i64::from(!otherwise)));
+                let (usual, unusual) =
+                    (builder.integer(ty, -i64::from(otherwise)), builder.integer(ty, -i64::from(!otherwise)));
                 let exceptions = outcomes.iter().filter(|outcome| outcome.1 != otherwise);
                 let cases = exceptions.map(|&(case, _)| CaseTarget { case, target: unusual }).collect();
                 builder.value(Instruction::SelectEnum { value, cases, default: Some(usual), ty })
@@ -169,7 +176,8 @@ impl Simplifier<'_, '_, '_> {
         let ty = self.result_type(inst);
         let [number, flag] = ty.as_tuple()? else { return None };
         self.rebuild(inst, "folded a constant", |builder: &mut Builder<'_>| {
-            let parts = smallvec![builder.integer(number.ty, value.signed()), builder.integer(flag.ty, -i64::from(overflows))];
+            let parts =
+                smallvec![builder.integer(number.ty, value.signed()), builder.integer(flag.ty, -i64::from(overflows))];
             builder.aggregate(ty, parts)
         })
     }
@@ -179,9 +187,13 @@ impl Simplifier<'_, '_, '_> {
         if self.func.retyped_scalar(self.func.result(inst)).is_some() {
             return self.same_as(inst, operand);
         }
-        let width = |ty: Type| if let Scalar::Int(bits) = self.func.declarations.scalar(ty)? { Some(bits) } else { None };
-        let (inner @ (SignExtend | ZeroExtend | Truncate), &[source]) = self.func.builtin(operand)? else { return None };
-        let (from, middle, to) = (width(self.func[source].ty)?, width(self.func[operand].ty)?, width(self.result_type(inst))?);
+        let width =
+            |ty: Type| if let Scalar::Int(bits) = self.func.declarations.scalar(ty)? { Some(bits) } else { None };
+        let (inner @ (SignExtend | ZeroExtend | Truncate), &[source]) = self.func.builtin(operand)? else {
+            return None;
+        };
+        let (from, middle, to) =
+            (width(self.func[source].ty)?, width(self.func[operand].ty)?, width(self.result_type(inst))?);
         let combined = match op {
             SignExtend | ZeroExtend | Truncate if to <= middle && to <= from => Truncate,
             SignExtend | ZeroExtend | Truncate if inner != Truncate && from < middle && to <= middle => inner,

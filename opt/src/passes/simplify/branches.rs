@@ -13,7 +13,9 @@ impl Simplifier<'_, '_, '_> {
             let target = instruction.successors()[arm];
             return self.reshape(inst, "folded a branch", |func| take_arm(func, inst, arm, target));
         }
-        if let (Instruction::CondBr { on_true, on_false, .. }, Some(condition)) = (instruction, self.func.negated(tested)) {
+        if let (Instruction::CondBr { on_true, on_false, .. }, Some(condition)) =
+            (instruction, self.func.negated(tested))
+        {
             let swapped = Instruction::CondBr { condition, on_true: on_false.clone(), on_false: on_true.clone() };
             return self.set(inst, "swapped the arms of a negated branch", swapped);
         }
@@ -64,7 +66,9 @@ pub fn take_arm(func: &mut Editor<'_>, test: Inst, arm: usize, target: Block) {
                     func.before(test, |builder| builder.destroy(value));
                     Vec::new()
                 }
-                (_, Some(case)) => vec![func.before(test, |builder| builder.value(Instruction::UncheckedEnumData { value, case }))],
+                (_, Some(case)) => {
+                    vec![func.before(test, |builder| builder.value(Instruction::UncheckedEnumData { value, case }))]
+                }
                 (_, None) => vec![value],
             }
         }

@@ -1,6 +1,8 @@
 //! Rules that call a closure's function directly.
 
-use silo_ir::{Function, FunctionType, Inst, Instruction, Ownership, ParameterConvention, Representation, Value, ValueList};
+use silo_ir::{
+    Function, FunctionType, Inst, Instruction, Ownership, ParameterConvention, Representation, Value, ValueList,
+};
 
 use super::{Outcome, Simplifier};
 use crate::Editor;
@@ -30,7 +32,9 @@ impl Simplifier<'_, '_, '_> {
             return None;
         }
         self.changed_graph |= func[inst].instruction.is_terminator();
-        self.rewrite(inst, "called a closure's function directly", |func| call_directly(func, inst, function, &captures))
+        self.rewrite(inst, "called a closure's function directly", |func| {
+            call_directly(func, inst, function, &captures)
+        })
     }
 }
 
@@ -40,10 +44,12 @@ pub(super) fn can_call_directly(func: &Function, call: Inst, function: Value, ca
         return false;
     };
     let fits = |direct: &FunctionType| {
-        let Some((params, captured)) = direct.params.len().checked_sub(captures).map(|at| direct.params.split_at(at)) else {
+        let Some((params, captured)) = direct.params.len().checked_sub(captures).map(|at| direct.params.split_at(at))
+        else {
             return false;
         };
-        let is_in_memory = |convention| matches!(convention, ParameterConvention::In | ParameterConvention::InGuaranteed);
+        let is_in_memory =
+            |convention| matches!(convention, ParameterConvention::In | ParameterConvention::InGuaranteed);
         !direct.is_thick()
             && !direct.is_polymorphic()
             && params == called.params
@@ -79,7 +85,9 @@ pub(super) fn call_directly(func: &mut Editor<'_>, call: Inst, function: Value, 
 }
 
 fn drop_error_edge(func: &mut Editor<'_>, call: Inst) {
-    let Instruction::TryApply { callee, substitutions, args, normal, .. } = func[call].instruction.clone() else { return };
+    let Instruction::TryApply { callee, substitutions, args, normal, .. } = func[call].instruction.clone() else {
+        return;
+    };
     let result = func.before(call, |builder| builder.value(Instruction::Apply { callee, substitutions, args }));
     func.set_jump(call, normal, func.params(normal).first().map(|_| result));
 }

@@ -26,32 +26,40 @@ impl Simplifier<'_, '_, '_> {
             | UncheckedRefCast { value, to }
             | InitExistentialRef { value, to }
             | OpenExistentialRef { value, to }
-            | BridgeObjectToRef { value, to } => self.unused_cast(inst, value).or_else(|| self.reference_cast(inst, value, to)),
+            | BridgeObjectToRef { value, to } => {
+                self.unused_cast(inst, value).or_else(|| self.reference_cast(inst, value, to))
+            }
             ConvertFunction { value, .. } => self.unused_cast(inst, value),
             UncheckedAddrCast { value, to } => match *self.func.defining_instruction(value)? {
                 UncheckedAddrCast { value, .. } => self.shorten(inst, UncheckedAddrCast { value, to }),
                 _ => None,
             },
-            UncheckedBitwiseCast { value, to } | UncheckedTrivialBitCast { value, to } | BridgeObjectToWord { value, to } => {
-                self.bit_cast(inst, value, to)
-            }
+            UncheckedBitwiseCast { value, to }
+            | UncheckedTrivialBitCast { value, to }
+            | BridgeObjectToWord { value, to } => self.bit_cast(inst, value, to),
             RefToRawPointer { value, to } => match *self.func.defining_instruction(value)? {
-                RawPointerToRef { value, .. } if self.func[value].ty == to => self.replace(inst, "removed a round trip", value),
+                RawPointerToRef { value, .. } if self.func[value].ty == to => {
+                    self.replace(inst, "removed a round trip", value)
+                }
                 Upcast { value, .. } | UncheckedRefCast { value, .. } if self.outlives_its_casts(value) => {
                     self.shorten(inst, RefToRawPointer { value, to })
                 }
                 _ => None,
             },
             RawPointerToRef { value, to } => match *self.func.defining_instruction(value)? {
-                RefToRawPointer { value, .. } if self.may_stand_for_unowned(value) => self.shorten(inst, UncheckedRefCast { value, to }),
-                _ => None,
-            },
-            UnownedToRef { value, .. } | UnmanagedToRef { value, .. } => match *self.func.defining_instruction(value)? {
-                RefToUnowned { value, .. } | RefToUnmanaged { value, .. } if self.may_stand_for_unowned(value) => {
-                    self.round_trip(inst, value)
+                RefToRawPointer { value, .. } if self.may_stand_for_unowned(value) => {
+                    self.shorten(inst, UncheckedRefCast { value, to })
                 }
                 _ => None,
             },
+            UnownedToRef { value, .. } | UnmanagedToRef { value, .. } => {
+                match *self.func.defining_instruction(value)? {
+                    RefToUnowned { value, .. } | RefToUnmanaged { value, .. } if self.may_stand_for_unowned(value) => {
+                        self.round_trip(inst, value)
+                    }
+                    _ => None,
+                }
+            }
             AddressToPointer { value, .. } => match *self.func.defining_instruction(value)? {
                 PointerToAddress { value, .. } => self.round_trip(inst, value),
                 _ => None,
@@ -87,15 +95,21 @@ impl Simplifier<'_, '_, '_> {
     /// An owned cast that is only destroyed.
     fn unused_cast(&mut self, inst: Inst, operand: Value) -> Outcome {
         let users = self.func.users(self.func.result(inst));
-        let is_unused = self.func[operand].ownership == Ownership::Owned && users.iter().all(|&user| is_destroy(self.func, user));
-        (is_unused && !opens_named_type(self.func, inst)).then(|| self.replace(inst, "removed an unused cast", operand))?
+        let is_unused =
+            self.func[operand].ownership == Ownership::Owned && users.iter().all(|&user| is_destroy(self.func, user));
+        (is_unused && !opens_named_type(self.func, inst))
+            .then(|| self.replace(inst, "removed an unused cast", operand))?
     }
 
     fn reference_cast(&mut self, inst: Inst, operand: Value, to: Type) -> Outcome {
         let func = &*self.func;
         let inner = func.defining_inst(operand)?;
         let source = match func[inner].instruction {
-            Instruction::RefToBridgeObject { value, .. } if matches!(func[inst].instruction, Instruction::BridgeObjectToRef { .. }) => value,
+            Instruction::RefToBridgeObject { value, .. }
+                if matches!(func[inst].instruction, Instruction::BridgeObjectToRef { .. }) =>
+            {
+                value
+            }
             _ if matches!(func[inst].instruction, Instruction::BridgeObjectToRef { .. }) => return None,
             ref other => cast_operand(other)?,
         };
@@ -124,11 +138,18 @@ impl Simplifier<'_, '_, '_> {
         let value = match *func.defining_instruction(operand)? {
             ValueToBridgeObject { value } if is_trivial => return self.reinterpret_word(inst, value, to),
             _ if matches!(func[inst].instruction, BridgeObjectToWord { .. }) => return None,
-            UncheckedTrivialBitCast { value, .. } | UncheckedBitwiseCast { value, .. } if self.may_stand_for_unowned(value) => value,
+            UncheckedTrivialBitCast { value, .. } | UncheckedBitwiseCast { value, .. }
+                if self.may_stand_for_unowned(value) =>
+            {
+                value
+            }
             Upcast { value, .. } | UncheckedRefCast { value, .. } if self.outlives_its_casts(value) => value,
             _ => return None,
         };
-        self.shorten(inst, if is_trivial { UncheckedTrivialBitCast { value, to } } else { UncheckedBitwiseCast { value, to } })
+        self.shorten(
+            inst,
+            if is_trivial { UncheckedTrivialBitCast { value, to } } else { UncheckedBitwiseCast { value, to } },
+        )
     }
 
     /// Views one type of word as another, through their builtin integers if Swift's dialect needs that.
@@ -140,19 +161,22 @@ impl Simplifier<'_, '_, '_> {
         if self.cx.is_silo() {
             return self.shorten(inst, operation(BuiltinOp::BitCast, &[word], to));
         }
-        let (from_builtin, to_builtin) = (declarations.field_type(self.func[word].ty, 0), declarations.field_type(to, 0));
+        let (from_builtin, to_builtin) =
+            (declarations.field_type(self.func[word].ty, 0), declarations.field_type(to, 0));
         let types = [from_builtin.unwrap_or(self.func[word].ty), to_builtin.unwrap_or(to)];
         let is_word = |ty: Type| matches!(ty.kind(), TypeKind::Builtin(silo_ir::BuiltinType::Word));
         if types.contains(&Type::builtin(silo_ir::BuiltinType::RawPointer)) {
             return None;
         }
         self.rebuild(inst, "removed a round trip", |builder| {
-            let mut value = from_builtin.map_or(word, |_| builder.value(Instruction::StructExtract { value: word, field: 0 }));
+            let mut value =
+                from_builtin.map_or(word, |_| builder.value(Instruction::StructExtract { value: word, field: 0 }));
             if types[0] != types[1] {
                 let op = if is_word(types[1]) { BuiltinOp::Truncate } else { BuiltinOp::ZeroExtend };
                 value = builder.value(operation(op, &[value], types[1]));
             }
-            to_builtin.map_or(value, |_| builder.value(Instruction::Struct { ty: to, fields: [value].into_iter().collect() }))
+            to_builtin
+                .map_or(value, |_| builder.value(Instruction::Struct { ty: to, fields: [value].into_iter().collect() }))
         })
     }
 
@@ -187,7 +211,8 @@ fn is_destroy(func: &Editor<'_>, inst: Inst) -> bool {
 pub(super) fn reference_conversion(func: &Editor<'_>, value: Value, to: Type, is_silo: bool) -> Option<Instruction> {
     let (declarations, from) = (func.declarations, func[value].ty);
     let (from_instance, to_instance) = (from.instance().unwrap_or(from), to.instance().unwrap_or(to));
-    let inherits = declarations.class(from_instance).is_some() && declarations.ancestry(from_instance).any(|class| class == to_instance);
+    let inherits = declarations.class(from_instance).is_some()
+        && declarations.ancestry(from_instance).any(|class| class == to_instance);
     let is_single_pointer = |ty: Type| {
         let ty = ty.wrapped().unwrap_or(ty);
         declarations.class(ty).is_some() || matches!(ty.kind(), TypeKind::Builtin(silo_ir::BuiltinType::NativeObject))
@@ -195,12 +220,17 @@ pub(super) fn reference_conversion(func: &Editor<'_>, value: Value, to: Type, is
     Some(match (from.instance(), to.instance()) {
         _ if inherits && from.instance().is_some() == to.instance().is_some() => Instruction::Upcast { value, to },
         (Some(_), Some(_)) if from == to => Instruction::Upcast { value, to },
-        (Some(_), Some(_)) if to_instance.as_existential().is_some() && (is_silo || from_instance.as_existential().is_none()) => {
+        (Some(_), Some(_))
+            if to_instance.as_existential().is_some() && (is_silo || from_instance.as_existential().is_none()) =>
+        {
             Instruction::InitExistentialMetatype { value, to }
         }
         (Some(_), _) | (_, Some(_)) => return None,
         _ if from == to => Instruction::UncheckedRefCast { value, to },
-        _ if to.as_existential().is_some() && declarations.class(from).is_some() && declarations.is_subtype(from, to) => {
+        _ if to.as_existential().is_some()
+            && declarations.class(from).is_some()
+            && declarations.is_subtype(from, to) =>
+        {
             Instruction::InitExistentialRef { value, to }
         }
         _ if is_silo || is_single_pointer(to) => Instruction::UncheckedRefCast { value, to },

@@ -34,7 +34,8 @@ impl Simplifier<'_, '_, '_> {
             }
             AllocRefDynamic { metatype, ty } if self.func[inst].attributes.is_empty() => {
                 let DynamicType::Exact(exact) = dynamic_type(self.func, metatype) else { return None };
-                let class = exact.instance().filter(|&class| self.func.declarations.ancestry(class).any(|base| base == ty))?;
+                let class =
+                    exact.instance().filter(|&class| self.func.declarations.ancestry(class).any(|base| base == ty))?;
                 self.rebuild(inst, "allocated a known class", |builder| {
                     let value = builder.value(AllocRef { ty: class, tail_count: None });
                     builder.value(Upcast { value, to: ty })
@@ -49,7 +50,11 @@ impl Simplifier<'_, '_, '_> {
         (self.cx.is_silo() && exact.is_concrete()).then_some(())?;
         self.rebuild(inst, "named a known dynamic type", |builder| {
             let value = builder.value(Instruction::Metatype { ty: exact });
-            builder.value(if is_existential { Instruction::InitExistentialMetatype { value, to } } else { Instruction::Upcast { value, to } })
+            builder.value(if is_existential {
+                Instruction::InitExistentialMetatype { value, to }
+            } else {
+                Instruction::Upcast { value, to }
+            })
         })
     }
 

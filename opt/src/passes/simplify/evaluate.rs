@@ -67,7 +67,8 @@ fn evaluate(op: BuiltinOp, operands: &[Known], result: Scalar) -> Option<Known> 
 /// The wrapped result of an operation that can overflow, and whether it does.
 pub(super) fn with_overflow(op: BuiltinOp, left: Integer, right: Integer) -> Option<(Integer, bool)> {
     let (wrapping, is_signed) = wrapping_form(op)?;
-    let widen = |integer: Integer| if is_signed { i128::from(integer.signed()) } else { i128::from(integer.unsigned()) };
+    let widen =
+        |integer: Integer| if is_signed { i128::from(integer.signed()) } else { i128::from(integer.unsigned()) };
     let exact = match wrapping {
         BuiltinOp::Add => widen(left).checked_add(widen(right)),
         BuiltinOp::Sub => widen(left).checked_sub(widen(right)),

@@ -13,8 +13,12 @@ impl Simplifier<'_, '_, '_> {
                 self.replace(inst, "removed a step of zero", pointer)
             }
             IndexAddr { index, .. } | IndexRawPointer { index, .. } => self.skip_retyping(inst, &[index]),
-            DestroyAddr { address } if self.holds_trivial(address) => self.remove(inst, "removed the destruction of a trivial value"),
-            Store { value, .. } if self.cx.is_silo() && self.func[value].ty.is_unit() => self.remove(inst, "removed a store of nothing"),
+            DestroyAddr { address } if self.holds_trivial(address) => {
+                self.remove(inst, "removed the destruction of a trivial value")
+            }
+            Store { value, .. } if self.cx.is_silo() && self.func[value].ty.is_unit() => {
+                self.remove(inst, "removed a store of nothing")
+            }
             Load { address, .. } => self.load_from_literal(inst, address),
             _ => None,
         }
@@ -27,7 +31,9 @@ impl Simplifier<'_, '_, '_> {
     fn load_from_literal(&mut self, inst: Inst, mut address: Value) -> Outcome {
         use Instruction::*;
         let (func, ty) = (&*self.func, self.result_type(inst));
-        let holds_byte = |address: Value| func[address].ty.pointee().and_then(|ty| func.declarations.scalar(ty)) == Some(Scalar::Int(8));
+        let holds_byte = |address: Value| {
+            func[address].ty.pointee().and_then(|ty| func.declarations.scalar(ty)) == Some(Scalar::Int(8))
+        };
         let mut offset = 0i64;
         let text = loop {
             address = match *func.defining_instruction(address)? {
@@ -46,6 +52,7 @@ impl Simplifier<'_, '_, '_> {
         };
         let byte = *text.as_bytes().get(usize::try_from(offset).ok()?)?;
         let is_literal_type = self.cx.is_silo() || ty.as_nominal().is_none();
-        is_literal_type.then(|| self.set(inst, "read a byte of a literal", IntegerLiteral { ty, value: (byte as i8).into() }))?
+        is_literal_type
+            .then(|| self.set(inst, "read a byte of a literal", IntegerLiteral { ty, value: (byte as i8).into() }))?
     }
 }

@@ -123,7 +123,10 @@ impl<'a, 'f, 'c> Simplifier<'a, 'f, 'c> {
         let mut add = |inst: Inst| pending.extend(is_pending.insert(inst).then_some(inst));
         func[inst].results.iter().flat_map(|&result| func.users(result)).copied().for_each(&mut add);
         func[inst].instruction.for_each_operand(|operand| {
-            func.defining_inst(operand).into_iter().chain(func.defining_inst(underlying(func, operand))).for_each(&mut add);
+            func.defining_inst(operand)
+                .into_iter()
+                .chain(func.defining_inst(underlying(func, operand)))
+                .for_each(&mut add);
         });
     }
 

@@ -21,8 +21,12 @@ impl Simplifier<'_, '_, '_> {
                 self.remove(inst, "removed the end of what has no count")
             }
             BeginBorrow { value } if ownership(value) == Ownership::None => self.remove_scope(inst, value),
-            BeginBorrow { value } if ownership(value) == Ownership::Guaranteed && !is_pinned => self.remove_scope(inst, value),
-            BeginAccess { address, enforcement: Enforcement::Static, .. } if self.cx.is_silo() => self.remove_scope(inst, address),
+            BeginBorrow { value } if ownership(value) == Ownership::Guaranteed && !is_pinned => {
+                self.remove_scope(inst, value)
+            }
+            BeginAccess { address, enforcement: Enforcement::Static, .. } if self.cx.is_silo() => {
+                self.remove_scope(inst, address)
+            }
             BeginBorrow { .. } if is_pinned => None,
             BeginBorrow { .. } | LoadBorrow { .. } | AllocStack { .. } => self.remove_empty_scope(inst),
             DebugValue { .. } if self.cx.is_silo() => self.remove(inst, "removed a debug value"),
@@ -45,7 +49,9 @@ impl Simplifier<'_, '_, '_> {
     fn remove_scope(&mut self, inst: Inst, operand: Value) -> Outcome {
         let scope = self.func.result(inst);
         let is_branch = |&user: &Inst| matches!(self.func[user].instruction, Instruction::Br { .. });
-        if self.func.users(scope).iter().any(is_branch) && self.func.uses(scope).iter().any(|used| used.1 == Use::Reborrow) {
+        if self.func.users(scope).iter().any(is_branch)
+            && self.func.uses(scope).iter().any(|used| used.1 == Use::Reborrow)
+        {
             return None;
         }
         let ends: InstList = self.func.users(scope).iter().copied().filter(|&user| self.is_end(user)).collect();
@@ -66,7 +72,9 @@ impl Simplifier<'_, '_, '_> {
         let parts = match self.func.defining_instruction(value)? {
             _ if self.func.is_trivial(self.func[value].ty) => Default::default(),
             EmptyRef { .. } | ThinToThickFunction { .. } | ValueToBridgeObject { .. } => Default::default(),
-            made @ (Enum { .. } | Upcast { .. } | UncheckedRefCast { .. } | InitExistentialRef { .. }) => made.operands(),
+            made @ (Enum { .. } | Upcast { .. } | UncheckedRefCast { .. } | InitExistentialRef { .. }) => {
+                made.operands()
+            }
             made => silo_ir::ValueList::from_slice(aggregate_parts(made)?),
         };
         // In Swift's dialect the instructions themselves are what is counted.
@@ -95,6 +103,7 @@ impl Simplifier<'_, '_, '_> {
             });
         }
         let is_renamed = !self.func.has_ownership() && !self.func.users(same).is_empty();
-        is_renamed.then(|| self.rewrite(inst, "used a tested reference itself", |func| func.replace_uses(same, value)))?
+        is_renamed
+            .then(|| self.rewrite(inst, "used a tested reference itself", |func| func.replace_uses(same, value)))?
     }
 }

@@ -101,9 +101,13 @@ fn fate(func: &Editor<'_>, wrapper: Inst, alias: Value, user: Inst) -> Option<Fa
         return None;
     }
     let opens = match (&func[wrapper].instruction, &func[user].instruction) {
-        (_, CopyValue { .. } | BeginBorrow { .. } | MoveValue { .. } | ConvertFunction { .. }) => return Some(Fate::Aliases),
+        (_, CopyValue { .. } | BeginBorrow { .. } | MoveValue { .. } | ConvertFunction { .. }) => {
+            return Some(Fate::Aliases);
+        }
         (_, DestroyValue { .. } | EndBorrow { .. }) => return Some(Fate::Counts),
-        (_, StrongRetain { .. } | StrongRelease { .. } | RetainValue { .. } | ReleaseValue { .. }) => return Some(Fate::Counts),
+        (_, StrongRetain { .. } | StrongRelease { .. } | RetainValue { .. } | ReleaseValue { .. }) => {
+            return Some(Fate::Counts);
+        }
         (_, StructExtract { .. } | TupleExtract { .. } | DestructureStruct { .. } | DestructureTuple { .. }) => true,
         (Enum { case, .. }, UncheckedEnumData { case: taken, .. }) => case == taken,
         (InitExistentialValue { value, .. }, OpenExistentialValue { to, .. }) => func[*value].ty == *to,
@@ -158,7 +162,12 @@ fn distribute(func: &mut Editor<'_>, wrapper: Inst, alias: Value, parts: &[Value
                     call_directly(func, user, function, &parts);
                     continue;
                 }
-                _ => func[user].results.clone().into_iter().zip(&parts).for_each(|(old, &new)| func.replace_uses(old, new)),
+                _ => func[user]
+                    .results
+                    .clone()
+                    .into_iter()
+                    .zip(&parts)
+                    .for_each(|(old, &new)| func.replace_uses(old, new)),
             }
             func.remove(user);
         }

@@ -53,7 +53,9 @@ fn fields_of(func: &Editor<'_>, cx: &Context<'_>, ty: Type) -> Option<Vec<Field>
     }
     let classes: Vec<Type> = func.declarations.ancestry(ty).collect();
     let has_deinit = |&class: &Type| cx.module.vtable(class).is_some_and(|table| table.deinit.is_some());
-    let own_fields = |&owner: &Type| (0..).zip(func.declarations.field_types(owner)).map(move |(index, ty)| Field { owner, index, ty });
+    let own_fields = |&owner: &Type| {
+        (0..).zip(func.declarations.field_types(owner)).map(move |(index, ty)| Field { owner, index, ty })
+    };
     (!classes.iter().any(has_deinit)).then(|| classes.iter().rev().flat_map(own_fields).collect())
 }
 
@@ -92,7 +94,10 @@ fn deaths(func: &Editor<'_>, allocation: Inst, users: &[Inst]) -> Option<InstLis
         return Some(users.iter().copied().filter(|&user| change(user) < 0).collect());
     }
     let mut counting = FxHashMap::<Block, InstList>::default();
-    users.iter().filter(|&&user| change(user) != 0).for_each(|&user| counting.entry(func.parent(user)).or_default().push(user));
+    users
+        .iter()
+        .filter(|&&user| change(user) != 0)
+        .for_each(|&user| counting.entry(func.parent(user)).or_default().push(user));
     let mut deaths = InstList::new();
     let mut count_on_entry = FxHashMap::default();
     let mut pending = vec![(func.parent(allocation), 1)];
@@ -118,8 +123,8 @@ fn deaths(func: &Editor<'_>, allocation: Inst, users: &[Inst]) -> Option<InstLis
 
 fn replace(func: &mut Editor<'_>, allocation: Inst, fields: &[Field], users: &[Inst], deaths: &[Inst]) {
     use Instruction::*;
-    let slots: ValueList =
-        func.before(allocation, |builder| fields.iter().map(|field| builder.value(AllocStack { ty: field.ty })).collect());
+    let slots: ValueList = func
+        .before(allocation, |builder| fields.iter().map(|field| builder.value(AllocStack { ty: field.ty })).collect());
     for &death in deaths {
         let destroys = !matches!(func[death].instruction, DeallocBox { .. } | DeallocRef { .. });
         func.before(death, |builder| {

@@ -34,7 +34,9 @@ pub fn run(func: &mut Editor<'_>, cx: &mut Context<'_>) {
     func.split_critical_edges();
     let accesses = gather(func, &allocations);
     let mut chosen = Vec::new();
-    for (&allocation, accesses) in allocations.iter().zip(&accesses).filter(|(allocation, _)| func.is_placed(**allocation)) {
+    for (&allocation, accesses) in
+        allocations.iter().zip(&accesses).filter(|(allocation, _)| func.is_placed(**allocation))
+    {
         if !has_one_state_per_block(func, allocation, accesses) {
             cx.missed(func[allocation].location, "the slot is initialised on only some paths");
         } else if cx.allow(func[allocation].location, "promoted a stack slot") {
@@ -174,7 +176,8 @@ fn promote(func: &mut Editor<'_>, cx: &Context<'_>, allocation: Inst, accesses: 
             variable.define(block, value);
         }
     }
-    let readers: Vec<Block> = accesses.iter().filter(|(_, list)| is_read(func, list[0])).map(|entry| *entry.0).collect();
+    let readers: Vec<Block> =
+        accesses.iter().filter(|(_, list)| is_read(func, list[0])).map(|entry| *entry.0).collect();
     variable.resolve(func, readers);
 
     // What one block leaves in the slot may be the result of a load that has gone by the time another reads it.
@@ -200,7 +203,9 @@ fn promote(func: &mut Editor<'_>, cx: &Context<'_>, allocation: Inst, accesses: 
 fn read(func: &mut Editor<'_>, load: Inst, value: Value) -> Value {
     match func[load].instruction {
         Instruction::Load { qualifier: LoadQualifier::Copy, .. } => func.before(load, |builder| builder.copy(value)),
-        Instruction::LoadBorrow { .. } => func.before(load, |builder| builder.value(Instruction::BeginBorrow { value })),
+        Instruction::LoadBorrow { .. } => {
+            func.before(load, |builder| builder.value(Instruction::BeginBorrow { value }))
+        }
         _ => value,
     }
 }
@@ -210,7 +215,8 @@ fn pin_stored_value(func: &mut Editor<'_>, access: Inst) {
     if let Instruction::Store { value, .. } = func[access].instruction
         && func[value].ownership == Ownership::Owned
     {
-        let pinned = func.before(access, |builder| builder.value_with(Attributes::LEXICAL, Instruction::MoveValue { value }));
+        let pinned =
+            func.before(access, |builder| builder.value_with(Attributes::LEXICAL, Instruction::MoveValue { value }));
         func.replace_operand(access, value, pinned);
     }
 }
