@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::Cfg;
-use crate::{Block, Definition, Edge, Function, OrderedMap, Ownership, Role, Value, ValueList};
+use super::{Cfg, lending_operands, yielding_token};
+use crate::{Block, Definition, Edge, Function, OrderedMap, Ownership, Value, ValueList};
 
 #[derive(Debug, Default)]
 pub(super) struct Enclosing {
@@ -96,18 +96,6 @@ impl Enclosing {
             Definition::Result(inst) => Some(inst),
             Definition::Undef => None,
         };
-        let operands = inst.into_iter().flat_map(|inst| func[inst].instruction.operand_uses(func));
-        let lends = |role, value: Value| match role {
-            Role::Forwards | Role::Projects | Role::PointsInto | Role::Borrows => true,
-            Role::Reads => func[value].ty.is_address(),
-            _ => false,
-        };
-        operands.filter(|operand| lends(operand.role, operand.value)).map(|operand| operand.value).collect()
+        inst.map(|inst| lending_operands(func, inst)).unwrap_or_default()
     }
-}
-
-/// The token of the coroutine that yields `value`, which is valid until that coroutine is resumed.
-fn yielding_token(func: &Function, value: Value) -> Option<Value> {
-    let call = &func[func.defining_inst(value)?];
-    call.results.last().copied().filter(|_| matches!(call.instruction, crate::Instruction::BeginApply { .. }))
 }

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Cfg, Uses};
+use super::{Cfg, Order};
 use crate::{Block, Function, Inst, OrderedMap, Position, Value};
 
 /// Every point that lies on a path from the definition to a user, without passing the definition again.
@@ -12,7 +12,7 @@ use crate::{Block, Function, Inst, OrderedMap, Position, Value};
 pub struct LiveRange<'a> {
     func: &'a Function,
     cfg: &'a Cfg,
-    uses: &'a Uses,
+    order: &'a Order,
     home: Block,
     /// Absent for a block parameter.
     definition: Option<Inst>,
@@ -42,10 +42,10 @@ pub struct Boundary {
 
 impl<'a> LiveRange<'a> {
     /// A range with no user yet. `undef` counts as defined on entry.
-    pub fn new(func: &'a Function, cfg: &'a Cfg, uses: &'a Uses, value: Value) -> Self {
+    pub fn new(func: &'a Function, cfg: &'a Cfg, order: &'a Order, value: Value) -> Self {
         let home = func.defining_block(value).unwrap_or_else(|| func.entry());
         let definition = func.defining_inst(value);
-        Self { func, cfg, uses, home, definition, home_extent: Extent::Unused, live_in: OrderedMap::default() }
+        Self { func, cfg, order, home, definition, home_extent: Extent::Unused, live_in: OrderedMap::default() }
     }
 
     /// Extends the range to an instruction that the definition dominates. One that never runs is ignored.
@@ -53,7 +53,7 @@ impl<'a> LiveRange<'a> {
         let Some(block) = self.func.block_of(user).filter(|&block| self.cfg.is_reachable(block)) else { return };
         match self.extent(block) {
             Extent::LiveOut => {}
-            Extent::UpTo(last) if !self.uses.precedes(last, user) => {}
+            Extent::UpTo(last) if !self.order.precedes(self.func, last, user) => {}
             _ => self.grow(block, Extent::UpTo(user)),
         }
     }
@@ -95,11 +95,11 @@ impl<'a> LiveRange<'a> {
     pub fn contains(&self, inst: Inst) -> bool {
         self.func.block_of(inst).is_some_and(|block| {
             let is_after_definition =
-                block != self.home || self.definition.is_none_or(|definition| self.uses.precedes(definition, inst));
+                block != self.home || self.definition.is_none_or(|definition| self.order.precedes(self.func, definition, inst));
             is_after_definition
                 && match self.extent(block) {
                     Extent::Unused => false,
-                    Extent::UpTo(last) => !self.uses.precedes(last, inst),
+                    Extent::UpTo(last) => !self.order.precedes(self.func, last, inst),
                     Extent::LiveOut => true,
                 }
         })

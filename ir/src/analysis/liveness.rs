@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
 
 use super::enclosing::Enclosing;
-use super::{Cfg, LiveRange, User, Uses};
+use super::{for_each_dependent, lets_escape, yielded_with, Cfg, LiveRange, User, Uses};
 use crate::{Function, Instruction, Ownership, Role, Use, Value, ValueList};
 
 /// Answers questions about lifetimes in one function. Make it once, and ask it about many values.
@@ -37,7 +37,7 @@ impl<'a> Liveness<'a> {
 
     /// The range from a value's definition to just these instructions, which the definition dominates.
     pub fn range_to(&self, value: Value, users: impl IntoIterator<Item = crate::Inst>) -> LiveRange<'a> {
-        let mut range = LiveRange::new(self.func, self.cfg, self.uses, value);
+        let mut range = LiveRange::new(self.func, self.cfg, &self.uses.order, value);
         range.extend(users);
         range
     }
@@ -51,11 +51,11 @@ impl<'a> Liveness<'a> {
         while let Some(used) = pending.pop() {
             let mut follow = |next: Value| pending.extend((next != value && seen.insert(next)).then_some(next));
             self.enclosing.enclosed(used).iter().copied().for_each(&mut follow);
-            self.yielded_with(used).into_iter().for_each(&mut follow);
+            yielded_with(self.func, used).into_iter().for_each(&mut follow);
             for &user in self.uses.of(used).iter().filter(|user| user.usage != Use::Name) {
                 found.users.push((used, user));
-                found.escapes |= self.lets_escape(used, user);
-                self.for_each_dependent(used, user, used != value, &mut follow);
+                found.escapes |= lets_escape(self.func, used, user);
+                for_each_dependent(self.func, used, user, used != value, &mut follow);
             }
         }
         found
@@ -70,58 +70,5 @@ impl<'a> Liveness<'a> {
     /// The owned values and borrow scopes directly around a guaranteed block parameter or a reborrow.
     pub fn enclosing_values(&self, param: Value) -> &[Value] {
         self.enclosing.owners(param)
-    }
-
-    /// What a coroutine lends until `token` resumes it.
-    fn yielded_with(&self, token: Value) -> Option<Value> {
-        let call = &self.func[self.func.defining_inst(token)?];
-        match (&call.instruction, &call.results[..]) {
-            (Instruction::BeginApply { .. }, &[yielded, own]) if own == token && self.is_lent(yielded) => Some(yielded),
-            _ => None,
-        }
-    }
-
-    fn is_lent(&self, value: Value) -> bool {
-        self.func[value].ownership == Ownership::Guaranteed || self.func[value].ty.is_address()
-    }
-
-    /// Visits the values that `user` makes which are valid only while `used` is.
-    fn for_each_dependent(&self, used: Value, user: User, is_dependent: bool, visit: &mut impl FnMut(Value)) {
-        let data = &self.func[user.inst];
-        let results = data.results.iter().copied();
-        let is_address = self.func[used].ty.is_address();
-        match (user.usage, &data.instruction) {
-            (_, Instruction::Br { .. } | Instruction::CondBr { .. }) => {}
-            (usage, Instruction::BeginApply { .. }) if usage == Use::Borrow || is_address => {
-                results.skip(1).for_each(visit)
-            }
-            (Use::Borrow, _) => results.for_each(visit),
-            // The only owned values that depend on another are closures on the stack.
-            (Use::ForwardOwned, _) if is_dependent => results.for_each(visit),
-            (Use::Instant, Instruction::CopyValue { .. }) if is_dependent && self.is_stack_closure(used) => {
-                results.for_each(visit)
-            }
-            (Use::Derive, instruction) if instruction.is_terminator() => instruction.for_each_successor(|block| {
-                self.func.params(block).iter().copied().filter(|&param| self.is_lent(param)).for_each(&mut *visit)
-            }),
-            (usage, _) if usage == Use::Derive || is_address => {
-                results.filter(|&result| self.is_lent(result)).for_each(visit)
-            }
-            _ => {}
-        }
-    }
-
-    fn is_stack_closure(&self, value: Value) -> bool {
-        matches!(self.func.defining_instruction(value), Some(Instruction::PartialApply { on_stack: true, .. }))
-    }
-
-    fn lets_escape(&self, used: Value, user: User) -> bool {
-        let instruction = &self.func[user.inst].instruction;
-        match (user.usage, user.role) {
-            (Use::Escape, _) => true,
-            (Use::Derive, _) if matches!(instruction, Instruction::UncheckedOwnershipConversion { .. }) => true,
-            (Use::Consume, Role::Captured) | (_, Role::Branches) => self.func[used].ty.is_address(),
-            _ => matches!(instruction, Instruction::AddressToPointer { .. }),
-        }
     }
 }

@@ -1,7 +1,6 @@
 //! The users of each value, and the order of instructions within a block.
 
-use cranelift_entity::SecondaryMap;
-
+use super::Order;
 use super::groups::Groups;
 use crate::{Function, Inst, Role, Use, Value};
 
@@ -19,22 +18,18 @@ pub struct User {
 #[derive(Clone, Debug)]
 pub struct Uses {
     users: Groups<Value, User>,
-    /// Rises through the function, from 1.
-    positions: SecondaryMap<Inst, u32>,
+    pub order: Order,
 }
 
 impl Uses {
     pub fn new(func: &Function) -> Self {
         let mut pairs = Vec::with_capacity(func.value_capacity() * 2);
-        let mut positions = SecondaryMap::new();
-        positions.resize(func.inst_capacity());
-        for (position, inst) in (1..).zip(func.all_insts()) {
-            positions[inst] = position;
+        for inst in func.all_insts() {
             for (operand, used) in (0..).zip(func[inst].instruction.operand_uses(func)) {
                 pairs.push((used.value, User { inst, operand, role: used.role, usage: used.usage }));
             }
         }
-        Self { users: Groups::new(func.value_capacity(), &pairs), positions }
+        Self { users: Groups::new(func.value_capacity(), &pairs), order: Order::new(func) }
     }
 
     /// In the order that they stand in the function. An instruction appears once for each time it names the value.
@@ -53,16 +48,5 @@ impl Uses {
     /// The users that consume an owned value or close a borrow scope.
     pub fn lifetime_ends(&self, value: Value) -> impl Iterator<Item = User> {
         self.users[value].iter().copied().filter(|user| user.usage.ends_lifetime())
-    }
-
-    /// Whether `first` stood before `second`, in constant time. Both were in one block when this was computed.
-    pub fn precedes(&self, first: Inst, second: Inst) -> bool {
-        debug_assert!(self.knows(first) && self.knows(second), "{first} or {second} is newer than the analysis");
-        self.positions[first] < self.positions[second]
-    }
-
-    /// Whether the instruction was in the function when this was computed.
-    pub fn knows(&self, inst: Inst) -> bool {
-        self.positions[inst] != 0
     }
 }

@@ -64,7 +64,7 @@ impl Verifier<'_> {
                 func[inst].instruction.for_each_operand(|operand| {
                     let is_dominated = match (func.defining_block(operand), func.defining_inst(operand)) {
                         (None, _) => true,
-                        (Some(home), Some(definition)) if home == block => uses.precedes(definition, inst),
+                        (Some(home), Some(definition)) if home == block => uses.order.precedes(func, definition, inst),
                         (Some(home), _) => dominators.dominates(home, block),
                     };
                     if !is_dominated {

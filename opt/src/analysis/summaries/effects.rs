@@ -67,14 +67,16 @@ pub struct SideEffects {
     pub is_observable: bool,
     /// It may lower a count, or ask whether one is unique.
     pub releases: bool,
-    /// It may do so to an object whose death the program can see.
+    /// It may ask that, so that one more reference could cost a copy.
+    pub tests_uniqueness: bool,
+    /// It may do either to an object whose death the program can see.
     pub releases_observably: bool,
 }
 
 impl SideEffects {
     pub(super) fn unknown() -> Self {
         let (reads, writes, drops) = (Regions::All, Regions::All, Regions::All);
-        Self { reads, writes, drops, is_observable: true, releases: true, releases_observably: true }
+        Self { reads, writes, drops, is_observable: true, releases: true, tests_uniqueness: true, releases_observably: true }
     }
 
     /// The regions that it may access in one way.
@@ -102,6 +104,7 @@ impl SideEffects {
         self.drops.merge(&other.drops);
         self.is_observable |= other.is_observable;
         self.releases |= other.releases;
+        self.tests_uniqueness |= other.tests_uniqueness;
         self.releases_observably |= other.releases_observably;
     }
 }

@@ -137,7 +137,7 @@ impl Scan {
             UncheckedEnumData { .. } | SwitchEnum { .. } | MarkDependence { .. } | BridgeObjectToWord { .. } => {}
             IsUnique { address: value } | BeginCowMutation { value } => {
                 let tested = type_of(value).pointee().unwrap_or(type_of(value));
-                self.effects.releases = true;
+                (self.effects.releases, self.effects.tests_uniqueness) = (true, true);
                 self.runs.push(Code::Release(tested));
                 self.watched.push(tested);
             }

@@ -1,0 +1,269 @@
+//! Gives a value and all its copies one lifetime, with as few copies as that allows.
+//!
+//! ```text
+//! %copy = copy_value %node
+//! apply %show(%node)                   apply %show(%node)
+//! destroy_value %node            =>    store %node to [init] %slot
+//! store %copy to [init] %slot
+//! ```
+//!
+//! The joint lifetime reaches to the last use of any of them. A use that consumes the value gets a copy if the value
+//! is needed afterwards, and the value is destroyed wherever it stops being needed, which is also what leaves an
+//! array unique for the next append.
+//!
+//! Every use still sees a live object, so this is sound if nothing can tell when the object dies. If something can,
+//! the destroys count as uses and the joint lifetime is exactly what it was. Such a destroy goes only when it follows a
+//! consuming use with no release between: the consumer still holds the object there, so it was not the last release.
+//!
+//! Each value costs a step for each use and each block that it is live in.
+
+use silo_ir::analysis::LiveRange;
+use silo_ir::{Effects, Inst, Instruction, Ownership, Position, Produces, Use, Value, ValueList};
+use smallvec::{SmallVec, smallvec};
+
+use super::lifetimes::{
+    Entangled, Lifetimes, Need, Positions, consume_copy, end_at, has_lexical_mark, is_destroy, is_doomed,
+    is_uniqueness_test,
+};
+use crate::edit::InstList;
+use crate::{Context, Editor};
+
+pub fn run(func: &mut Editor<'_>, cx: &mut Context<'_>) {
+    let lifetimes = Lifetimes::new(func, cx);
+    for inst in func.all_insts().collect::<Vec<_>>() {
+        simplify_locally(func, cx, inst);
+    }
+    for root in lifetimes.owned_values(func) {
+        if func.defining_block(root).is_none() || copied_owner(func, root).is_some() {
+            continue;
+        }
+        let location = func.defining_inst(root).and_then(|inst| func[inst].location);
+        match Family::of(func, &lifetimes, root).map(|family| family.plan(func, &lifetimes)) {
+            Ok(Some(plan)) if cx.allow(location, plan.describe()) => plan.apply(func, &lifetimes),
+            Ok(_) => {}
+            Err(obstacle) => cx.missed(location, obstacle),
+        }
+    }
+}
+
+/// Drops the counting of values that need none, and makes copies of borrows into copies of their owners.
+fn simplify_locally(func: &mut Editor<'_>, cx: &mut Context<'_>, inst: Inst) {
+    let (Instruction::CopyValue { value } | Instruction::DestroyValue { value }) = func[inst].instruction else { return };
+    let location = func[inst].location;
+    if is_destroy(func, inst) {
+        if func[value].ownership == Ownership::None && cx.allow(location, "removed the destroy of an uncounted value") {
+            func.remove(inst);
+        }
+    } else if func[value].ownership == Ownership::None {
+        if cx.allow(location, "removed the copy of an uncounted value") {
+            let users = func.users(func.result(inst)).iter().copied();
+            users.filter(|&user| is_destroy(func, user)).collect::<InstList>().into_iter().for_each(|end| func.remove(end));
+            func.replace_inst(inst, value);
+        }
+    } else if wraps_owner(func, value, cx.is_silo(), 0) && cx.allow(location, "copied the owner instead of its borrow") {
+        let copy = copy_at_owner(func, value, inst);
+        func.replace_inst(inst, copy);
+    }
+}
+
+/// An instruction that only wraps or casts its operands, and may be repeated.
+fn wrapper(func: &Editor<'_>, value: Value) -> Option<Inst> {
+    use Instruction::*;
+    func.defining_inst(value).filter(|&inst| {
+        let instruction = &func[inst].instruction;
+        matches!(instruction, Struct { .. } | Tuple { .. } | Enum { .. } | Upcast { .. } | UncheckedRefCast { .. })
+            || matches!(instruction, InitExistentialRef { .. } | ConvertFunction { .. })
+    })
+}
+
+fn wraps_owner(func: &Editor<'_>, value: Value, may_split: bool, depth: u32) -> bool {
+    const DEEPEST: u32 = 4;
+    if let Some(&Instruction::BeginBorrow { value }) = func.defining_instruction(value) {
+        return func[value].ownership == Ownership::Owned;
+    }
+    let Some(inst) = wrapper(func, value).filter(|_| depth < DEEPEST) else { return false };
+    let mut parts = func[inst].instruction.operands();
+    parts.retain(|part| func[*part].ownership == Ownership::Guaranteed);
+    (may_split || parts.len() == 1) && parts.iter().any(|&part| wraps_owner(func, part, may_split, depth + 1))
+}
+
+/// An owned equal of a guaranteed value, rebuilt in front of `user` from copies of what it wraps.
+fn copy_at_owner(func: &mut Editor<'_>, value: Value, user: Inst) -> Value {
+    let source = match func.defining_instruction(value) {
+        Some(&Instruction::BeginBorrow { value }) => value,
+        Some(instruction) if wraps_owner(func, value, true, 0) => {
+            let mut rebuilt = instruction.clone();
+            debug_assert_eq!(rebuilt.declaration().produces, Produces::Forwarded);
+            rebuilt.for_each_operand_mut(|part| *part = copy_at_owner(func, *part, user));
+            return func.before(user, |builder| builder.value(rebuilt));
+        }
+        _ => value,
+    };
+    func.before(user, |builder| builder.copy(source))
+}
+
+/// The owned value that this one merely copies or moves.
+fn copied_owner(func: &Editor<'_>, value: Value) -> Option<Value> {
+    let inst = func.defining_inst(value).filter(|&inst| !has_lexical_mark(func, inst))?;
+    let (Instruction::CopyValue { value } | Instruction::MoveValue { value }) = func[inst].instruction else { return None };
+    (func[value].ownership == Ownership::Owned).then_some(value)
+}
+
+/// An owned value and its copies.
+struct Family {
+    /// The original comes first, and each copy after what it copies.
+    members: ValueList,
+    destroys: InstList,
+    /// The other uses that end a member's life.
+    consumes: InstList,
+    /// The uses that need a member alive and leave it so.
+    reads: InstList,
+    scopes: ValueList,
+    scope_ends: InstList,
+    is_pinned: bool,
+    escapes: bool,
+}
+
+struct Plan {
+    family: Family,
+    /// The consuming uses that get a copy, once for each such operand.
+    copies: InstList,
+    /// The destroys that stay where they are.
+    kept: InstList,
+    added: Positions,
+}
+
+impl Family {
+    fn of(func: &Editor<'_>, lifetimes: &Lifetimes<'_>, root: Value) -> Result<Self, Entangled> {
+        let (destroys, consumes, reads, scopes, scope_ends, is_pinned, escapes) = Default::default();
+        let mut family = Self { members: smallvec![root], destroys, consumes, reads, scopes, scope_ends, is_pinned, escapes };
+        let mut next = 0;
+        while let Some(&member) = family.members.get(next) {
+            next += 1;
+            let needs = lifetimes.needs(func, member)?;
+            family.is_pinned |= lifetimes.is_pinned(func, member, &needs);
+            family.escapes |= needs.escapes;
+            family.scopes.extend_from_slice(&needs.scopes);
+            for need @ &Need { inst, operand, usage, .. } in &needs.uses {
+                match func[inst].results.first() {
+                    Some(&copy) if operand == member && copied_owner(func, copy).is_some() => family.members.push(copy),
+                    _ if need.ends(member) && is_destroy(func, inst) => family.destroys.push(inst),
+                    _ if need.ends(member) => family.consumes.push(inst),
+                    _ if usage == Use::EndBorrow && needs.is_scope_end(func, need) => family.scope_ends.push(inst),
+                    _ => family.reads.push(inst),
+                }
+            }
+        }
+        Ok(family)
+    }
+
+    /// There is no plan if the lifetime cannot be bettered.
+    fn plan(self, func: &Editor<'_>, lifetimes: &Lifetimes<'_>) -> Option<Plan> {
+        if self.members.len() == 1 && (self.is_pinned || self.destroys.is_empty()) && !self.is_unused_copy(func) {
+            return None;
+        }
+        let mut range = lifetimes.range(func, self.members[0], self.reads.iter().chain(&self.consumes).copied());
+        if self.is_pinned {
+            range.extend(self.destroys.iter().copied().filter(|&destroy| !self.follows_consume(func, lifetimes, destroy)));
+            range.extend(self.members.iter().flat_map(|&member| lifetimes.abandoned_in(func, member)));
+        }
+
+        let is_final = |inst: Inst| !range.is_live_after(inst) && !self.reads.contains(&inst);
+        let (mut copies, mut finals) = (InstList::new(), InstList::new());
+        for &inst in &self.consumes {
+            if is_final(inst) && !finals.contains(&inst) { finals.push(inst) } else { copies.push(inst) }
+        }
+        let mut kept: InstList = self.destroys.iter().copied().filter(|&end| range.contains(end) && is_final(end)).collect();
+        let mut added = lifetimes.open_ends(func, &range, |user| finals.contains(&user) || kept.contains(&user))?;
+        added.retain(|position| match self.destroy_close_behind(func, *position, &range) {
+            Some(destroy) => {
+                kept.push(destroy);
+                false
+            }
+            None => !is_doomed(func, *position),
+        });
+
+        let old_copies = self.members[1..].iter().filter(|&&member| !self.is_hand_over(func, member, &copies)).count();
+        let is_better = match lifetimes.is_silo {
+            true => old_copies > 0 || !added.is_empty(),
+            false => copies.len() + kept.len() + added.len() < self.members.len() - 1 + self.destroys.len(),
+        };
+        (is_better || self.is_unused_copy(func)).then_some(Plan { family: self, copies, kept, added })
+    }
+
+    /// A copy of a borrowed value that is only destroyed.
+    fn is_unused_copy(&self, func: &Editor<'_>) -> bool {
+        let is_copy = matches!(func.defining_instruction(self.members[0]), Some(Instruction::CopyValue { .. }));
+        is_copy && !self.is_pinned && self.reads.is_empty() && self.consumes.is_empty()
+    }
+
+    /// Whether a copy is already one that the plan would make: only for a consuming use that needs it.
+    fn is_hand_over(&self, func: &Editor<'_>, member: Value, copies: &[Inst]) -> bool {
+        let is_copy = matches!(func.defining_instruction(member), Some(&Instruction::CopyValue { value }) if value == self.members[0]);
+        let is_beside = |user: Inst| func.block_of(user) == func.defining_block(member);
+        is_copy && matches!(*func.users(member), [user] if copies.contains(&user) && is_beside(user))
+    }
+
+    /// Whether a consuming use still holds the object when it is destroyed.
+    fn follows_consume(&self, func: &Editor<'_>, lifetimes: &Lifetimes<'_>, destroy: Inst) -> bool {
+        let previous = |&inst: &Inst| {
+            func.previous_inst(inst).or_else(|| func.last_inst(lifetimes.cfg.single_predecessor(func.parent(inst))?))
+        };
+        let is_barrier = |inst: Inst| match self.escapes || !lifetimes.is_silo {
+            true => lifetimes.may_release(func, inst),
+            false => lifetimes.may_release_observably(func, inst),
+        };
+        let mut earlier = std::iter::successors(previous(&destroy), previous).take(LONGEST_SCAN);
+        let stop = earlier.find(|inst| {
+            !self.destroys.contains(inst) && (self.consumes.contains(inst) || self.reads.contains(inst) || is_barrier(*inst))
+        });
+        stop.is_some_and(|stop| {
+            self.consumes.contains(&stop) && !self.reads.contains(&stop) && !is_barrier(stop) && keeps_operand(func, stop)
+        })
+    }
+
+    /// An existing destroy that is as good as one at `position`, since nothing between them would notice.
+    fn destroy_close_behind(&self, func: &Editor<'_>, position: Position, range: &LiveRange<'_>) -> Option<Inst> {
+        let Position::Before(first) = position else { return None };
+        let is_quiet = |inst: &Inst| {
+            let instruction = &func[*inst].instruction;
+            !instruction.effects().intersects(Effects::CALLS | Effects::ALLOCATES) && !is_uniqueness_test(instruction)
+        };
+        let following = std::iter::successors(Some(first), |&inst| func.next_inst(inst)).take(LONGEST_SCAN);
+        following.take_while(is_quiet).find(|inst| self.destroys.contains(inst) && !range.contains(*inst))
+    }
+}
+
+/// How far to look along a block for a neighbouring use, which keeps the pass linear.
+const LONGEST_SCAN: usize = 64;
+
+/// A consumer that frees its operand without a release is no place to leave the last reference.
+fn keeps_operand(func: &Editor<'_>, inst: Inst) -> bool {
+    !matches!(func[inst].instruction, Instruction::DeallocRef { .. } | Instruction::DeallocBox { .. })
+}
+
+impl Plan {
+    fn describe(&self) -> &'static str {
+        if self.family.members.len() > 1 { "joined a value's lifetime with its copies'" } else { "shortened a lifetime" }
+    }
+
+    fn apply(self, func: &mut Editor<'_>, lifetimes: &Lifetimes<'_>) {
+        let Self { family, copies, kept, added } = self;
+        let root = family.members[0];
+        let is_unused = family.is_unused_copy(func);
+        // Each position is in front of an instruction that may be about to go, so the new destroys come first.
+        let added: SmallVec<[Position; 4]> = if is_unused { SmallVec::new() } else { added };
+        added.into_iter().for_each(|position| end_at(func, root, position));
+        family.destroys.iter().filter(|end| is_unused || !kept.contains(end)).for_each(|&end| func.remove(end));
+        for &member in family.members[1..].iter().rev() {
+            func.replace_inst(func.defining_inst(member).expect("a copy is an instruction"), root);
+        }
+        if is_unused {
+            return func.remove(func.defining_inst(root).expect("a copy is an instruction"));
+        }
+        copies.into_iter().for_each(|user| consume_copy(func, user, root));
+        if !family.scope_ends.is_empty() {
+            lifetimes.close(func, family.scopes);
+        }
+    }
+}

@@ -1,0 +1,7 @@
+//! The passes that remove retains, releases and allocations. `docs/ownership.md` shows how they work together.
+
+pub mod borrow;
+pub mod forward;
+mod lifetimes;
+pub mod take_apart;
+pub mod take_loads;

@@ -1,0 +1,296 @@
+//! Takes a value apart when it dies, instead of copying its parts out and then destroying it.
+//!
+//! ```text
+//! %view = begin_borrow %pair
+//! %left = struct_extract %view, #Pair.left       (%left, %right) = destructure_struct %pair
+//! %copy = copy_value %left                 =>    destroy_value %right
+//! end_borrow %view                               apply %consume(%left)
+//! apply %consume(%copy)
+//! destroy_value %pair
+//! ```
+//!
+//! The *cut* is the first copy of a part on its path, or the nearest point above it that dominates all later uses. If
+//! only parts are used behind the cut, the whole is consumed there, through structs, tuples, known enum cases and the
+//! boxes of indirect cases, and each part that is still needed becomes an owned value. `forward-copies` then removes
+//! the copies. A box gives up its content by a copy that is followed at once by the box's destroy, which `reuse-cells`
+//! turns into a move for when the box is unique. So a function that rebuilds a tree owns each subtree as it recurses.
+//!
+//! Sound because the parts never change, and only values whose death nothing can see are touched. Each cut costs a
+//! step for each use of the value.
+
+use rustc_hash::FxHashSet;
+use silo_ir::{Block, Inst, Instruction, LoadQualifier, Ownership, Position, Use, Value, ValueList};
+use smallvec::{SmallVec, smallvec};
+
+use super::lifetimes::{Lifetimes, Needs, is_destroy, is_plain_end};
+use crate::analysis::is_payload_box;
+use crate::edit::{Aggregates, InstList, addressed_field, extracted_field};
+use crate::{Context, Editor};
+
+/// How many cuts are tried for one value.
+const MOST_CUTS: usize = 24;
+
+pub fn run(func: &mut Editor<'_>, cx: &mut Context<'_>) {
+    let lifetimes = Lifetimes::new(func, cx);
+    for root in lifetimes.owned_values(func) {
+        let is_opened = |&user: &Inst| matches!(func[user].instruction, Instruction::BeginBorrow { .. } | Instruction::ProjectBox { .. });
+        if !func.users(root).iter().any(is_opened) || !func.users(root).iter().any(|&user| is_destroy(func, user)) {
+            continue;
+        }
+        let mut tried = InstList::new();
+        while tried.len() < MOST_CUTS {
+            let Some(needs) = lifetimes.needs(func, root).ok().filter(|needs| !lifetimes.is_pinned(func, root, needs)) else { break };
+            let Some(copy) = first_copy(func, &lifetimes, root, &needs, &tried) else { break };
+            tried.push(copy);
+            match Cut::find(func, &lifetimes, root, &needs, copy).and_then(|cut| Parts::behind(func, &cut, root, &needs)) {
+                Ok(parts) if cx.allow(func[copy].location, "took a dying value apart") => parts.apply(func, &lifetimes, &needs),
+                Ok(_) => {}
+                Err(obstacle) => cx.missed(func[copy].location, format_args!("copied a part: {obstacle}")),
+            }
+        }
+    }
+}
+
+fn is_copy(func: &Editor<'_>, inst: Inst) -> bool {
+    matches!(func[inst].instruction, Instruction::CopyValue { .. } | Instruction::Load { qualifier: LoadQualifier::Copy, .. })
+}
+
+fn first_copy(func: &Editor<'_>, lifetimes: &Lifetimes<'_>, root: Value, needs: &Needs, tried: &[Inst]) -> Option<Inst> {
+    let copies = needs.uses.iter().filter(|need| need.operand != root && is_copy(func, need.inst)).map(|need| need.inst);
+    let fresh = copies.filter(|copy| !tried.contains(copy) && !lifetimes.cfg.is_dead_end(func.parent(*copy)));
+    fresh.min_by_key(|&copy| (lifetimes.cfg.rank(func.parent(copy)), lifetimes.order.key(func, copy)))
+}
+
+/// A point in front of an instruction, which dominates every use of the value that can follow it.
+struct Cut<'a> {
+    lifetimes: &'a Lifetimes<'a>,
+    at: Inst,
+    /// The other blocks in which the value is live after the cut.
+    later: FxHashSet<Block>,
+}
+
+impl<'a> Cut<'a> {
+    fn find(func: &Editor<'_>, lifetimes: &'a Lifetimes<'a>, root: Value, needs: &Needs, mut at: Inst) -> Result<Self, &'static str> {
+        let range = lifetimes.range(func, root, needs.uses.iter().map(|need| need.inst));
+        while range.contains(at) {
+            let home = func.parent(at);
+            let (mut later, mut pending) = (FxHashSet::default(), vec![home]);
+            while let Some(block) = pending.pop() {
+                let successors = lifetimes.cfg.successors(block).iter().copied();
+                pending.extend(successors.filter(|&next| range.is_live_in(next) && later.insert(next)));
+            }
+            if later.contains(&home) {
+                return Err("the copy is in a loop");
+            } else if later.iter().all(|&block| lifetimes.dominators().dominates(home, block)) {
+                return Ok(Self { lifetimes, at, later });
+            }
+            let Some(above) = lifetimes.dominators().parent(home).and_then(|block| func.last_inst(block)) else { break };
+            at = above;
+        }
+        Err("no one point comes before all the later uses")
+    }
+
+    fn precedes(&self, func: &Editor<'_>, inst: Inst) -> bool {
+        match func.parent(inst) == func.parent(self.at) {
+            true => !self.lifetimes.order.precedes(func, inst, self.at),
+            false => self.later.contains(&func.parent(inst)),
+        }
+    }
+
+    /// Whether a value is defined on every path to the cut.
+    fn knows(&self, func: &Editor<'_>, value: Value) -> bool {
+        let home = func.defining_block(value).expect("a part is defined in a block");
+        self.lifetimes.dominators().dominates(home, func.parent(self.at))
+            && func.defining_inst(value).is_none_or(|inst| !self.precedes(func, inst))
+    }
+}
+
+/// How a part is reached from the one around it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Step {
+    Field(u32),
+    Payload(u32),
+    Content,
+}
+
+#[derive(Default)]
+struct Part {
+    inner: SmallVec<[(Step, usize); 2]>,
+    /// The uses of this part as a whole behind the cut, each with the operand that names it or its address.
+    uses: SmallVec<[(Inst, Value); 2]>,
+}
+
+/// The tree of the parts of a value. The whole is the first, and each part comes after the one around it.
+struct Parts {
+    root: Value,
+    at: Inst,
+    tree: Vec<Part>,
+    /// The projections and ends behind the cut, which lose their purpose.
+    obsolete: InstList,
+}
+
+impl Parts {
+    fn behind(func: &Editor<'_>, cut: &Cut<'_>, root: Value, needs: &Needs) -> Result<Self, &'static str> {
+        let mut parts = Self { root, at: cut.at, tree: vec![Part::default()], obsolete: InstList::new() };
+        let mut named = FxHashSet::default();
+        let mut pending: SmallVec<[(Value, usize); 8]> = smallvec![(root, 0)];
+        while let Some((value, part)) = pending.pop() {
+            named.insert(value);
+            for (user, usage) in func.uses(value) {
+                let is_later = cut.precedes(func, user);
+                let projections = projections(func, cut, user, value, usage);
+                if is_later && (projections.is_some() || is_plain_end(func, user)) {
+                    parts.obsolete.push(user);
+                } else if is_later {
+                    if func[value].ty.is_address() && !matches!(func[user].instruction, Instruction::Load { .. }) {
+                        return Err("an address within it is used later");
+                    }
+                    parts.tree[part].uses.push((user, value));
+                }
+                // A trivial value that was read before the cut stays valid.
+                let is_tied = |&result: &Value| is_later || func[result].ownership != Ownership::None || func[result].ty.is_address();
+                for (step, result) in projections.into_iter().flatten().filter(|(_, result)| is_tied(result)) {
+                    pending.push((result, step.map_or(part, |step| parts.inner(part, step))));
+                }
+            }
+        }
+        let is_stranded = |need: &&super::lifetimes::Need| {
+            cut.precedes(func, need.inst) && !named.contains(&need.operand) && cut.knows(func, need.operand)
+        };
+        let is_stranded_phi = |&phi: &Value| cut.later.contains(&func.defining_block(phi).expect("a phi has a block"));
+        if needs.uses.iter().any(|need| is_stranded(&need)) || needs.phis.iter().any(is_stranded_phi) {
+            Err("something borrowed from it is used later")
+        } else if !parts.tree[0].uses.is_empty() {
+            Err("the whole is used later")
+        } else if !parts.saves_copy(func) {
+            Err("what is copied is not simply a part")
+        } else {
+            Ok(parts)
+        }
+    }
+
+    fn inner(&mut self, outer: usize, step: Step) -> usize {
+        if let Some(&(_, known)) = self.tree[outer].inner.iter().find(|inner| inner.0 == step) {
+            return known;
+        }
+        self.tree.push(Part::default());
+        let new = self.tree.len() - 1;
+        self.tree[outer].inner.push((step, new));
+        new
+    }
+
+    fn is_needed(&self, part: usize) -> bool {
+        !self.tree[part].uses.is_empty() || self.tree[part].inner.iter().any(|&(_, inner)| self.is_needed(inner))
+    }
+
+    /// A box that is destroyed right after its whole content is copied has been taken apart already.
+    fn saves_copy(&self, func: &Editor<'_>) -> bool {
+        let is_done = |copy: Inst| {
+            func.next_inst(copy).is_some_and(|next| func[next].instruction == Instruction::DestroyValue { value: self.root })
+                && matches!(self.tree[0].inner[..], [(Step::Content, content)] if self.tree[content].uses.iter().any(|used| used.0 == copy))
+        };
+        self.tree.iter().flat_map(|part| &part.uses).any(|&(user, _)| is_copy(func, user) && !is_done(user))
+    }
+
+    fn apply(self, func: &mut Editor<'_>, lifetimes: &Lifetimes<'_>, needs: &Needs) {
+        // The instruction at the cut may be replaced, so the new ones go in front of a marker.
+        let marker = func.before(self.at, |builder| builder.unit());
+        let marker = func.defining_inst(marker).expect("a tuple is an instruction");
+        let mut open = ValueList::new();
+        self.own(func, 0, self.root, marker, &mut open);
+        self.obsolete.iter().chain([&marker]).for_each(|&inst| func.remove(inst));
+        open.extend(needs.scopes.iter().copied().filter(|&scope| func.defining_block(scope).is_some()));
+        lifetimes.close(func, open);
+    }
+
+    /// Hands a part, of which `value` is the owned form, to its uses behind the cut.
+    fn own(&self, func: &mut Editor<'_>, part: usize, value: Value, marker: Inst, open: &mut ValueList) {
+        let at = Position::Before(marker);
+        if !self.is_needed(part) {
+            return func.build(at, |builder| builder.destroy(value));
+        }
+        if func[value].ownership == Ownership::None {
+            return self.lend(func, part, value, at);
+        }
+        if !self.tree[part].uses.is_empty() {
+            let view = func.build(at, |builder| builder.value(Instruction::BeginBorrow { value }));
+            open.extend([value, view]);
+            return self.lend(func, part, view, at);
+        }
+        let mut inner = self.tree[part].inner.iter().copied().filter(|&(_, inner)| self.is_needed(inner));
+        match inner.next().expect("a part without uses of its own is needed for one within it") {
+            (Step::Field(_), _) => {
+                for (index, field) in (0..).zip(func.build(at, |builder| builder.take_apart(value))) {
+                    match self.tree[part].inner.iter().find(|inner| inner.0 == Step::Field(index)) {
+                        Some(&(_, inner)) => self.own(func, inner, field, marker, open),
+                        None => func.build(at, |builder| builder.destroy(field)),
+                    }
+                }
+            }
+            (Step::Payload(case), inner) => {
+                let payload = func.build(at, |builder| builder.value(Instruction::UncheckedEnumData { value, case }));
+                self.own(func, inner, payload, marker, open);
+            }
+            (Step::Content, inner) => {
+                let content = func.build(at, |builder| {
+                    let address = builder.value(Instruction::ProjectBox { value });
+                    let content = builder.load(address, LoadQualifier::Copy);
+                    builder.destroy(value);
+                    content
+                });
+                self.own(func, inner, content, marker, open);
+            }
+        }
+    }
+
+    /// As [`Self::own`], for a `value` that is guaranteed or trivial.
+    fn lend(&self, func: &mut Editor<'_>, part: usize, value: Value, at: Position) {
+        for &(user, operand) in &self.tree[part].uses {
+            if func[operand].ty.is_address() {
+                let loaded = func.before(user, |builder| builder.copy(value));
+                func.replace_inst(user, loaded);
+            } else {
+                func.replace_operand(user, operand, value);
+            }
+        }
+        for &(step, inner) in self.tree[part].inner.iter().filter(|&&(_, inner)| self.is_needed(inner)) {
+            let projected = func.build(at, |builder| match step {
+                Step::Field(index) => builder.extract(value, index),
+                Step::Payload(case) => builder.value(Instruction::UncheckedEnumData { value, case }),
+                Step::Content => {
+                    let address = builder.value(Instruction::ProjectBox { value });
+                    builder.value(Instruction::LoadLent { address })
+                }
+            });
+            self.lend(func, inner, projected, at);
+        }
+    }
+}
+
+type Projections = SmallVec<[(Option<Step>, Value); 2]>;
+
+/// The results of an instruction that only looks into `value`, each with its step, or none if it is the same part.
+/// An enum's payload counts only if its case is known at the cut.
+fn projections(func: &Editor<'_>, cut: &Cut<'_>, user: Inst, value: Value, usage: Use) -> Option<Projections> {
+    use Instruction::*;
+    let instruction = &func[user].instruction;
+    let only = |step| Some(smallvec![(step, func.result(user))]);
+    if let Some((_, field)) = extracted_field(instruction).or(addressed_field(instruction)) {
+        return only(Some(Step::Field(field)));
+    }
+    match instruction {
+        _ if usage.ends_lifetime() => None,
+        BeginBorrow { .. } | LoadBorrow { .. } | LoadLent { .. } => only(None),
+        ProjectBox { .. } if cut.lifetimes.is_silo && is_payload_box(func, value) => only(Some(Step::Content)),
+        DestructureStruct { .. } | DestructureTuple { .. } => {
+            Some((0..).zip(&func[user].results).map(|(field, &result)| (Some(Step::Field(field)), result)).collect())
+        }
+        &UncheckedEnumData { case, .. } if cut.knows(func, func.result(user)) || cut.at == user => only(Some(Step::Payload(case))),
+        SwitchEnum { cases, default, .. } if !cut.precedes(func, user) => {
+            let targets = cases.iter().map(|case| (Some(Step::Payload(case.case)), case.target)).chain(default.map(|block| (None, block)));
+            let params = targets.filter_map(|(step, block)| Some((step, *func.params(block).first()?)));
+            Some(params.filter(|&(_, param)| cut.knows(func, param)).collect())
+        }
+        _ => None,
+    }
+}
