@@ -63,7 +63,7 @@ pub enum Error {
     #[error("linking failed:\n{0}")]
     Link(String),
     #[error("cannot {action}: {source}")]
-    Io { action: String, source: std::io::Error },
+    Io { action: &'static str, source: std::io::Error },
     /// A fault in Silo, not in its input.
     #[error("the back end failed: {0}")]
     Internal(String),
