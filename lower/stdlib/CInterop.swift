@@ -25,8 +25,9 @@ extension String {
     var utf8CString: [CChar] {
         var bytes: [CChar] = Array<CChar>(repeating: 0, count: _count &+ 1)
         let target: Builtin.RawPointer = bytes._mutableAddress()
-        _withBytes(
-            { (source: Builtin.RawPointer, count: Int) -> Void in Builtin.copyArray(CChar.self, target, source, count) })
+        _withBytes({ (source: Builtin.RawPointer, count: Int) -> Void in
+            Builtin.copyArray(CChar.self, target, source, count)
+        })
         return bytes
     }
 
