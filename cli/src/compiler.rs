@@ -1,11 +1,13 @@
 //! Takes source files through the stages.
 
 use std::path::Path;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use silo_codegen::Listing;
 use silo_ir::verify::verify;
 use silo_ir::{Dialect, FileId, Module, OrderedMap, SourceMap, Stage, text};
-use silo_opt::{OptLevel, Pipeline, Report};
+use silo_opt::{OptLevel, Pipeline, Report, Watcher};
 
 use crate::{Error, Language, Result, input};
 
@@ -17,6 +19,10 @@ pub struct Options {
     /// The names of passes to leave out.
     pub disabled_passes: Vec<String>,
     pub manager: silo_opt::Options,
+    /// Chooses the snapshots that the report gets.
+    pub watcher: Option<Arc<Watcher>>,
+    /// Whether the generated program reports its retains, releases and allocations.
+    pub count_rc: bool,
 }
 
 /// The time on the clock that each stage took, in the order in which they first ran.
@@ -50,6 +56,10 @@ impl Compiler {
         let text = input::read(path)?;
         let language = Language::of_path(path).unwrap_or_else(|| Language::of_text(&text));
         Ok(self.add_text(&input::display_name(path), language, &text))
+    }
+
+    pub fn add_files(&mut self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<()> {
+        paths.into_iter().try_for_each(|path| self.add_file(path.as_ref()).map(drop))
     }
 
     pub fn add_text(&mut self, name: &str, language: Language, text: &str) -> FileId {
@@ -136,12 +146,27 @@ impl Compiler {
     /// Runs a pipeline without the disabled passes, and counts its time towards `stage`.
     pub fn run_passes(&mut self, stage: &'static str, module: &mut Module, pipeline: Pipeline) -> Result<()> {
         let pipeline = self.options.disabled_passes.iter().fold(pipeline, |pipeline, name| pipeline.without(name));
+        let pipeline = self.options.watcher.clone().into_iter().fold(pipeline, Pipeline::watched);
         let report = self.timed(stage, |this| pipeline.run(module, this.options.manager))?;
         // The limit is on the whole compilation.
         let rewrites = report.passes.values().map(|pass| pass.rewrites).sum();
         self.options.manager.bisect_limit.iter_mut().for_each(|limit| *limit = limit.saturating_sub(rewrites));
         self.report.merge(report);
         Ok(())
+    }
+
+    /// The machine code of a lowered module.
+    pub fn generate(&mut self, module: &Module) -> Result<silo_codegen::Program> {
+        Ok(self.timed("generate code", |this| silo_codegen::compile(module, &this.back_end_options()))?)
+    }
+
+    pub fn listing(&mut self, module: &Module, listing: Listing) -> Result<String> {
+        Ok(self.timed("generate code", |this| silo_codegen::listing(module, &this.back_end_options(), listing))?)
+    }
+
+    fn back_end_options(&self) -> silo_codegen::Options {
+        let Options { level, count_rc, manager, .. } = self.options;
+        silo_codegen::Options { optimise: level != OptLevel::O0, count_rc, verify: manager.verify_each }
     }
 
     pub fn timed<T>(&mut self, stage: &'static str, work: impl FnOnce(&mut Self) -> T) -> T {

@@ -41,3 +41,12 @@ impl From<silo_opt::BrokenPass> for Error {
         Self::Internal(broken.to_string())
     }
 }
+
+impl From<silo_codegen::Error> for Error {
+    fn from(error: silo_codegen::Error) -> Self {
+        match error {
+            silo_codegen::Error::Internal(_) => Self::Internal(error.to_string()),
+            _ => Self::input(error),
+        }
+    }
+}

@@ -1,7 +1,10 @@
 //! The flags that several commands share.
 
+use std::sync::Arc;
+
 use clap::{Args, ValueEnum};
-use silo_opt::{OptLevel, Pass, Pipeline};
+use silo_ir::Symbol;
+use silo_opt::{OptLevel, Pass, Pipeline, Watcher};
 
 use super::Session;
 use super::messages::Format;
@@ -28,6 +31,12 @@ pub struct PipelineFlags {
     /// Say what each pass did, and what it declined to do
     #[arg(long, value_enum, value_name = "FORMAT", num_args = 0..=1, require_equals = true, default_missing_value = "text")]
     remarks: Option<Format>,
+    /// Print each function after these passes
+    #[arg(long, value_delimiter = ',', value_name = "PASS,…")]
+    print_after: Vec<String>,
+    /// Print each function after every pass that changes it
+    #[arg(long)]
+    print_changed: bool,
     /// Show only the functions whose names contain this
     #[arg(long, value_name = "TEXT")]
     function: Option<String>,
@@ -71,6 +80,7 @@ impl PipelineFlags {
             names.iter().filter(|name| !name.is_empty()).map(find).collect()
         };
         pipeline_of(&self.disable_pass)?;
+        pipeline_of(&self.print_after)?;
         Ok(Options {
             level: if matches!(self.level, Some(Level::None)) { OptLevel::O0 } else { OptLevel::O2 },
             pipeline: self.passes.as_ref().map(pipeline_of).transpose()?,
@@ -80,16 +90,24 @@ impl PipelineFlags {
                 remarks: self.remarks.is_some() || self.bisect_limit.is_some(),
                 bisect_limit: self.bisect_limit,
             },
+            watcher: self.watcher(),
+            ..Options::default()
         })
     }
 
-    fn report(&self, Session { compiler, messages, .. }: &Session) {
-        let is_shown = |function: Option<silo_ir::Symbol>| match &self.function {
-            Some(filter) => function.is_some_and(|name| name.as_str().contains(filter)),
-            None => true,
+    fn watcher(&self) -> Option<Arc<Watcher>> {
+        let (after, if_changed, filter) = (self.print_after.clone(), self.print_changed, self.function.clone());
+        let watch = move |pass: &Pass, function, is_changed| {
+            (if_changed && is_changed || after.iter().any(|name| name == pass.name))
+                && is_shown(&filter, Some(function))
         };
+        (self.print_changed || !self.print_after.is_empty()).then(|| Arc::new(watch) as _)
+    }
+
+    fn report(&self, Session { compiler, messages, .. }: &Session) {
+        compiler.report.snapshots.iter().for_each(|snapshot| messages.snapshot(snapshot));
         if let Some(format) = self.remarks {
-            let remarks = compiler.report.remarks.iter().filter(|remark| is_shown(remark.function));
+            let remarks = compiler.report.remarks.iter().filter(|remark| is_shown(&self.function, remark.function));
             super::Messages { format }.remarks(remarks);
         }
         if self.bisect_limit.is_some() {
@@ -102,4 +120,8 @@ impl PipelineFlags {
             messages.timings(&compiler.timings, &compiler.report);
         }
     }
+}
+
+fn is_shown(filter: &Option<String>, function: Option<Symbol>) -> bool {
+    filter.as_ref().is_none_or(|filter| function.is_some_and(|name| name.as_str().contains(filter)))
 }

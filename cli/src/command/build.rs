@@ -1,26 +1,30 @@
 //! `silo build`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
+use silo_codegen::Listing;
 use silo_ir::{Stage, text};
 
 use super::arguments::PipelineFlags;
+use super::inputs::Inputs;
 use super::{Session, output};
-use crate::{Compiler, Result};
+use crate::{Compiler, Result, input};
 
 /// Compile a program to an executable, or show one of its stages
 #[derive(Args)]
 pub struct Build {
-    /// Swift files or one SIL file; `-` is standard input
-    #[arg(required = true, value_name = "FILE")]
-    files: Vec<PathBuf>,
+    #[command(flatten)]
+    inputs: Inputs,
     /// Write to this file [default: standard output for text, else named after the first file]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     /// What to write
-    #[arg(long, value_enum, value_name = "STAGE")]
+    #[arg(long, value_enum, default_value = "exe", value_name = "STAGE")]
     emit: Emit,
+    /// Make the program print, at exit, how many retains, releases and allocations it made
+    #[arg(long)]
+    count_rc: bool,
     #[command(flatten)]
     pipeline: PipelineFlags,
 }
@@ -35,25 +39,57 @@ enum Emit {
     Sil,
     /// Explicit retains and releases, as the back end gets them
     SilLowered,
+    /// Cranelift's IR
+    Clif,
+    /// Machine instructions
+    Asm,
+    /// An object file, without the runtime
+    Obj,
+    /// An executable
+    Exe,
 }
 
 impl Build {
     pub fn execute(self, session: &mut Session) -> Result<()> {
-        self.output.iter().try_for_each(|path| output::refuse_to_overwrite(path, &self.files))?;
+        let destination = self.output.clone().or_else(|| self.default_output());
+        destination.iter().try_for_each(|path| output::refuse_to_overwrite(path, &self.inputs.files))?;
         self.pipeline.apply(session, |Session { compiler, .. }| {
-            self.files.iter().try_for_each(|path| compiler.add_file(path).map(drop))?;
-            let text = match self.emit {
-                Emit::Ast => compiler.dump_ast()?,
-                Emit::SilRaw => sil(compiler, Stage::Raw)?,
-                Emit::Sil => sil(compiler, Stage::Canonical)?,
-                Emit::SilLowered => sil(compiler, Stage::Lowered)?,
-            };
-            output::write(self.output.as_deref(), text)
+            compiler.options.count_rc = self.count_rc;
+            self.inputs.add_to(compiler)?;
+            let kind = if self.emit == Emit::Exe { output::Kind::Executable } else { output::Kind::Plain };
+            output::write(destination.as_deref(), self.produce(compiler)?, kind)
         })
     }
-}
 
-fn sil(compiler: &mut Compiler, stage: Stage) -> Result<String> {
-    let module = compiler.compile(stage)?;
-    Ok(compiler.timed("print", |_| text::print(&module)))
+    fn default_output(&self) -> Option<PathBuf> {
+        let source = self.inputs.sources().next().filter(|path| !input::is_standard_input(path));
+        let mut name = source.and_then(|path| Path::file_stem(path)).unwrap_or("main".as_ref()).to_owned();
+        match self.emit {
+            Emit::Exe => {}
+            Emit::Obj => name.push(".o"),
+            _ => return None,
+        }
+        Some(name.into())
+    }
+
+    fn produce(&self, compiler: &mut Compiler) -> Result<Vec<u8>> {
+        let stage = match self.emit {
+            Emit::Ast => return Ok(compiler.dump_ast()?.into()),
+            Emit::SilRaw => Stage::Raw,
+            Emit::Sil => Stage::Canonical,
+            _ => Stage::Lowered,
+        };
+        // The process is about to end, which frees the module far faster than its destructor would.
+        let module = &*std::mem::ManuallyDrop::new(compiler.compile(stage)?);
+        Ok(match self.emit {
+            Emit::Clif => compiler.listing(module, Listing::Clif)?.into(),
+            Emit::Asm => compiler.listing(module, Listing::Asm)?.into(),
+            Emit::Obj => compiler.generate(module)?.object()?,
+            Emit::Exe => {
+                let program = compiler.generate(module)?;
+                compiler.timed("link", |_| program.executable(&self.inputs.libraries()))?
+            }
+            _ => compiler.timed("print", |_| text::print(module)).into(),
+        })
+    }
 }

@@ -17,7 +17,7 @@ pub struct Check {
 
 impl Check {
     pub fn execute(self, Session { compiler, .. }: &mut Session) -> Result<()> {
-        self.files.iter().try_for_each(|path| compiler.add_file(path).map(drop))?;
+        compiler.add_files(&self.files)?;
         let module = compiler.load()?;
         if compiler.language() == Language::Swift {
             // A program whose generics cannot be specialised must not pass here and then fail to build.

@@ -39,7 +39,7 @@ impl Fmt {
             } else if !self.write || input::is_standard_input(path) {
                 output::print(formatted)?;
             } else if !is_tidy {
-                output::write(Some(path), formatted)?;
+                output::write(Some(path), formatted, output::Kind::Plain)?;
             }
         }
         if untidy.is_empty() { Ok(()) } else { Err(untidy.into()) }

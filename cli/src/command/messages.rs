@@ -10,7 +10,7 @@ use anstream::{AutoStream, ColorChoice};
 use clap::ValueEnum;
 use serde_json::{Value, json};
 use silo_ir::{Diagnostic, Location, Severity, SourceMap, Span};
-use silo_opt::{Remark, RemarkKind, Report};
+use silo_opt::{Remark, RemarkKind, Report, Snapshot};
 
 use crate::{Error, Timings};
 
@@ -78,6 +78,10 @@ impl Messages {
                 }
             }
         }
+    }
+
+    pub fn snapshot(self, Snapshot { pass, text, .. }: &Snapshot) {
+        say(format_args!("// after {pass}\n{text}"));
     }
 
     pub fn last_rewrite(self, report: &Report) {

@@ -2,7 +2,7 @@
 //!
 //! | file | job |
 //! | --- | --- |
-//! | `arguments` | the flags that several commands share |
+//! | `arguments`, `inputs` | the flags that several commands share |
 //! | `build`, `check`, `fmt`, `opt`, `run` | one command each |
 //! | `messages` | all that goes to standard error |
 //! | `output` | all that goes to standard output or to a file |
@@ -11,6 +11,7 @@ mod arguments;
 mod build;
 mod check;
 mod fmt;
+mod inputs;
 mod messages;
 mod opt;
 mod output;

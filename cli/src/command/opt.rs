@@ -37,9 +37,13 @@ impl Opt {
         }
         self.output.iter().try_for_each(|path| output::refuse_to_overwrite(path, &self.files))?;
         self.pipeline.apply(session, |Session { compiler, .. }| {
-            self.files.iter().try_for_each(|path| compiler.add_file(path).map(drop))?;
+            compiler.add_files(&self.files)?;
             let module = optimise(compiler)?;
-            output::write(self.output.as_deref(), compiler.timed("print", |_| text::print(&module)))
+            output::write(
+                self.output.as_deref(),
+                compiler.timed("print", |_| text::print(&module)),
+                output::Kind::Plain,
+            )
         })
     }
 }

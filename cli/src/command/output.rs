@@ -7,6 +7,12 @@ use std::path::{Path, PathBuf};
 
 use crate::{Error, Result};
 
+#[derive(Clone, Copy)]
+pub enum Kind {
+    Plain,
+    Executable,
+}
+
 /// A reader that stops early, as `head` does, is not an error.
 pub fn print(bytes: impl AsRef<[u8]>) -> Result<()> {
     let mut stdout = io::stdout().lock();
@@ -19,20 +25,24 @@ pub fn print(bytes: impl AsRef<[u8]>) -> Result<()> {
 }
 
 /// Writes to a file, or to standard output if there is none or it is `-`.
-pub fn write(path: Option<&Path>, bytes: impl AsRef<[u8]>) -> Result<()> {
+pub fn write(path: Option<&Path>, bytes: impl AsRef<[u8]>, kind: Kind) -> Result<()> {
     match path.filter(|&path| path != Path::new("-")) {
-        Some(path) => replace(path, bytes.as_ref())
+        Some(path) => replace(path, bytes.as_ref(), kind)
             .map_err(|error| Error::input(format_args!("cannot write `{}`: {error}", path.display()))),
         None => print(bytes),
     }
 }
 
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let (path, permissions) = match fs::metadata(path) {
+fn replace(path: &Path, bytes: &[u8], kind: Kind) -> io::Result<()> {
+    let (path, existing) = match fs::metadata(path) {
         // A device such as /dev/null must stay what it is.
         Ok(existing) if !existing.is_file() => return fs::write(path, bytes),
-        Ok(existing) => (path.canonicalize()?, existing.permissions()),
-        Err(_) => (path.to_owned(), Permissions::from_mode(0o666)),
+        Ok(existing) => (path.canonicalize()?, Some(existing.permissions())),
+        Err(_) => (path.to_owned(), None),
+    };
+    let permissions = match kind {
+        Kind::Plain => existing.unwrap_or(Permissions::from_mode(0o666)),
+        Kind::Executable => Permissions::from_mode(0o777),
     };
     let folder = path.parent().unwrap_or(Path::new("."));
     let mut file =

@@ -2,7 +2,6 @@
 
 use std::ffi::OsString;
 use std::io::{self, BufWriter, Write};
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Args;
@@ -11,17 +10,17 @@ use silo_ir::{Diagnostic, Module, Severity, Stage};
 
 use super::Session;
 use super::arguments::PipelineFlags;
+use super::inputs::Inputs;
 use super::messages::say;
-use crate::{Error, Language, Result};
+use crate::{Compiler, Error, Language, Result};
 
 /// Compile a program in memory and run it
 #[derive(Args)]
 pub struct Run {
-    /// Swift files or one SIL file; `-` is standard input
-    #[arg(required = true, value_name = "FILE")]
-    files: Vec<PathBuf>,
+    #[command(flatten)]
+    inputs: Inputs,
     /// Use the checking interpreter. It takes SIL as written, unless `-O` or `--passes` is given
-    #[arg(long, required = true)]
+    #[arg(long)]
     interpret: bool,
     /// At exit, print how many retains, releases and allocations the program made
     #[arg(long)]
@@ -35,21 +34,30 @@ pub struct Run {
 
 impl Run {
     pub fn execute(self, session: &mut Session) -> Result<ExitCode> {
-        let name = self.files[0].clone().into_os_string();
+        let name = self.inputs.files[0].clone().into_os_string();
         let arguments: Vec<_> = std::iter::once(name).chain(self.arguments.iter().cloned()).collect();
-        let module = self.pipeline.apply(session, |session| self.module_to_interpret(session))?;
-        let status = self.interpret(&module, &arguments, session);
+        let status = if self.interpret {
+            let module = self.pipeline.apply(session, |session| self.module(&mut session.compiler))?;
+            self.interpret(&module, &arguments, session)
+        } else {
+            let program = self.pipeline.apply(session, |Session { compiler, .. }| {
+                compiler.options.count_rc = self.count_rc;
+                let module = self.module(compiler)?;
+                compiler.generate(&module)
+            })?;
+            program.run(&self.inputs.libraries(), &arguments)?
+        };
         // A process can only pass on the low byte.
         Ok(ExitCode::from(status as u8))
     }
 
-    fn module_to_interpret(&self, Session { compiler, .. }: &mut Session) -> Result<Module> {
-        self.files.iter().try_for_each(|path| compiler.add_file(path).map(drop))?;
+    fn module(&self, compiler: &mut Compiler) -> Result<Module> {
+        self.inputs.add_to(compiler)?;
         let module = compiler.load()?;
         if !module.is_closed() {
             return Err(Error::input("the module has no `@main` to run"));
         }
-        match compiler.language() == Language::Sil && !self.pipeline.is_chosen() {
+        match self.interpret && compiler.language() == Language::Sil && !self.pipeline.is_chosen() {
             true => compiler.instantiate(module),
             false => compiler.advance(module, Stage::Lowered),
         }

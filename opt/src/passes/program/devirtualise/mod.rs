@@ -16,9 +16,10 @@ mod targets;
 use silo_ir::{Function, Inst, Instruction, Module};
 
 use super::{Plans, is_whole};
+use crate::analysis::{DynamicType, dynamic_type};
 use crate::{Context, Editor, Log};
 use direct::Callee;
-use targets::{Targets, dynamic_type};
+use targets::Targets;
 
 pub fn run(module: &mut Module, log: &mut Log<'_>) {
     if !is_whole(module) {
@@ -39,11 +40,12 @@ pub fn run(module: &mut Module, log: &mut Log<'_>) {
 
 /// Needs no index of the tables, so it is cheap enough to follow each round of inlining.
 pub fn run_exact(func: &mut Editor<'_>, cx: &mut Context<'_>) {
-    let is_final = |ty| cx.module.declarations.class(ty).is_some_and(|class| class.is_final);
     let plan_call = |(call, lookup): (Inst, Inst)| {
         let Instruction::ClassMethod { receiver, method, .. } = func[lookup].instruction else { return None };
-        let (dynamic, is_exact) = dynamic_type(func, receiver);
-        let (_, name) = cx.module.method(dynamic, method.selector).filter(|_| is_exact || is_final(dynamic))?;
+        let DynamicType::Exact(exact) = dynamic_type(func, receiver) else { return None };
+        // A metatype is dispatched as its instances are, unless an existential holds it.
+        let dynamic = func[receiver].ty.instance().and(exact.instance()).unwrap_or(exact);
+        let (_, name) = cx.module.method(dynamic, method.selector)?;
         Some((call, Callee::for_call(cx.module, func, call, name)?))
     };
     for (call, callee) in dynamic_calls(func).filter_map(plan_call).collect::<Vec<_>>() {

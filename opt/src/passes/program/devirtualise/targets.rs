@@ -3,6 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use silo_ir::{Function, Inst, Instruction, Module, Symbol, Type, Value};
 
+use crate::analysis::maker;
+
 #[derive(Clone, Copy)]
 pub struct Target {
     pub dynamic: Type,
@@ -40,25 +42,17 @@ impl<'a> Targets<'a> {
         let Instruction::ClassMethod { receiver, method, .. } = func[lookup].instruction else {
             unreachable!("only a `class_method` has targets")
         };
-        let (bound, is_exact) = dynamic_type(func, receiver);
-        let declarations = &self.module.declarations;
-        let fits = move |dynamic| if is_exact { dynamic == bound } else { declarations.is_subtype(dynamic, bound) };
-        self.by_selector.get(&method.selector).into_iter().flatten().copied().filter(move |target| fits(target.dynamic))
+        let (bound, declarations) = (narrowest_type(func, receiver), &self.module.declarations);
+        let all = self.by_selector.get(&method.selector).into_iter().flatten().copied();
+        all.filter(move |target| declarations.is_subtype(target.dynamic, bound.instance().unwrap_or(bound)))
     }
 }
 
-/// The narrowest type that a receiver is known to have, and whether it cannot have a subtype of that instead.
-pub fn dynamic_type(func: &Function, mut value: Value) -> (Type, bool) {
-    use Instruction::*;
-    loop {
-        let ty = func[value].ty;
-        value = match func.defining_instruction(value) {
-            Some(&InitExistentialValue { value, .. }) => return (func[value].ty, true),
-            Some(AllocRef { .. }) => return (ty, true),
-            Some(Metatype { .. }) => return (ty.instance().unwrap_or(ty), true),
-            Some(&(CopyValue { value } | BeginBorrow { value } | MoveValue { value } | Upcast { value, .. })) => value,
-            Some(&(InitExistentialRef { value, .. } | InitExistentialMetatype { value, .. })) => value,
-            _ => return (ty.instance().unwrap_or(ty), false),
-        };
+fn narrowest_type(func: &Function, value: Value) -> Type {
+    match maker(func, value) {
+        Some(&(Instruction::Upcast { value, .. } | Instruction::InitExistentialRef { value, .. })) => {
+            narrowest_type(func, value)
+        }
+        _ => func[value].ty,
     }
 }

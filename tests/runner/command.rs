@@ -1,0 +1,243 @@
+//! The command line itself: odd files, exit statuses, and what a failure leaves behind.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::process::{Command, Stdio};
+
+use libtest_mimic::Trial;
+use tempfile::TempDir;
+
+use crate::Outcome;
+use crate::silo::{Finished, run, silo};
+
+const GREETING: &str = "// Grüße\nlet text = \"\"\"\n    two\n    lines\n    \"\"\"\nif true {\n    print(text, text.count)\n}\n";
+const GREETED: &str = "two\nlines 9\n";
+const MODULE: &str = "silo_version 1\n\nsil [ossa] @main : $@convention(thin) () -> () {\nbb0:\n  return undef : $()\n}\n";
+
+pub fn trials() -> Vec<Trial> {
+    macro_rules! trials {
+        ($($test:ident),* $(,)?) => { vec![$(Trial::test(concat!("command/", stringify!($test)), || $test(&Folder::new()?))),*] };
+    }
+    trials![
+        files_as_editors_save_them,
+        an_empty_file_is_a_program,
+        unreadable_files_name_the_cause,
+        standard_input_may_hold_either_language,
+        wrong_usage_exits_with_two,
+        a_program_gets_its_arguments_and_gives_its_status,
+        diagnostics_quote_the_line_without_colour,
+        a_failed_build_leaves_the_output_alone,
+        the_output_may_not_be_an_input,
+        an_unwritable_output_is_reported,
+        builds_can_share_a_folder,
+        a_closed_pipe_is_no_error,
+        fmt_checks_and_rewrites,
+        every_stage_can_be_shown,
+        counts_agree_with_the_interpreter,
+        bisection_names_the_last_rewrite,
+        completions_know_the_flags,
+    ]
+}
+
+/// Where one test runs its commands.
+struct Folder(TempDir);
+
+impl Folder {
+    fn new() -> Outcome<Self> {
+        let folder = Self(tempfile::tempdir()?);
+        folder.write("hello.swift", GREETING)?;
+        Ok(folder)
+    }
+
+    fn write(&self, name: &str, bytes: impl AsRef<[u8]>) -> Outcome {
+        Ok(fs::write(self.0.path().join(name), bytes)?)
+    }
+
+    fn read(&self, name: &str) -> Outcome<String> {
+        Ok(fs::read_to_string(self.0.path().join(name))?)
+    }
+
+    fn listing(&self) -> Outcome<Vec<String>> {
+        let mut names: Vec<_> = self.0.path().read_dir()?.flatten().map(|entry| entry.file_name().display().to_string()).collect();
+        names.sort();
+        Ok(names)
+    }
+
+    fn command(&self, args: &[&str]) -> Command {
+        let mut command = silo();
+        command.current_dir(self.0.path()).args(args);
+        command
+    }
+
+    fn silo(&self, args: &[&str], status: i32) -> Outcome<Finished> {
+        run(&mut self.command(args), b"")?.expect_status(status)
+    }
+
+    fn execute(&self, name: &str) -> Outcome<Finished> {
+        run(&mut Command::new(self.0.path().join(name)), b"")?.expect_status(0)
+    }
+}
+
+#[track_caller]
+fn assert_has(text: &str, part: &str) {
+    assert!(text.contains(part), "`{part}` is not in:\n{text}");
+}
+
+fn files_as_editors_save_them(folder: &Folder) -> Outcome {
+    let variants = |text: &str| {
+        let windows = format!("\u{feff}{}", text.replace('\n', "\r\n").trim_end());
+        [windows, format!("#!/usr/bin/env silo\n{}", text.replace("    ", "\t"))]
+    };
+    for text in variants(GREETING) {
+        folder.write("größe 1.swift", text)?;
+        assert_eq!(folder.silo(&["run", "größe 1.swift"], 0)?.stdout, GREETED);
+    }
+    for text in variants(MODULE) {
+        folder.write("größe 1.sil", text)?;
+        assert_eq!(folder.silo(&["fmt", "größe 1.sil"], 0)?.stdout, MODULE);
+    }
+    Ok(())
+}
+
+fn an_empty_file_is_a_program(folder: &Folder) -> Outcome {
+    folder.write("empty.swift", "")?;
+    folder.write("empty.sil", "")?;
+    assert_eq!(folder.silo(&["run", "empty.swift"], 0)?.stdout, "");
+    folder.silo(&["check", "empty.sil"], 0)?;
+    assert_has(&folder.silo(&["run", "empty.sil"], 1)?.stderr, "no `@main`");
+    Ok(())
+}
+
+fn unreadable_files_name_the_cause(folder: &Folder) -> Outcome {
+    folder.write("latin.swift", b"let a = 1\n// gr\xfc\xdfe\n")?;
+    fs::File::create(folder.0.path().join("huge.swift"))?.set_len(200 << 20)?;
+    let causes = [("latin.swift", "line 2 is not UTF-8"), ("missing.swift", "No such file"), (".", "directory"), ("huge.swift", "limit")];
+    for (name, cause) in causes {
+        let message = folder.silo(&["check", name], 1)?.stderr;
+        assert_has(&message, name);
+        assert_has(&message, cause);
+    }
+    Ok(())
+}
+
+fn standard_input_may_hold_either_language(folder: &Folder) -> Outcome {
+    for (text, printed) in [(GREETING, GREETED), (MODULE, "")] {
+        assert_eq!(run(&mut folder.command(&["run", "-"]), text.as_bytes())?.expect_status(0)?.stdout, printed);
+    }
+    Ok(())
+}
+
+fn wrong_usage_exits_with_two(folder: &Folder) -> Outcome {
+    folder.write("main.sil", MODULE)?;
+    assert_has(&folder.silo(&["build"], 2)?.stderr, "FILE");
+    assert_has(&folder.silo(&["opt", "main.sil", "--passes", "magic"], 2)?.stderr, "`magic`");
+    assert_has(&folder.silo(&["check", "main.sil", "hello.swift"], 2)?.stderr, "only source file");
+    Ok(())
+}
+
+fn a_program_gets_its_arguments_and_gives_its_status(folder: &Folder) -> Outcome {
+    folder.write("echo.swift", "import Glibc\nprint(CommandLine.arguments[1], CommandLine.arguments[2])\nexit(7)")?;
+    for mode in ["-O2", "--interpret"] {
+        assert_eq!(folder.silo(&["run", mode, "echo.swift", "--", "a b", "-j"], 7)?.stdout, "a b -j\n");
+    }
+    Ok(())
+}
+
+fn diagnostics_quote_the_line_without_colour(folder: &Folder) -> Outcome {
+    folder.write("wrong.swift", "let a = 1\nprint(missing)\n")?;
+    let message = run(folder.command(&["check", "wrong.swift"]).env_remove("NO_COLOR"), b"")?.expect_status(1)?.stderr;
+    assert_has(&message, "wrong.swift:2:7");
+    assert_has(&message, "print(missing)");
+    assert!(!message.contains('\x1b'));
+    Ok(())
+}
+
+fn a_failed_build_leaves_the_output_alone(folder: &Folder) -> Outcome {
+    folder.write("wrong.swift", "print(missing)")?;
+    folder.write("out", "precious")?;
+    folder.silo(&["build", "wrong.swift", "-o", "out"], 1)?;
+
+    let tools = Folder::new()?;
+    let build = || run(folder.command(&["build", "hello.swift", "-o", "out"]).env("PATH", tools.0.path()).env_remove("CC"), b"");
+    assert_has(&build()?.expect_status(1)?.stderr, "cc");
+    tools.write("cc", "#!/bin/sh\necho out of order >&2\nexit 1\n")?;
+    fs::set_permissions(tools.0.path().join("cc"), fs::Permissions::from_mode(0o755))?;
+    assert_has(&build()?.expect_status(1)?.stderr, "out of order");
+
+    assert_eq!(folder.read("out")?, "precious");
+    assert_eq!(folder.listing()?, ["hello.swift", "out", "wrong.swift"]);
+    Ok(())
+}
+
+fn the_output_may_not_be_an_input(folder: &Folder) -> Outcome {
+    folder.write("script", GREETING)?;
+    assert_has(&folder.silo(&["build", "hello.swift", "-o", "./hello.swift"], 2)?.stderr, "also an input");
+    assert_has(&folder.silo(&["build", "script"], 2)?.stderr, "also an input");
+    assert_eq!([folder.read("hello.swift")?, folder.read("script")?], [GREETING; 2]);
+    Ok(())
+}
+
+fn an_unwritable_output_is_reported(folder: &Folder) -> Outcome {
+    for emit in ["exe", "sil"] {
+        assert_has(&folder.silo(&["build", "hello.swift", "--emit", emit, "-o", "no/where"], 1)?.stderr, "no/where");
+    }
+    assert_eq!(folder.listing()?, ["hello.swift"]);
+    Ok(())
+}
+
+fn builds_can_share_a_folder(folder: &Folder) -> Outcome {
+    let builds = [(); 2].map(|()| folder.command(&["build", "hello.swift"]).spawn());
+    for build in builds {
+        assert!(build?.wait()?.success());
+    }
+    assert_eq!(folder.execute("hello")?.stdout, GREETED);
+    assert_eq!(folder.listing()?, ["hello", "hello.swift"]);
+    Ok(())
+}
+
+fn a_closed_pipe_is_no_error(folder: &Folder) -> Outcome {
+    let (reader, writer) = std::io::pipe()?;
+    drop(reader);
+    let output = folder.command(&["build", "hello.swift", "--emit", "sil"]).stdout(writer).stderr(Stdio::piped()).output()?;
+    assert_eq!((output.status.code(), &output.stderr[..]), (Some(0), &[][..]));
+    Ok(())
+}
+
+fn fmt_checks_and_rewrites(folder: &Folder) -> Outcome {
+    folder.write("main.sil", MODULE.replace("  return", "return"))?;
+    assert_has(&folder.silo(&["fmt", "--check", "main.sil"], 1)?.stderr, "not formatted");
+    folder.silo(&["fmt", "--write", "main.sil"], 0)?;
+    assert_eq!(folder.read("main.sil")?, MODULE);
+    folder.silo(&["fmt", "--check", "main.sil"], 0).map(drop)
+}
+
+fn every_stage_can_be_shown(folder: &Folder) -> Outcome {
+    let marks = [("ast", "text"), ("sil-raw", "sil_stage raw"), ("sil", "sil_stage canonical"), ("sil-lowered", "sil_stage lowered"), ("clif", "block0"), ("asm", "ret")];
+    for (stage, mark) in marks {
+        assert_has(&folder.silo(&["build", "hello.swift", "--emit", stage], 0)?.stdout, mark);
+    }
+    folder.silo(&["build", "hello.swift", "--emit", "obj"], 0)?;
+    assert!(fs::read(folder.0.path().join("hello.o"))?.starts_with(b"\x7fELF"));
+    Ok(())
+}
+
+fn counts_agree_with_the_interpreter(folder: &Folder) -> Outcome {
+    folder.write("nodes.swift", "final class Node {}\nvar all: [Node] = []\nfor _ in 0..<9 { all.append(Node()) }\nprint(all.count)")?;
+    let interpreted = folder.silo(&["run", "nodes.swift", "--count-rc", "--interpret"], 0)?.stderr;
+    assert!(serde_json::from_str::<serde_json::Value>(&interpreted)?["allocations"].as_u64() > Some(9));
+    folder.silo(&["build", "nodes.swift", "--count-rc"], 0)?;
+    assert_eq!(folder.execute("nodes")?.stderr, interpreted);
+    Ok(())
+}
+
+fn bisection_names_the_last_rewrite(folder: &Folder) -> Outcome {
+    let finished = folder.silo(&["run", "hello.swift", "--bisect-limit", "25"], 0)?;
+    assert_eq!(finished.stdout, GREETED);
+    assert_has(&finished.stderr, "number 25:");
+    Ok(())
+}
+
+fn completions_know_the_flags(folder: &Folder) -> Outcome {
+    assert_has(&folder.silo(&["completions", "bash"], 0)?.stdout, "--count-rc");
+    Ok(())
+}
