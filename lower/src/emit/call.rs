@@ -5,7 +5,7 @@ use silo_ir::{Contains, Instruction, Method, Ownership, ParameterConvention, Typ
 use super::cleanup::{Cleanup, Managed};
 use super::emitter::Emitter;
 use super::entity::{Callable, Callee, Entity, Opening};
-use super::place::{Intent, Place, is_place};
+use super::place::{Intent, Place};
 use super::thunk::replace_opened;
 use crate::typed::{Dispatch, Expr, ExprKind, FuncId, Header, Member, StorageId, Use};
 
@@ -75,7 +75,10 @@ impl<'a> Emitter<'a> {
 
     /// The value of an expression, for use within the current statement only.
     pub fn operand(&mut self, expression: &'a Expr) -> Managed {
-        if !(is_place(expression) && self.is_steady(expression)) {
+        if let Some(parameter) = self.last_use(expression) {
+            return parameter;
+        }
+        if !self.is_steady(expression) {
             return self.expression(expression);
         }
         let place = self.place(expression, Intent::Read);

@@ -180,13 +180,15 @@ impl<'a> Emitter<'a> {
         (address, (!self.is_trivial(ty)).then(|| self.defer(Cleanup::DestroyAddr(address))))
     }
 
-    /// The payload of an indirect case, borrowed from its box.
-    pub fn unbox(&mut self, payload: Value) -> Value {
-        if self.type_of(payload).box_content().is_none() {
-            return payload;
+    /// The payload of an indirect case. A temporary box gives a copy and dies.
+    pub fn unbox(&mut self, boxed: Managed) -> Managed {
+        let address = self.add_with(Attributes::IMMUTABLE, Instruction::ProjectBox { value: boxed.value });
+        if !boxed.is_temporary() {
+            return self.load_borrow(address, Cleanup::EndBorrow);
         }
-        let address = self.add_with(Attributes::IMMUTABLE, Instruction::ProjectBox { value: payload });
-        self.load_borrow(address, Cleanup::EndBorrow).value
+        let content = self.load_managed(address, LoadQualifier::Copy);
+        self.discard(boxed);
+        content
     }
 
     pub fn scoped<T>(&mut self, emit: impl FnOnce(&mut Self) -> T) -> T {

@@ -7,9 +7,10 @@ use super::context::Context;
 use super::emitter::Emitter;
 use super::entity::{Callable, Entity};
 use super::local::Source;
+use super::moves;
 use super::reach::Output;
-use super::usage::Usage;
-use crate::typed::{Accessor, Body, BodyId, FuncId, FuncKind, Header, Implementation, Member};
+use super::usage::{Capture, Usage};
+use crate::typed::{Accessor, Body, BodyId, FuncId, FuncKind, Header, Implementation, Member, Passing};
 
 pub(super) fn define(context: &Context<'_>, name: Symbol, entity: &Entity) -> Output {
     let mut output = Output::default();
@@ -133,8 +134,15 @@ impl Emitter<'_> {
     }
 
     pub fn declare_parameters(&mut self, parameters: &[Managed]) {
-        let Source { body, code, .. } = self.source();
-        for (&(local, _), &parameter) in body.code[code].params.iter().zip(parameters) {
+        let Source { body, code, usage, .. } = self.source();
+        let code = &body.code[code];
+        // Swift keeps any other owned parameter to the end, which a program could tell.
+        let may_move = |passing| passing == Passing::Consuming || self.context.is_in_library(code.block.span);
+        let is_movable = |local| usage.capture(local) == Capture::Value && !usage.is_captured(local);
+        let params = || code.params.iter().copied().zip(parameters.iter().copied());
+        let movable = params().filter(|&((local, passing), value)| value.is_temporary() && may_move(passing) && is_movable(local));
+        self.variables.last_uses = movable.filter_map(|((local, _), _)| moves::last_use(&code.block, local)).collect();
+        for ((local, _), parameter) in params() {
             self.declare(local, parameter);
         }
     }

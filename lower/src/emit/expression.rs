@@ -17,7 +17,7 @@ impl<'a> Emitter<'a> {
     pub fn expression(&mut self, expression: &'a Expr) -> Managed {
         self.at(expression.span, |emitter| {
             let ty = emitter.ty(expression.ty);
-            let value = emitter.expression_of_type(expression, ty);
+            let value = emitter.last_use(expression).unwrap_or_else(|| emitter.expression_of_type(expression, ty));
             emitter.retype(value, ty)
         })
     }
@@ -33,6 +33,9 @@ impl<'a> Emitter<'a> {
             TypeOf(value) => self.dynamic_type(value, ty),
 
             Force(optional) if !is_place(optional) => self.unary(optional, Self::force),
+            Element(tuple, index) if !is_place(tuple) => {
+ self.unary(tuple, |emitter, tuple| emitter.destructure(tuple)[*index as usize])
+}
             Bind(optional) => self.unary(optional, Self::bind),
             Local(_) | Storage(_) | Element(..) | Force(_) => self.confined(|emitter| {
                 let place = emitter.place(expression, Intent::Glance);

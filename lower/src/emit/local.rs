@@ -42,6 +42,8 @@ pub(super) struct Variables<'a> {
     pub bound: FxHashMap<LocalId, Variable>,
     pub late: FxHashMap<LateName, Late>,
     pub in_defer: bool,
+    /// The mentions that may give up an owned parameter.
+    pub last_uses: Vec<&'a Expr>,
     /// The locals that may change while the current statement's expression is evaluated.
     changing: Option<SmallVec<[LocalId; 4]>>,
 }
@@ -164,6 +166,12 @@ impl<'a> Emitter<'a> {
                 Some(self.load_managed(address, LoadQualifier::Take))
             }
         }
+    }
+
+    /// A parameter itself, if this mention is the last that needs it.
+    pub fn last_use(&mut self, mention: &Expr) -> Option<Managed> {
+        let ExprKind::Local(id) = mention.kind else { return None };
+        self.variables.last_uses.iter().any(|&last| std::ptr::eq(last, mention)).then(|| self.move_out(id))?
     }
 
     /// Runs `emit` for the whole expression of a statement, so that it can tell which variables are steady.

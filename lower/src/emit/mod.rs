@@ -25,6 +25,7 @@ mod expression;
 mod flags;
 mod initialiser;
 mod local;
+mod moves;
 mod pattern;
 mod place;
 mod reach;

@@ -113,8 +113,8 @@ impl<'a> Emitter<'a> {
         match pattern {
             None => self.discard(payload),
             Some(pattern) if self.type_of(payload.value).box_content().is_some() => {
-                let content = self.unbox(payload.value);
-                self.match_pattern(pattern, content.into(), otherwise);
+                let content = self.unbox(payload);
+                self.match_pattern(pattern, content, otherwise);
             }
             Some(pattern) => self.match_pattern(pattern, payload, otherwise),
         }

@@ -1,14 +1,15 @@
 //! `switch` and `catch`: tries each alternative of each arm in order.
 //!
-//! Neighbouring alternatives that all test an enum's case, or all test an integer, share one jump. While they are
-//! tried the subject is borrowed. If it is a temporary, an arm gets copies of what it binds, and the subject dies
-//! before the arm runs.
+//! Neighbouring alternatives that all test an enum's case, or all test an integer, share one jump. The subject is
+//! borrowed to the end of the statement, and so is what the arms bind. But if an arm may change what it binds, the
+//! arms get copies and a temporary subject dies first, so that those copies can be unique.
 
-use silo_ir::{Instruction, OrderedMap, Ownership, ValueList};
+use silo_ir::{Block, Instruction, OrderedMap, Ownership, Value, ValueList};
 
 use super::cleanup::{Exit, Managed};
 use super::emitter::Emitter;
 use super::pattern::for_each_part;
+use super::usage::Capture;
 use crate::typed::{Alternative, Arm, LocalId, Node, PatternKind, StmtKind};
 
 /// An arm, with the way into its body.
@@ -30,7 +31,7 @@ struct Row<'a> {
 struct Switch<'a> {
     arms: Vec<Entrance<'a>>,
     done: Exit,
-    /// The subject outlives the statement, so that an arm can borrow from it.
+    /// The subject outlives the arms.
     is_borrowed: bool,
 }
 
@@ -40,6 +41,16 @@ fn falls_through(arm: &Arm) -> bool {
         found |= matches!(node, Node::Stmt(statement) if matches!(statement.kind, StmtKind::Fallthrough));
     });
     found
+}
+
+fn bound_locals(alternative: &Alternative) -> Vec<LocalId> {
+    let mut locals = Vec::new();
+    for_each_part(&alternative.pattern, &mut |part| {
+        if let PatternKind::Local(local) = part.kind {
+            locals.push(local);
+        }
+    });
+    locals
 }
 
 /// What a jump can tell apart.
@@ -68,21 +79,43 @@ impl<'a> Emitter<'a> {
         done: Exit,
         unmatched: impl FnOnce(&mut Self, Managed),
     ) {
-        let entrances = (0..arms.len()).map(|index| self.entrance(arms, index)).collect();
-        let mut switch = Switch { arms: entrances, done, is_borrowed: false };
-        let rows_of = |(index, arm): (usize, &'a Arm)| {
-            arm.alternatives.iter().map(move |alternative| Row { alternative, arm: index })
+        let usage = self.source().usage;
+        let mut is_borrowed = true;
+        for alternative in arms.iter().flat_map(|arm| &arm.alternatives) {
+            is_borrowed &= bound_locals(alternative).into_iter().all(|local| usage.capture(local) == Capture::Value);
+        }
+        let plan = |emitter: &mut Self| {
+            Switch { arms: (0..arms.len()).map(|index| emitter.entrance(arms, index)).collect(), done, is_borrowed }
         };
-        let rows: Vec<_> = arms.iter().enumerate().flat_map(rows_of).collect();
+        if is_borrowed {
+            return self.scoped(|emitter| {
+                let subject = subject(emitter);
+                let subject = emitter.borrow(subject.value);
+                let switch = plan(emitter);
+                emitter.choose_arm(&switch, subject, unmatched);
+                emitter.shared_arms(&switch);
+            });
+        }
+        let switch = plan(self);
         self.scoped(|emitter| {
             let subject = subject(emitter);
-            switch.is_borrowed = !subject.is_temporary();
-            let subject = emitter.borrow(subject.value).into();
-            for run in rows.chunk_by(|first, second| first.key().is_some() && second.key().is_some()) {
-                emitter.try_run(&switch, run, subject);
-            }
-            unmatched(emitter, subject);
+            let subject = emitter.borrow(subject.value);
+            emitter.choose_arm(&switch, subject, unmatched);
         });
+        self.shared_arms(&switch);
+    }
+
+    fn choose_arm(&mut self, switch: &Switch<'a>, subject: Value, unmatched: impl FnOnce(&mut Self, Managed)) {
+        let rows_of = |(arm, entrance): (usize, &Entrance<'a>)| entrance.arm.alternatives.iter().map(move |alternative| Row { alternative, arm });
+        let rows: Vec<_> = switch.arms.iter().enumerate().flat_map(rows_of).collect();
+        for run in rows.chunk_by(|first, second| first.key().is_some() && second.key().is_some()) {
+            self.try_run(switch, run, subject.into());
+        }
+        unmatched(self, subject.into());
+    }
+
+    /// The bodies that do not stand where their patterns match.
+    fn shared_arms(&mut self, switch: &Switch<'a>) {
         for (index, Entrance { exit, locals, .. }) in switch.arms.iter().enumerate() {
             if self.is_target(exit.block) {
                 self.enter(exit.block);
@@ -91,20 +124,16 @@ impl<'a> Emitter<'a> {
                         let value = emitter.manage(value);
                         emitter.declare(local, value);
                     }
-                    emitter.arm_body(&switch, index);
+                    emitter.arm_body(switch, index);
                 });
             }
         }
     }
 
     fn entrance(&mut self, arms: &'a [Arm], index: usize) -> Entrance<'a> {
-        let (arm, exit, mut locals) = (&arms[index], self.exit(), Vec::new());
-        for_each_part(&arm.alternatives[0].pattern, &mut |part| {
-            if let PatternKind::Local(local) = part.kind {
-                self.add_param(exit.block, self.local(local).ty, Ownership::Owned);
-                locals.push(local);
-            }
-        });
+        let (arm, exit) = (&arms[index], self.exit());
+        let locals = bound_locals(&arm.alternatives[0]);
+        locals.iter().for_each(|&local| _ = self.add_param(exit.block, self.local(local).ty, Ownership::Owned));
         let is_private = arm.alternatives.len() == 1 && !arms[..index].last().is_some_and(falls_through);
         Entrance { arm, exit, locals, is_private }
     }
@@ -146,7 +175,7 @@ impl<'a> Emitter<'a> {
         &mut self,
         subject: Managed,
         keys: impl Iterator<Item = Key>,
-    ) -> (Vec<silo_ir::Block>, Option<silo_ir::Block>) {
+    ) -> (Vec<Block>, Option<Block>) {
         let (mut cases, mut integers) = (Vec::new(), Vec::new());
         keys.for_each(|key| match key {
             Key::Case(case) => cases.push(case),

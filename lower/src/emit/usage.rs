@@ -105,6 +105,10 @@ impl Usage {
         self.locals[local].contains(Facts::MENTIONED)
     }
 
+    pub fn is_captured(&self, local: LocalId) -> bool {
+        self.locals[local].contains(Facts::CAPTURED)
+    }
+
     pub fn is_used(&self, code: CodeId) -> bool {
         !self.code[code].users.is_empty()
     }
