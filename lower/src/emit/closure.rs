@@ -1,7 +1,8 @@
 //! Closures and nested functions. Each is a function of its own, which takes what it captures as its last parameters.
 
 use silo_ir::{
-    FunctionType, Instruction, LoadQualifier, Parameter, ParameterConvention, Symbol, Type, TypeList, Value, ValueList,
+    FunctionType, Instruction, LoadQualifier, Parameter, ParameterConvention, Representation, Symbol, Type, TypeList,
+    Value, ValueList,
 };
 
 use super::cleanup::Managed;
@@ -22,6 +23,7 @@ impl Source<'_> {
         let Self { body, usage, .. } = self;
         let code = &body.code[self.code];
         let mut signature = match usage.closure_type(self.code).and_then(Type::as_function) {
+            Some(closure) if closure.representation == Representation::C => closure.clone(),
             Some(closure) => {
                 thin(generics(&code.generics), closure.params.clone(), closure.result(), closure.error.is_some())
             }
@@ -86,6 +88,12 @@ impl<'a> Emitter<'a> {
     pub fn closure(&mut self, code: CodeId, is_escaping: bool, ty: Type) -> Managed {
         let (callee, captures) = (self.code_ref(code), self.captures(code));
         let substitutions = identity(self.source().body.code[code].generics.names.len());
+        if ty.as_function().is_some_and(|function| function.representation == Representation::C) {
+            if !(captures.is_empty() && substitutions.is_empty()) {
+                self.error("a C function pointer cannot be formed from a closure that captures context");
+            }
+            return callee.into();
+        }
         if is_escaping || captures.is_empty() {
             return self.make_closure(callee, substitutions, &captures, ty);
         }

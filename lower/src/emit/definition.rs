@@ -140,7 +140,8 @@ impl Emitter<'_> {
         let may_move = |passing| passing == Passing::Consuming || self.context.is_in_library(code.block.span);
         let is_movable = |local| usage.capture(local) == Capture::Value && !usage.is_captured(local);
         let params = || code.params.iter().copied().zip(parameters.iter().copied());
-        let movable = params().filter(|&((local, passing), value)| value.is_temporary() && may_move(passing) && is_movable(local));
+        let movable = params()
+            .filter(|&((local, passing), value)| value.is_temporary() && may_move(passing) && is_movable(local));
         self.variables.last_uses = movable.filter_map(|((local, _), _)| moves::last_use(&code.block, local)).collect();
         for ((local, _), parameter) in params() {
             self.declare(local, parameter);

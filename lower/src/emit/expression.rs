@@ -34,8 +34,8 @@ impl<'a> Emitter<'a> {
 
             Force(optional) if !is_place(optional) => self.unary(optional, Self::force),
             Element(tuple, index) if !is_place(tuple) => {
- self.unary(tuple, |emitter, tuple| emitter.destructure(tuple)[*index as usize])
-}
+                self.unary(tuple, |emitter, tuple| emitter.destructure(tuple)[*index as usize])
+            }
             Bind(optional) => self.unary(optional, Self::bind),
             Local(_) | Storage(_) | Element(..) | Force(_) => self.confined(|emitter| {
                 let place = emitter.place(expression, Intent::Glance);
@@ -108,7 +108,7 @@ impl<'a> Emitter<'a> {
     fn dynamic_type(&mut self, value: &'a Expr, ty: Type) -> Managed {
         // An initialiser may ask before there is an instance.
         match self.construction.as_ref().and_then(|construction| construction.metatype) {
-            Some(metatype) if self.is_self(value) => metatype.into(),
+            Some(metatype) if self.is_self(value) => metatype,
             _ => self.inspect(value, |emitter, value| {
                 emitter.add_managed(Instruction::ValueMetatype { ty, value: value.value })
             }),

@@ -6,7 +6,7 @@
 
 use std::rc::Rc;
 
-use silo_ir::{Instruction, LoadQualifier, TypeList, Value};
+use silo_ir::{Instruction, LoadQualifier, Type, TypeList, Value};
 
 use super::cleanup::{Cleanup, Exit, Managed};
 use super::context::identity;
@@ -25,7 +25,7 @@ pub(super) struct Construction {
     /// Where `return` goes.
     pub finished: Exit,
     /// The dynamic type that is being made, unless there is an instance already or the type is a struct or an enum.
-    pub metatype: Option<Value>,
+    pub metatype: Option<Managed>,
     /// It sets the fields of `self` one by one.
     pub sets_fields: bool,
     /// The caller's flag, in a designated initialiser that can fail.
@@ -43,7 +43,7 @@ impl<'a> Emitter<'a> {
         self.context.program.func(id).header.owner.expect("an initialiser has an owner")
     }
 
-    fn stored_fields(&self, id: FuncId) -> &'a [StorageId] {
+    pub fn stored_fields(&self, id: FuncId) -> &'a [StorageId] {
         &self.context.program.nominal(self.owner(id).nominal).stored
     }
 
@@ -72,8 +72,11 @@ impl<'a> Emitter<'a> {
     pub fn value_initialiser(&mut self, id: FuncId) {
         let mut parameters = self.parameters();
         let header = &self.context.program.func(id).header;
-        let metatype = self.context.self_owner(header).and_then(|_| parameters.pop()).map(|metatype| metatype.value);
+        let metatype = self.context.self_owner(header).and_then(|_| parameters.pop());
         self.declare_parameters(&parameters);
+        if let Some(steps) = self.plain_steps(id) {
+            return self.plain_initialiser(id, &steps, metatype);
+        }
         let source = self.source();
         let receiver = source.body.self_local.expect("an initialiser has a `self`");
         let sets_fields = self.context.owner_kind(header) == Some(NominalKind::Struct) && !source.usage.delegates;
@@ -245,25 +248,31 @@ impl<'a> Emitter<'a> {
         let Some(Construction { id, ref whole, metatype, .. }) = self.construction else {
             return self.error("an initialiser can delegate only in its own body");
         };
-        let (whole, callee) = (whole.clone(), self.callee(usage));
-        let mut args = self.delegated_arguments(usage, &callee.substitutions);
+        let whole = whole.clone();
         if self.context.is_designated(id) {
-            return self.initialise_superclass(usage.id, callee.substitutions, args, throws);
+            let substitutions = self.types(&usage.substitutions);
+            let args = self.delegated_arguments(usage, &substitutions);
+            return self.initialise_superclass(usage.id, substitutions, args, throws);
         }
-        if let Some(owner) = self.context.self_owner(&self.context.program.func(usage.id).header) {
-            let metatype = metatype.map_or_else(|| self.metatype(self.pointee(whole.root)), Managed::borrowed);
-            let ty = self.substitute(owner.self_type, &callee.substitutions);
-            args.push(self.convert(metatype, ty.metatype()));
-        }
-        let mut made = self.invoke(&callee, &args, throws);
-        if self.context.is_failable(usage.id) {
-            made = self.unwrap_or(made, Self::delegate_failed);
-        }
+        let made = self.make_by(usage, throws, metatype, self.pointee(whole.root));
         self.assign_parts(&whole, &[], made);
     }
 
+    /// Makes a whole `ty` by another initialiser.
+    pub fn make_by(&mut self, usage: &'a Use<FuncId>, throws: bool, metatype: Option<Managed>, ty: Type) -> Managed {
+        let callee = self.callee(usage);
+        let mut args = self.delegated_arguments(usage, &callee.substitutions);
+        if let Some(owner) = self.context.self_owner(&self.context.program.func(usage.id).header) {
+            let metatype = metatype.unwrap_or_else(|| self.metatype(ty));
+            let expected = self.substitute(owner.self_type, &callee.substitutions);
+            args.push(self.convert(metatype, expected.metatype()));
+        }
+        let made = self.invoke(&callee, &args, throws);
+        if self.context.is_failable(usage.id) { self.unwrap_or(made, Self::delegate_failed) } else { made }
+    }
+
     fn delegate_failed(&mut self) {
-        if self.context.is_failable(self.construction().id) {
+        if self.construction.as_ref().is_some_and(|construction| self.context.is_failable(construction.id)) {
             return self.fail();
         }
         let always = self.integer(bit(), 1);

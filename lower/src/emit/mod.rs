@@ -28,6 +28,7 @@ mod local;
 mod moves;
 mod pattern;
 mod place;
+mod plain_init;
 mod reach;
 mod signature;
 mod statement;

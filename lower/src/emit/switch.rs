@@ -84,8 +84,10 @@ impl<'a> Emitter<'a> {
         for alternative in arms.iter().flat_map(|arm| &arm.alternatives) {
             is_borrowed &= bound_locals(alternative).into_iter().all(|local| usage.capture(local) == Capture::Value);
         }
-        let plan = |emitter: &mut Self| {
-            Switch { arms: (0..arms.len()).map(|index| emitter.entrance(arms, index)).collect(), done, is_borrowed }
+        let plan = |emitter: &mut Self| Switch {
+            arms: (0..arms.len()).map(|index| emitter.entrance(arms, index)).collect(),
+            done,
+            is_borrowed,
         };
         if is_borrowed {
             return self.scoped(|emitter| {
@@ -106,7 +108,9 @@ impl<'a> Emitter<'a> {
     }
 
     fn choose_arm(&mut self, switch: &Switch<'a>, subject: Value, unmatched: impl FnOnce(&mut Self, Managed)) {
-        let rows_of = |(arm, entrance): (usize, &Entrance<'a>)| entrance.arm.alternatives.iter().map(move |alternative| Row { alternative, arm });
+        let rows_of = |(arm, entrance): (usize, &Entrance<'a>)| {
+            entrance.arm.alternatives.iter().map(move |alternative| Row { alternative, arm })
+        };
         let rows: Vec<_> = switch.arms.iter().enumerate().flat_map(rows_of).collect();
         for run in rows.chunk_by(|first, second| first.key().is_some() && second.key().is_some()) {
             self.try_run(switch, run, subject.into());
@@ -171,11 +175,7 @@ impl<'a> Emitter<'a> {
         self.enter_if_target(rest);
     }
 
-    fn jump_by(
-        &mut self,
-        subject: Managed,
-        keys: impl Iterator<Item = Key>,
-    ) -> (Vec<Block>, Option<Block>) {
+    fn jump_by(&mut self, subject: Managed, keys: impl Iterator<Item = Key>) -> (Vec<Block>, Option<Block>) {
         let (mut cases, mut integers) = (Vec::new(), Vec::new());
         keys.for_each(|key| match key {
             Key::Case(case) => cases.push(case),
