@@ -2,12 +2,12 @@
 
 use silo_ir::{
     BuiltinOp, BuiltinShape, BuiltinType, Instruction, LoadQualifier, Ownership, StoreQualifier, Symbol, Type,
-    TypeList, Value, ValueList,
+    TypeKind, TypeList, Value, ValueList, sym,
 };
 
 use super::cleanup::Managed;
 use super::emitter::Emitter;
-use super::entity::{Callable, Entity};
+use super::entity::{Callable, Callee, Entity, Opening};
 use crate::typed::{Expr, ExprKind, FuncId, StorageId, Use};
 
 fn raw_pointer() -> Type {
@@ -19,6 +19,7 @@ impl<'a> Emitter<'a> {
         let substitutions = self.types(&usage.substitutions);
         match (name.as_str(), BuiltinOp::from_name(name.as_str())) {
             ("condFail", _) => self.cond_fail(&usage.args),
+            ("open", _) => self.open(&usage.args),
             (_, Some(op)) => self.primitive(op, substitutions, &usage.args, ty),
             (name, None) => {
                 let args = self.arguments(&usage.args);
@@ -36,6 +37,20 @@ impl<'a> Emitter<'a> {
         };
         let condition = self.expression(condition).value;
         self.effect(Instruction::CondFail { condition, message: Some(*text) })
+    }
+
+    /// Calls a generic function with the payload of an existential.
+    fn open(&mut self, args: &'a [Expr]) -> Managed {
+        let [value, state, Expr { kind: ExprKind::GenericFunction(visitor), .. }] = args else {
+            return self.unsupported("'Builtin.open' without the name of a generic function", Type::unit());
+        };
+        // The type that it has before it becomes `Any` may hold fewer others.
+        let existential = if let ExprKind::Convert(existential) = &value.kind { existential } else { value };
+        let opened = Type::new(TypeKind::Opened { id: sym!("payload"), existential: value.ty });
+        let opening = Some(Opening { position: 0, result: Type::unit() });
+        let callee = Callee { opening, ..Callee::direct(Callable::Func(*visitor), [opened][..].into()) };
+        let args = self.arguments([existential, state]);
+        self.invoke(&callee, &args, false)
     }
 
     fn effect(&mut self, instruction: Instruction) -> Managed {

@@ -165,8 +165,8 @@ impl<'a> Emitter<'a> {
             (Dispatch::Direct, _) | (_, None) => self.function_ref(entity),
             (dispatch, Some((owner, receiver))) => {
                 self.output.dispatched.push(callee.callable);
-                let method = Method { owner: owner.nominal, selector: self.context.selector(callee.callable) };
-                let ty = self.context.type_of(&entity);
+                let (selector, ty) = self.context.reference(&entity);
+                let method = Method { owner: owner.nominal, selector };
                 if dispatch == Dispatch::Witness {
                     self.ty(Type::existential([owner.nominal]));
                 }
@@ -189,7 +189,7 @@ impl<'a> Emitter<'a> {
         // The thunk's last generic parameter is the dynamic type, which its signature does not mention.
         let ty =
             self.context.function_type(silo_ir::FunctionType { generics, ..self.context.entity_signature(&entity) });
-        let function = self.request(entity);
+        let (function, _) = self.request(entity);
         let existential = args[opening.position].value;
         let thunk = self.scoped(|emitter| {
             let is_in_memory = emitter.type_of(existential).is_address();

@@ -1,11 +1,13 @@
 //! What all the functions of a module share while they are emitted.
 
 use std::borrow::Cow;
+use std::sync::{PoisonError, RwLock};
 
 use rustc_hash::FxHashMap;
 use silo_ir::{Diagnostic, Span, Strength, Symbol, Type, TypeKind, TypeList, sym};
 
 use super::declared::Declared;
+use super::entity::{Callable, Entity};
 use super::usage::Usage;
 use crate::typed::{
     Accessor, Body, BodyId, Expr, ExprKind, FuncId, FuncKind, Header, Member, NominalKind, Owner, Program, StmtKind,
@@ -16,11 +18,13 @@ pub(super) struct Context<'a> {
     pub program: &'a dyn Program,
     pub declared: Declared<'a>,
     checked: &'a FxHashMap<BodyId, Body>,
+    /// The name and the type of each callable that has been called.
+    references: RwLock<FxHashMap<Callable, (Symbol, Type)>>,
 }
 
 impl<'a> Context<'a> {
     pub fn new(program: &'a dyn Program, checked: &'a FxHashMap<BodyId, Body>) -> Self {
-        Self { program, declared: Declared::new(program), checked }
+        Self { program, declared: Declared::new(program), checked, references: RwLock::default() }
     }
 
     pub fn body(&self, id: BodyId) -> Result<Cow<'a, Body>, Vec<Diagnostic>> {
@@ -28,6 +32,18 @@ impl<'a> Context<'a> {
             Some(body) => Ok(Cow::Borrowed(body)),
             None => self.program.body(id).map(Cow::Owned),
         }
+    }
+
+    /// The name and the type of an entity's function.
+    pub fn reference(&self, entity: &Entity) -> (Symbol, Type) {
+        let work_out = || (self.name(entity), self.type_of(entity));
+        let Entity::Callable(callable) = *entity else { return work_out() };
+        let known = self.references.read().unwrap_or_else(PoisonError::into_inner).get(&callable).copied();
+        known.unwrap_or_else(|| {
+            let reference = work_out();
+            self.references.write().unwrap_or_else(PoisonError::into_inner).insert(callable, reference);
+            reference
+        })
     }
 
     pub fn header(&self, member: Member) -> &'a Header {

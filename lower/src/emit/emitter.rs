@@ -244,17 +244,16 @@ impl<'a> Emitter<'a> {
 
     /// Refers to a function of the module, which is emitted in its turn.
     pub fn function_ref(&mut self, entity: Entity) -> Value {
-        let ty = self.context.type_of(&entity);
-        let name = self.request(entity);
+        let (name, ty) = self.request(entity);
         self.add(Instruction::FunctionRef { name, ty })
     }
 
-    /// Asks for a function and gives its name.
-    pub fn request(&mut self, entity: Entity) -> Symbol {
-        let name = self.context.name(&entity);
+    /// Asks for a function and gives its name and its type.
+    pub fn request(&mut self, entity: Entity) -> (Symbol, Type) {
+        let (name, ty) = self.context.reference(&entity);
         let name = if entity.borrows_generics() { format!("{name} in {}", self.func.name).into() } else { name };
         self.output.requests.push((name, entity));
-        name
+        (name, ty)
     }
 
     /// The function's parameters, with those that it owns as temporaries.

@@ -8,7 +8,7 @@ use silo_ir::{
 use super::cleanup::Managed;
 use super::context::{Context, identity};
 use super::emitter::Emitter;
-use super::entity::{Callable, Callee};
+use super::entity::{Callable, Callee, Entity};
 use super::signature::{generics, thin};
 use crate::typed::{Dispatch, NominalKind};
 
@@ -162,7 +162,7 @@ impl Emitter<'_> {
 
     /// Calls a member with arguments that may need converting. It may do without the last, which is `self`.
     pub fn relay(&mut self, callee: &Callee, args: &[Managed]) -> Managed {
-        let generic = self.ty(self.context.function_type(self.context.signature(callee.callable)));
+        let generic = self.ty(self.context.reference(&Entity::Callable(callee.callable)).1);
         let substitutions = self.types(&callee.substitutions);
         let ty = self.ask(|declarations| declarations.specialise(generic, &substitutions));
         let args = self.adapt_arguments(ty, args);
