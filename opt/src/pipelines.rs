@@ -27,25 +27,49 @@ const FLATTEN: Line = Repeat(
         "devirtualise-exact",
         "common-subexpressions",
         "dead-code",
+        "forward-copies",
     ],
 );
+
+/// Removes copies. Each of these passes makes work for the others.
+const UNCOUNT: Line =
+    Repeat(4, &["borrow-copies", "take-loads", "take-apart", "forward-copies", "simplify", "dead-code"]);
+
+/// Removes explicit retains and releases.
+const PAIR: Line = Repeat(3, &["narrow-counts", "pair-counts", "sink-retains", "dead-code"]);
 
 const OPTIMISE: &[Line] = &[
     Once(&["devirtualise", "lower-coroutines", "weaken-exclusivity", "constant-globals", "localise-globals"]),
     FLATTEN,
+    UNCOUNT,
     Once(&["dead-functions", "eager-globals", "constant-globals", "localise-globals"]),
     Once(&["devirtualise", "guess-receivers", "specialise-closures"]),
     FLATTEN,
+    UNCOUNT,
     Once(&["dead-functions"]),
 ];
 
-const OPEN_MODULE: &[Line] =
-    &[Repeat(6, &["simplify-cfg", "split-slots", "promote-slots", "simplify", "common-subexpressions", "dead-code"])];
+const OPEN_MODULE: &[Line] = &[
+    Repeat(
+        6,
+        &[
+            "simplify-cfg",
+            "split-slots",
+            "promote-slots",
+            "simplify",
+            "common-subexpressions",
+            "dead-code",
+            "forward-copies",
+        ],
+    ),
+    UNCOUNT,
+    PAIR,
+];
 
 const LOWER: &[Line] = &[Once(&["lower-ownership"])];
 
 const AFTER_LOWERING: &[Line] =
-    &[Repeat(3, &["simplify", "thread-jumps", "simplify-cfg", "common-subexpressions", "dead-code"])];
+    &[PAIR, Repeat(3, &["simplify", "thread-jumps", "simplify-cfg", "common-subexpressions", "dead-code"])];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum OptLevel {

@@ -94,8 +94,8 @@ impl<'a> LiveRange<'a> {
     /// Whether `inst` comes after the definition, and is a user or leads to one.
     pub fn contains(&self, inst: Inst) -> bool {
         self.func.block_of(inst).is_some_and(|block| {
-            let is_after_definition =
-                block != self.home || self.definition.is_none_or(|definition| self.order.precedes(self.func, definition, inst));
+            let is_after_definition = block != self.home
+                || self.definition.is_none_or(|definition| self.order.precedes(self.func, definition, inst));
             is_after_definition
                 && match self.extent(block) {
                     Extent::Unused => false,

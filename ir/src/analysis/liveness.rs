@@ -4,8 +4,8 @@ use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
 
 use super::enclosing::Enclosing;
-use super::{for_each_dependent, lets_escape, yielded_with, Cfg, LiveRange, User, Uses};
-use crate::{Function, Instruction, Ownership, Role, Use, Value, ValueList};
+use super::{Cfg, LiveRange, User, Uses, for_each_dependent, lets_escape, yielded_with};
+use crate::{Function, Use, Value, ValueList};
 
 /// Answers questions about lifetimes in one function. Make it once, and ask it about many values.
 pub struct Liveness<'a> {

@@ -22,7 +22,7 @@ pub enum Region {
 }
 
 /// The allocation that an address points into.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Base {
     /// A stack slot, or an address argument to which the function has exclusive access.
     Local(Value),

@@ -1,5 +1,6 @@
 //! The table of passes. A row is all that the command line, the reference and the pipelines need.
 
+mod arc;
 mod common_subexpressions;
 mod dead_code;
 mod dead_functions;
@@ -159,5 +160,54 @@ pub static PASSES: &[Pass] = &[
         form: Form::Any,
         after: &[],
         run: Run::Informed(dead_code::run),
+    },
+    Pass {
+        name: "forward-copies",
+        summary: "Join the lifetimes of a value and its copies, and end them at the last use",
+        form: Form::Ownership,
+        after: &[],
+        run: Run::Informed(arc::forward::run),
+    },
+    Pass {
+        name: "borrow-copies",
+        summary: "Borrow values that something else keeps alive, instead of copying them",
+        form: Form::Ownership,
+        after: &[("promote-slots", "a copy in a stack slot cannot be borrowed")],
+        run: Run::Informed(arc::borrow::run),
+    },
+    Pass {
+        name: "take-loads",
+        summary: "Move values out of memory that is about to be overwritten",
+        form: Form::Ownership,
+        after: &[],
+        run: Run::Informed(arc::take_loads::run),
+    },
+    Pass {
+        name: "take-apart",
+        summary: "Consume a dying aggregate or enum instead of copying its parts",
+        form: Form::Ownership,
+        after: &[("borrow-copies", "the copies that are left are those that are consumed")],
+        run: Run::Informed(arc::take_apart::run),
+    },
+    Pass {
+        name: "narrow-counts",
+        summary: "Count only the references that a value is known to hold",
+        form: Form::Lowered,
+        after: &[],
+        run: Run::Function(arc::counts::narrow::run),
+    },
+    Pass {
+        name: "pair-counts",
+        summary: "Remove retains and releases that undo each other",
+        form: Form::Lowered,
+        after: &[],
+        run: Run::Informed(arc::counts::pair::run),
+    },
+    Pass {
+        name: "sink-retains",
+        summary: "Move retains onto the paths that need them",
+        form: Form::Lowered,
+        after: &[],
+        run: Run::Informed(arc::counts::sink::run),
     },
 ];

@@ -76,7 +76,15 @@ pub struct SideEffects {
 impl SideEffects {
     pub(super) fn unknown() -> Self {
         let (reads, writes, drops) = (Regions::All, Regions::All, Regions::All);
-        Self { reads, writes, drops, is_observable: true, releases: true, tests_uniqueness: true, releases_observably: true }
+        Self {
+            reads,
+            writes,
+            drops,
+            is_observable: true,
+            releases: true,
+            tests_uniqueness: true,
+            releases_observably: true,
+        }
     }
 
     /// The regions that it may access in one way.

@@ -167,4 +167,24 @@ impl Summaries {
             _ => regions.contains(region) || regions.contains(Region::Raw) && self.is_exposed(region),
         }
     }
+
+    /// Whether an instruction may lower any count, or ask whether one is unique.
+    pub fn may_release(&self, func: &Function, inst: Inst) -> bool {
+        func[inst].instruction.effects().contains(Effects::RELEASES)
+            || is_uniqueness_test(&func[inst].instruction)
+            || self.of_inst(func, inst).releases
+    }
+
+    /// Whether it may do either to an object whose death the program can see.
+    pub fn may_release_observably(&self, func: &Function, inst: Inst) -> bool {
+        is_uniqueness_test(&func[inst].instruction) || self.of_inst(func, inst).releases_observably
+    }
+
+    pub fn may_test_uniqueness(&self, func: &Function, inst: Inst) -> bool {
+        is_uniqueness_test(&func[inst].instruction) || self.of_inst(func, inst).tests_uniqueness
+    }
+}
+
+fn is_uniqueness_test(instruction: &Instruction) -> bool {
+    matches!(instruction, Instruction::IsUnique { .. } | Instruction::BeginCowMutation { .. })
 }

@@ -1,6 +1,7 @@
 //! The passes that remove retains, releases and allocations. `docs/ownership.md` shows how they work together.
 
 pub mod borrow;
+pub mod counts;
 pub mod forward;
 mod lifetimes;
 pub mod take_apart;

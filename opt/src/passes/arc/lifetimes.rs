@@ -7,9 +7,7 @@ use rustc_hash::FxHashSet;
 use silo_ir::analysis::{
     Cfg, Dominators, LiveRange, Order, User, for_each_dependent, lending_operands, lets_escape, yielded_with,
 };
-use silo_ir::{
-    Attributes, Block, Definition, Effects, Inst, Instruction, Ownership, Position, Role, Use, Value, ValueList,
-};
+use silo_ir::{Attributes, Block, Definition, Inst, Instruction, Ownership, Position, Role, Use, Value, ValueList};
 use smallvec::{SmallVec, smallvec};
 
 use crate::analysis::Summaries;
@@ -89,8 +87,8 @@ impl<'a> Lifetimes<'a> {
         let carries_borrow = |branch: Inst| {
             needs.uses.iter().any(|need| need.inst == branch && need.usage == Use::Derive && need.operand != value)
         };
-        let moves_with_borrow = !needs.phis.is_empty()
-            && needs.uses.iter().any(|need| is_passed_on(need) && carries_borrow(need.inst));
+        let moves_with_borrow =
+            !needs.phis.is_empty() && needs.uses.iter().any(|need| is_passed_on(need) && carries_borrow(need.inst));
         if moves_with_borrow || !self.dominates_phis(func, value, &needs.phis) { Err(Entangled) } else { Ok(needs) }
     }
 
@@ -158,7 +156,12 @@ impl<'a> Lifetimes<'a> {
             || needs.uses.iter().any(|need| need.usage == Use::Borrow && has_lexical_mark(func, need.inst))
     }
 
-    pub fn range<'f>(&'f self, func: &'f Editor<'_>, value: Value, users: impl IntoIterator<Item = Inst>) -> LiveRange<'f> {
+    pub fn range<'f>(
+        &'f self,
+        func: &'f Editor<'_>,
+        value: Value,
+        users: impl IntoIterator<Item = Inst>,
+    ) -> LiveRange<'f> {
         let mut range = LiveRange::new(func, &self.cfg, &self.order, value);
         range.extend(users);
         range
@@ -184,12 +187,20 @@ impl<'a> Lifetimes<'a> {
 
     /// The first points outside a range, on the paths where its last user does not itself end the lifetime. There
     /// are none if such a user is a jump, behind which nothing can stand.
-    pub fn open_ends(&self, func: &Editor<'_>, range: &LiveRange<'_>, ends: impl Fn(Inst) -> bool) -> Option<Positions> {
+    pub fn open_ends(
+        &self,
+        func: &Editor<'_>,
+        range: &LiveRange<'_>,
+        ends: impl Fn(Inst) -> bool,
+    ) -> Option<Positions> {
         let mut boundary = range.boundary();
-        boundary.last_users.retain(|user| !ends(*user) && !matches!(func[*user].instruction, Instruction::Unreachable {}));
+        boundary
+            .last_users
+            .retain(|user| !ends(*user) && !matches!(func[*user].instruction, Instruction::Unreachable {}));
         let is_stuck = |&user: &Inst| {
             let instruction = &func[user].instruction;
-            instruction.is_terminator() && (instruction.successors().is_empty() || matches!(instruction, Instruction::Br { .. }))
+            instruction.is_terminator()
+                && (instruction.successors().is_empty() || matches!(instruction, Instruction::Br { .. }))
         };
         (!boundary.last_users.iter().any(is_stuck)).then(|| boundary.positions(func))
     }
@@ -204,7 +215,8 @@ impl<'a> Lifetimes<'a> {
         });
         values.dedup();
         for value in values {
-            let old_ends: InstList = func.users(value).iter().copied().filter(|&user| is_plain_end(func, user)).collect();
+            let old_ends: InstList =
+                func.users(value).iter().copied().filter(|&user| is_plain_end(func, user)).collect();
             old_ends.into_iter().for_each(|end| func.remove(end));
             let Ok(needs) = self.needs_through(func, value, |_| false) else {
                 unreachable!("a pass closes only lifetimes that it has looked through")
@@ -216,27 +228,12 @@ impl<'a> Lifetimes<'a> {
             boundary.last_users.retain(|user| !consumes(*user));
             // A jump that is no real use only stands for the start of its block.
             let is_jump = |user: &Inst| func[*user].instruction.is_terminator() && !needs.has_user(*user);
-            let mut positions: Positions = boundary.last_users.iter().copied().filter(is_jump).map(Position::Before).collect();
+            let mut positions: Positions =
+                boundary.last_users.iter().copied().filter(is_jump).map(Position::Before).collect();
             boundary.last_users.retain(|user| !is_jump(user));
             positions.extend(boundary.positions(func));
             positions.into_iter().for_each(|position| end_at(func, value, position));
         }
-    }
-
-    /// Whether an instruction may lower any count, or ask whether one is unique.
-    pub fn may_release(&self, func: &Editor<'_>, inst: Inst) -> bool {
-        func[inst].instruction.effects().contains(Effects::RELEASES)
-            || is_uniqueness_test(&func[inst].instruction)
-            || self.summaries.of_inst(func, inst).releases
-    }
-
-    /// Whether it may do either to an object whose death the program can see.
-    pub fn may_release_observably(&self, func: &Editor<'_>, inst: Inst) -> bool {
-        is_uniqueness_test(&func[inst].instruction) || self.summaries.of_inst(func, inst).releases_observably
-    }
-
-    pub fn may_test_uniqueness(&self, func: &Editor<'_>, inst: Inst) -> bool {
-        is_uniqueness_test(&func[inst].instruction) || self.summaries.of_inst(func, inst).tests_uniqueness
     }
 }
 
@@ -332,16 +329,18 @@ pub fn is_plain_end(func: &Editor<'_>, inst: Inst) -> bool {
     matches!(func[inst].instruction, Instruction::DestroyValue { .. } | Instruction::EndBorrow { .. })
 }
 
-pub fn is_uniqueness_test(instruction: &Instruction) -> bool {
-    matches!(instruction, Instruction::IsUnique { .. } | Instruction::BeginCowMutation { .. })
-}
-
 pub fn has_lexical_mark(func: &Editor<'_>, inst: Inst) -> bool {
     func[inst].attributes.intersects(Attributes::LEXICAL | Attributes::POINTER_ESCAPE)
 }
 
+/// Whether a value's lifetime is to stay as it is written.
 pub fn is_lexical(func: &Editor<'_>, value: Value) -> bool {
-    func.defining_inst(value).is_some_and(|inst| has_lexical_mark(func, inst))
+    func.defining_inst(value).is_some_and(|inst| has_lexical_mark(func, inst)) || is_stack_closure(func, value)
+}
+
+/// Such a closure borrows its captures until it is destroyed, on behalf of all its copies.
+pub fn is_stack_closure(func: &Editor<'_>, value: Value) -> bool {
+    matches!(func.defining_instruction(value), Some(Instruction::PartialApply { on_stack: true, .. }))
 }
 
 pub fn is_movable_scope(func: &Editor<'_>, value: Value) -> bool {

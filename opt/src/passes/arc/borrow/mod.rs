@@ -54,7 +54,9 @@ pub fn run(func: &mut Editor<'_>, cx: &mut Context<'_>) {
         }
         let location = func.defining_inst(source).and_then(|inst| func[inst].location);
         match outcome {
-            Ok(loans) if cx.allow(location, "borrowed instead of copying") => apply(func, &planner.lifetimes, web, loans),
+            Ok(loans) if cx.allow(location, "borrowed instead of copying") => {
+                apply(func, &planner.lifetimes, web, loans)
+            }
             Ok(_) | Err(Obstacle::NoGain) => {}
             Err(obstacle) => cx.missed(location, obstacle),
         }
@@ -114,7 +116,14 @@ fn apply(func: &mut Editor<'_>, lifetimes: &Lifetimes<'_>, web: Web, mut loans: 
             continue;
         }
         let is_load = func[operand].ty.is_address();
-        func.set(inst, if is_load { Instruction::LoadBorrow { address: operand } } else { Instruction::BeginBorrow { value: operand } });
+        func.set(
+            inst,
+            if is_load {
+                Instruction::LoadBorrow { address: operand }
+            } else {
+                Instruction::BeginBorrow { value: operand }
+            },
+        );
         open.push(source);
     }
     loans.unscoped.sort_unstable();

@@ -5,8 +5,8 @@ use silo_ir::{Inst, Instruction, LoadQualifier, OrderedSet, Ownership, Use, Valu
 use smallvec::SmallVec;
 
 use crate::Editor;
-use crate::arc::lifetimes::{has_lexical_mark, is_destroy, made_from};
 use crate::edit::InstList;
+use crate::passes::arc::lifetimes::{has_lexical_mark, is_destroy, made_from};
 
 /// Larger webs are left alone, since each source is checked against all that it reaches.
 const MOST_MEMBERS: usize = 96;
@@ -36,7 +36,9 @@ impl Originals {
 /// A copy whose operand might keep it alive instead.
 pub fn is_source(func: &Editor<'_>, value: Value) -> bool {
     match func.defining_instruction(value) {
-        Some(&Instruction::CopyValue { value }) => matches!(func[value].ownership, Ownership::Owned | Ownership::Guaranteed),
+        Some(&Instruction::CopyValue { value }) => {
+            matches!(func[value].ownership, Ownership::Owned | Ownership::Guaranteed)
+        }
         Some(Instruction::Load { qualifier: LoadQualifier::Copy, .. }) => func[value].ownership == Ownership::Owned,
         _ => false,
     }

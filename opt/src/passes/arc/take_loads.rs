@@ -16,14 +16,15 @@ use rustc_hash::FxHashSet;
 use silo_ir::{Block, Inst, Instruction, LoadQualifier, Ownership, StoreQualifier, Value};
 
 use super::lifetimes::{Lifetimes, made_from};
-use crate::analysis::{Access, Base, Memory, Place};
+use crate::analysis::{Access, Base, Memory, Place, underlying};
 use crate::edit::InstList;
 use crate::{Context, Editor};
 
 const LONGEST_SEARCH: usize = 512;
 
 pub fn run(func: &mut Editor<'_>, cx: &mut Context<'_>) {
-    let emptied: Vec<Place> = func.all_insts().filter_map(|inst| Some(identity(func, emptied_address(func, inst)?))).collect();
+    let emptied: Vec<Place> =
+        func.all_insts().filter_map(|inst| Some(identity(func, emptied_address(func, inst)?))).collect();
     if emptied.is_empty() {
         return;
     }
@@ -62,7 +63,8 @@ fn copied_address(func: &Editor<'_>, lifetimes: &Lifetimes<'_>, load: Inst) -> O
 /// The address whose value an instruction destroys.
 fn emptied_address(func: &Editor<'_>, inst: Inst) -> Option<Value> {
     match func[inst].instruction {
-        Instruction::Store { address, qualifier: StoreQualifier::Assign, .. } | Instruction::DestroyAddr { address } => Some(address),
+        Instruction::Store { address, qualifier: StoreQualifier::Assign, .. }
+        | Instruction::DestroyAddr { address } => Some(address),
         _ => None,
     }
 }
@@ -71,16 +73,15 @@ fn emptied_address(func: &Editor<'_>, inst: Inst) -> Option<Value> {
 fn identity(func: &Editor<'_>, address: Value) -> Place {
     let mut place = Place::of(func, address);
     if let Base::Object(object, _) = &mut place.base {
-        while let Some(&(Instruction::BeginBorrow { value } | Instruction::CopyValue { value })) = func.defining_instruction(*object) {
-            *object = value;
-        }
+        *object = underlying(func, *object);
     }
     place
 }
 
 /// Swift forbids a take within an access that only reads.
 fn is_in_access(func: &Editor<'_>, address: Value) -> bool {
-    let outer = |&address: &Value| made_from(func, address).first().copied().filter(|&outer| func[outer].ty.is_address());
+    let outer =
+        |&address: &Value| made_from(func, address).first().copied().filter(|&outer| func[outer].ty.is_address());
     let mut chain = std::iter::successors(Some(address), |address| func.defining_inst(*address).and(outer(address)));
     chain.any(|address| matches!(func.defining_instruction(address), Some(Instruction::BeginAccess { .. })))
 }
@@ -107,7 +108,8 @@ impl Search<'_> {
                     ends.push(inst);
                     continue 'paths;
                 }
-                if [Access::READ, Access::WRITE].into_iter().any(|access| memory.may_access(func, inst, access, place)) {
+                if [Access::READ, Access::WRITE].into_iter().any(|access| memory.may_access(func, inst, access, place))
+                {
                     return Err("the memory may be used again");
                 }
             }
@@ -115,25 +117,40 @@ impl Search<'_> {
                 return Err("the memory keeps its value on some path");
             }
             crossed.insert(block);
-            pending.extend(cfg.successors(block).iter().filter(|&&next| entered.insert(next)).map(|&next| (next, func.first_inst(next))));
+            pending.extend(
+                cfg.successors(block)
+                    .iter()
+                    .filter(|&&next| entered.insert(next))
+                    .map(|&next| (next, func.first_inst(next))),
+            );
         }
-        let is_closed = entered.iter().all(|&block| cfg.predecessors(block).iter().all(|before| crossed.contains(before)));
+        let is_closed =
+            entered.iter().all(|&block| cfg.predecessors(block).iter().all(|before| crossed.contains(before)));
         let is_single_entry = is_closed && !entered.contains(&func.parent(load));
         // An object that dies with its field taken would release what is no longer there.
         let abandons_object = matches!(place.base, Base::Object(..)) && self.may_free_on_dead_end(&crossed);
-        if is_single_entry && !ends.is_empty() && !abandons_object { Ok(ends) } else { Err("not every path that overwrites it loads it") }
+        if is_single_entry && !ends.is_empty() && !abandons_object {
+            Ok(ends)
+        } else {
+            Err("not every path that overwrites it loads it")
+        }
     }
 
     fn may_free_on_dead_end(&self, blocks: &FxHashSet<Block>) -> bool {
         let dead_ends = blocks.iter().filter(|&&block| self.lifetimes.cfg.is_dead_end(block));
-        dead_ends.flat_map(|&block| self.func.insts(block)).any(|inst| self.lifetimes.may_release(self.func, inst))
+        dead_ends
+            .flat_map(|&block| self.func.insts(block))
+            .any(|inst| self.lifetimes.summaries.may_release(self.func, inst))
     }
 }
 
 fn take(func: &mut Editor<'_>, load: Inst, address: Value, ends: &[Inst]) {
     let taken = func.before(load, |builder| builder.load(address, LoadQualifier::Take));
     let is_borrow = matches!(func[load].instruction, Instruction::LoadBorrow { .. });
-    func.set(load, if is_borrow { Instruction::BeginBorrow { value: taken } } else { Instruction::CopyValue { value: taken } });
+    func.set(
+        load,
+        if is_borrow { Instruction::BeginBorrow { value: taken } } else { Instruction::CopyValue { value: taken } },
+    );
     for &end in ends {
         func.build(func.after(end), |builder| builder.destroy(taken));
         match func[end].instruction {

@@ -10,7 +10,7 @@ use smallvec::{SmallVec, smallvec};
 use super::web::Web;
 use crate::Editor;
 use crate::analysis::{Access, Memory, Place};
-use crate::arc::lifetimes::{Entangled, Lifetimes, Need, is_destroy, is_movable_scope, made_from};
+use crate::passes::arc::lifetimes::{Entangled, Lifetimes, Need, is_destroy, is_movable_scope, made_from};
 
 /// The longest stretch of instructions that is searched for a write.
 const LONGEST_SEARCH: usize = 4096;
@@ -163,7 +163,9 @@ impl<'a> Checker<'a> {
                 siblings.try_for_each(|sibling| self.lifetimes.needs(func, sibling).map(drop))?;
                 Ok(true)
             }
-            (Ownership::None, None) if data.ty.is_address() && func.phi_inputs(lender).is_some() => Err(Obstacle::RawMemory),
+            (Ownership::None, None) if data.ty.is_address() && func.phi_inputs(lender).is_some() => {
+                Err(Obstacle::RawMemory)
+            }
             _ => Ok(data.ownership == Ownership::Guaranteed || data.ty.is_address()),
         }
     }
@@ -201,7 +203,7 @@ impl<'a> Checker<'a> {
         let may_extend = web.consumes.is_empty()
             && ends.iter().all(|&end| is_destroy(func, end))
             && !lifetimes.is_pinned(func, owner, &lifetimes.needs(func, owner)?)
-            && !(lifetimes.is_silo && span.insts().any(|inst| lifetimes.may_test_uniqueness(func, inst)));
+            && !(lifetimes.is_silo && span.insts().any(|inst| lifetimes.summaries.may_test_uniqueness(func, inst)));
         may_extend.then(|| loans.extended.push(owner)).ok_or(Obstacle::LenderDies)
     }
 
@@ -220,11 +222,15 @@ impl<'a> Checker<'a> {
     /// A consumer in the web gets its copy beforehand, so a lender may end at that same instruction.
     fn is_handed_copy(&self, end: Inst, range: &LiveRange<'_>) -> bool {
         let is_consumed = |operand: Value| self.web.consumes.contains(&(end, operand));
-        let is_borrowed = |operand: Value| self.func[operand].ownership == Ownership::Guaranteed || self.func[operand].ty.is_address();
+        let is_borrowed = |operand: Value| {
+            self.func[operand].ownership == Ownership::Guaranteed || self.func[operand].ty.is_address()
+        };
         let operands = self.func[end].instruction.operands();
         !range.is_live_after(end)
             && operands.iter().any(|&operand| is_consumed(operand))
-            && !operands.iter().any(|&operand| is_borrowed(operand) || self.web.members.contains(&operand) && !is_consumed(operand))
+            && !operands
+                .iter()
+                .any(|&operand| is_borrowed(operand) || self.web.members.contains(&operand) && !is_consumed(operand))
     }
 
     fn check_memory(&self, address: Value, span: &Span<'_>) -> Result<(), Obstacle> {

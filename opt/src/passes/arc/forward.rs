@@ -23,7 +23,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::lifetimes::{
     Entangled, Lifetimes, Need, Positions, consume_copy, end_at, has_lexical_mark, is_destroy, is_doomed,
-    is_uniqueness_test,
+    is_stack_closure,
 };
 use crate::edit::InstList;
 use crate::{Context, Editor};
@@ -34,7 +34,7 @@ pub fn run(func: &mut Editor<'_>, cx: &mut Context<'_>) {
         simplify_locally(func, cx, inst);
     }
     for root in lifetimes.owned_values(func) {
-        if func.defining_block(root).is_none() || copied_owner(func, root).is_some() {
+        if func.defining_block(root).is_none() || copied_owner(func, root).is_some() || is_stack_closure(func, root) {
             continue;
         }
         let location = func.defining_inst(root).and_then(|inst| func[inst].location);
@@ -48,7 +48,9 @@ pub fn run(func: &mut Editor<'_>, cx: &mut Context<'_>) {
 
 /// Drops the counting of values that need none, and makes copies of borrows into copies of their owners.
 fn simplify_locally(func: &mut Editor<'_>, cx: &mut Context<'_>, inst: Inst) {
-    let (Instruction::CopyValue { value } | Instruction::DestroyValue { value }) = func[inst].instruction else { return };
+    let (Instruction::CopyValue { value } | Instruction::DestroyValue { value }) = func[inst].instruction else {
+        return;
+    };
     let location = func[inst].location;
     if is_destroy(func, inst) {
         if func[value].ownership == Ownership::None && cx.allow(location, "removed the destroy of an uncounted value") {
@@ -57,10 +59,15 @@ fn simplify_locally(func: &mut Editor<'_>, cx: &mut Context<'_>, inst: Inst) {
     } else if func[value].ownership == Ownership::None {
         if cx.allow(location, "removed the copy of an uncounted value") {
             let users = func.users(func.result(inst)).iter().copied();
-            users.filter(|&user| is_destroy(func, user)).collect::<InstList>().into_iter().for_each(|end| func.remove(end));
+            users
+                .filter(|&user| is_destroy(func, user))
+                .collect::<InstList>()
+                .into_iter()
+                .for_each(|end| func.remove(end));
             func.replace_inst(inst, value);
         }
-    } else if wraps_owner(func, value, cx.is_silo(), 0) && cx.allow(location, "copied the owner instead of its borrow") {
+    } else if wraps_owner(func, value, cx.is_silo(), 0) && cx.allow(location, "copied the owner instead of its borrow")
+    {
         let copy = copy_at_owner(func, value, inst);
         func.replace_inst(inst, copy);
     }
@@ -79,7 +86,7 @@ fn wrapper(func: &Editor<'_>, value: Value) -> Option<Inst> {
 fn wraps_owner(func: &Editor<'_>, value: Value, may_split: bool, depth: u32) -> bool {
     const DEEPEST: u32 = 4;
     if let Some(&Instruction::BeginBorrow { value }) = func.defining_instruction(value) {
-        return func[value].ownership == Ownership::Owned;
+        return func[value].ownership == Ownership::Owned && !is_stack_closure(func, value);
     }
     let Some(inst) = wrapper(func, value).filter(|_| depth < DEEPEST) else { return false };
     let mut parts = func[inst].instruction.operands();
@@ -105,7 +112,9 @@ fn copy_at_owner(func: &mut Editor<'_>, value: Value, user: Inst) -> Value {
 /// The owned value that this one merely copies or moves.
 fn copied_owner(func: &Editor<'_>, value: Value) -> Option<Value> {
     let inst = func.defining_inst(value).filter(|&inst| !has_lexical_mark(func, inst))?;
-    let (Instruction::CopyValue { value } | Instruction::MoveValue { value }) = func[inst].instruction else { return None };
+    let (Instruction::CopyValue { value } | Instruction::MoveValue { value }) = func[inst].instruction else {
+        return None;
+    };
     (func[value].ownership == Ownership::Owned).then_some(value)
 }
 
@@ -136,7 +145,8 @@ struct Plan {
 impl Family {
     fn of(func: &Editor<'_>, lifetimes: &Lifetimes<'_>, root: Value) -> Result<Self, Entangled> {
         let (destroys, consumes, reads, scopes, scope_ends, is_pinned, escapes) = Default::default();
-        let mut family = Self { members: smallvec![root], destroys, consumes, reads, scopes, scope_ends, is_pinned, escapes };
+        let mut family =
+            Self { members: smallvec![root], destroys, consumes, reads, scopes, scope_ends, is_pinned, escapes };
         let mut next = 0;
         while let Some(&member) = family.members.get(next) {
             next += 1;
@@ -164,7 +174,9 @@ impl Family {
         }
         let mut range = lifetimes.range(func, self.members[0], self.reads.iter().chain(&self.consumes).copied());
         if self.is_pinned {
-            range.extend(self.destroys.iter().copied().filter(|&destroy| !self.follows_consume(func, lifetimes, destroy)));
+            range.extend(
+                self.destroys.iter().copied().filter(|&destroy| !self.follows_consume(func, lifetimes, destroy)),
+            );
             range.extend(self.members.iter().flat_map(|&member| lifetimes.abandoned_in(func, member)));
         }
 
@@ -173,7 +185,8 @@ impl Family {
         for &inst in &self.consumes {
             if is_final(inst) && !finals.contains(&inst) { finals.push(inst) } else { copies.push(inst) }
         }
-        let mut kept: InstList = self.destroys.iter().copied().filter(|&end| range.contains(end) && is_final(end)).collect();
+        let mut kept: InstList =
+            self.destroys.iter().copied().filter(|&end| range.contains(end) && is_final(end)).collect();
         let mut added = lifetimes.open_ends(func, &range, |user| finals.contains(&user) || kept.contains(&user))?;
         added.retain(|position| match self.destroy_close_behind(func, *position, &range) {
             Some(destroy) => {
@@ -210,15 +223,19 @@ impl Family {
             func.previous_inst(inst).or_else(|| func.last_inst(lifetimes.cfg.single_predecessor(func.parent(inst))?))
         };
         let is_barrier = |inst: Inst| match self.escapes || !lifetimes.is_silo {
-            true => lifetimes.may_release(func, inst),
-            false => lifetimes.may_release_observably(func, inst),
+            true => lifetimes.summaries.may_release(func, inst),
+            false => lifetimes.summaries.may_release_observably(func, inst),
         };
         let mut earlier = std::iter::successors(previous(&destroy), previous).take(LONGEST_SCAN);
         let stop = earlier.find(|inst| {
-            !self.destroys.contains(inst) && (self.consumes.contains(inst) || self.reads.contains(inst) || is_barrier(*inst))
+            !self.destroys.contains(inst)
+                && (self.consumes.contains(inst) || self.reads.contains(inst) || is_barrier(*inst))
         });
         stop.is_some_and(|stop| {
-            self.consumes.contains(&stop) && !self.reads.contains(&stop) && !is_barrier(stop) && keeps_operand(func, stop)
+            self.consumes.contains(&stop)
+                && !self.reads.contains(&stop)
+                && !is_barrier(stop)
+                && keeps_operand(func, stop)
         })
     }
 
@@ -226,8 +243,11 @@ impl Family {
     fn destroy_close_behind(&self, func: &Editor<'_>, position: Position, range: &LiveRange<'_>) -> Option<Inst> {
         let Position::Before(first) = position else { return None };
         let is_quiet = |inst: &Inst| {
-            let instruction = &func[*inst].instruction;
-            !instruction.effects().intersects(Effects::CALLS | Effects::ALLOCATES) && !is_uniqueness_test(instruction)
+            !func[*inst].instruction.effects().intersects(Effects::CALLS | Effects::ALLOCATES)
+                && !matches!(
+                    func[*inst].instruction,
+                    Instruction::IsUnique { .. } | Instruction::BeginCowMutation { .. }
+                )
         };
         let following = std::iter::successors(Some(first), |&inst| func.next_inst(inst)).take(LONGEST_SCAN);
         following.take_while(is_quiet).find(|inst| self.destroys.contains(inst) && !range.contains(*inst))
@@ -244,7 +264,11 @@ fn keeps_operand(func: &Editor<'_>, inst: Inst) -> bool {
 
 impl Plan {
     fn describe(&self) -> &'static str {
-        if self.family.members.len() > 1 { "joined a value's lifetime with its copies'" } else { "shortened a lifetime" }
+        if self.family.members.len() > 1 {
+            "joined a value's lifetime with its copies'"
+        } else {
+            "shortened a lifetime"
+        }
     }
 
     fn apply(self, func: &mut Editor<'_>, lifetimes: &Lifetimes<'_>) {

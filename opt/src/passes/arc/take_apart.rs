@@ -33,17 +33,26 @@ const MOST_CUTS: usize = 24;
 pub fn run(func: &mut Editor<'_>, cx: &mut Context<'_>) {
     let lifetimes = Lifetimes::new(func, cx);
     for root in lifetimes.owned_values(func) {
-        let is_opened = |&user: &Inst| matches!(func[user].instruction, Instruction::BeginBorrow { .. } | Instruction::ProjectBox { .. });
+        let is_opened = |&user: &Inst| {
+            matches!(func[user].instruction, Instruction::BeginBorrow { .. } | Instruction::ProjectBox { .. })
+        };
         if !func.users(root).iter().any(is_opened) || !func.users(root).iter().any(|&user| is_destroy(func, user)) {
             continue;
         }
         let mut tried = InstList::new();
         while tried.len() < MOST_CUTS {
-            let Some(needs) = lifetimes.needs(func, root).ok().filter(|needs| !lifetimes.is_pinned(func, root, needs)) else { break };
+            let Some(needs) = lifetimes.needs(func, root).ok().filter(|needs| !lifetimes.is_pinned(func, root, needs))
+            else {
+                break;
+            };
             let Some(copy) = first_copy(func, &lifetimes, root, &needs, &tried) else { break };
             tried.push(copy);
-            match Cut::find(func, &lifetimes, root, &needs, copy).and_then(|cut| Parts::behind(func, &cut, root, &needs)) {
-                Ok(parts) if cx.allow(func[copy].location, "took a dying value apart") => parts.apply(func, &lifetimes, &needs),
+            match Cut::find(func, &lifetimes, root, &needs, copy)
+                .and_then(|cut| Parts::behind(func, &cut, root, &needs))
+            {
+                Ok(parts) if cx.allow(func[copy].location, "took a dying value apart") => {
+                    parts.apply(func, &lifetimes, &needs)
+                }
                 Ok(_) => {}
                 Err(obstacle) => cx.missed(func[copy].location, format_args!("copied a part: {obstacle}")),
             }
@@ -52,11 +61,21 @@ pub fn run(func: &mut Editor<'_>, cx: &mut Context<'_>) {
 }
 
 fn is_copy(func: &Editor<'_>, inst: Inst) -> bool {
-    matches!(func[inst].instruction, Instruction::CopyValue { .. } | Instruction::Load { qualifier: LoadQualifier::Copy, .. })
+    matches!(
+        func[inst].instruction,
+        Instruction::CopyValue { .. } | Instruction::Load { qualifier: LoadQualifier::Copy, .. }
+    )
 }
 
-fn first_copy(func: &Editor<'_>, lifetimes: &Lifetimes<'_>, root: Value, needs: &Needs, tried: &[Inst]) -> Option<Inst> {
-    let copies = needs.uses.iter().filter(|need| need.operand != root && is_copy(func, need.inst)).map(|need| need.inst);
+fn first_copy(
+    func: &Editor<'_>,
+    lifetimes: &Lifetimes<'_>,
+    root: Value,
+    needs: &Needs,
+    tried: &[Inst],
+) -> Option<Inst> {
+    let copies =
+        needs.uses.iter().filter(|need| need.operand != root && is_copy(func, need.inst)).map(|need| need.inst);
     let fresh = copies.filter(|copy| !tried.contains(copy) && !lifetimes.cfg.is_dead_end(func.parent(*copy)));
     fresh.min_by_key(|&copy| (lifetimes.cfg.rank(func.parent(copy)), lifetimes.order.key(func, copy)))
 }
@@ -70,7 +89,13 @@ struct Cut<'a> {
 }
 
 impl<'a> Cut<'a> {
-    fn find(func: &Editor<'_>, lifetimes: &'a Lifetimes<'a>, root: Value, needs: &Needs, mut at: Inst) -> Result<Self, &'static str> {
+    fn find(
+        func: &Editor<'_>,
+        lifetimes: &'a Lifetimes<'a>,
+        root: Value,
+        needs: &Needs,
+        mut at: Inst,
+    ) -> Result<Self, &'static str> {
         let range = lifetimes.range(func, root, needs.uses.iter().map(|need| need.inst));
         while range.contains(at) {
             let home = func.parent(at);
@@ -84,7 +109,9 @@ impl<'a> Cut<'a> {
             } else if later.iter().all(|&block| lifetimes.dominators().dominates(home, block)) {
                 return Ok(Self { lifetimes, at, later });
             }
-            let Some(above) = lifetimes.dominators().parent(home).and_then(|block| func.last_inst(block)) else { break };
+            let Some(above) = lifetimes.dominators().parent(home).and_then(|block| func.last_inst(block)) else {
+                break;
+            };
             at = above;
         }
         Err("no one point comes before all the later uses")
@@ -148,7 +175,9 @@ impl Parts {
                     parts.tree[part].uses.push((user, value));
                 }
                 // A trivial value that was read before the cut stays valid.
-                let is_tied = |&result: &Value| is_later || func[result].ownership != Ownership::None || func[result].ty.is_address();
+                let is_tied = |&result: &Value| {
+                    is_later || func[result].ownership != Ownership::None || func[result].ty.is_address()
+                };
                 for (step, result) in projections.into_iter().flatten().filter(|(_, result)| is_tied(result)) {
                     pending.push((result, step.map_or(part, |step| parts.inner(part, step))));
                 }
@@ -186,7 +215,8 @@ impl Parts {
     /// A box that is destroyed right after its whole content is copied has been taken apart already.
     fn saves_copy(&self, func: &Editor<'_>) -> bool {
         let is_done = |copy: Inst| {
-            func.next_inst(copy).is_some_and(|next| func[next].instruction == Instruction::DestroyValue { value: self.root })
+            func.next_inst(copy)
+                .is_some_and(|next| func[next].instruction == Instruction::DestroyValue { value: self.root })
                 && matches!(self.tree[0].inner[..], [(Step::Content, content)] if self.tree[content].uses.iter().any(|used| used.0 == copy))
         };
         self.tree.iter().flat_map(|part| &part.uses).any(|&(user, _)| is_copy(func, user) && !is_done(user))
@@ -285,9 +315,14 @@ fn projections(func: &Editor<'_>, cut: &Cut<'_>, user: Inst, value: Value, usage
         DestructureStruct { .. } | DestructureTuple { .. } => {
             Some((0..).zip(&func[user].results).map(|(field, &result)| (Some(Step::Field(field)), result)).collect())
         }
-        &UncheckedEnumData { case, .. } if cut.knows(func, func.result(user)) || cut.at == user => only(Some(Step::Payload(case))),
+        &UncheckedEnumData { case, .. } if cut.knows(func, func.result(user)) || cut.at == user => {
+            only(Some(Step::Payload(case)))
+        }
         SwitchEnum { cases, default, .. } if !cut.precedes(func, user) => {
-            let targets = cases.iter().map(|case| (Some(Step::Payload(case.case)), case.target)).chain(default.map(|block| (None, block)));
+            let targets = cases
+                .iter()
+                .map(|case| (Some(Step::Payload(case.case)), case.target))
+                .chain(default.map(|block| (None, block)));
             let params = targets.filter_map(|(step, block)| Some((step, *func.params(block).first()?)));
             Some(params.filter(|&(_, param)| cut.knows(func, param)).collect())
         }

@@ -1,0 +1,58 @@
+//! The passes over explicit retains and releases, and what they share: which values name the same references.
+
+pub mod narrow;
+pub mod pair;
+pub mod sink;
+
+use silo_ir::{Inst, Instruction, Value};
+
+use crate::Editor;
+use crate::analysis::cast_operand;
+use crate::edit::{aggregate_parts, extracted_field};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Change {
+    Retain,
+    Release,
+}
+
+/// What an instruction does to the counts of its operand, if that is all it does.
+fn count_change(func: &Editor<'_>, inst: Inst) -> Option<(Change, Value)> {
+    match func[inst].instruction {
+        Instruction::StrongRetain { value } | Instruction::RetainValue { value } => Some((Change::Retain, value)),
+        Instruction::StrongRelease { value } | Instruction::ReleaseValue { value } => Some((Change::Release, value)),
+        _ => None,
+    }
+}
+
+/// As [`count_change`], with the operand's identity root.
+fn root_change(func: &Editor<'_>, inst: Inst) -> Option<(Change, Value)> {
+    count_change(func, inst).map(|(change, value)| (change, identity_root(func, value)))
+}
+
+/// The earliest value that holds exactly the same references, so that counting the one is counting the other.
+fn identity_root(func: &Editor<'_>, value: Value) -> Value {
+    std::iter::successors(Some(value), |&value| same_references(func, value)).last().unwrap_or(value)
+}
+
+fn same_references(func: &Editor<'_>, value: Value) -> Option<Value> {
+    use Instruction::*;
+    let instruction = &func[func.defining_inst(value).or_else(|| func.defining_terminator(value))?].instruction;
+    if let Some(parts) = aggregate_parts(instruction) {
+        let mut counted = parts.iter().copied().filter(|&part| !func.is_trivial(func[part].ty));
+        return counted.next().filter(|_| counted.next().is_none());
+    }
+    if let Some((whole, field)) = extracted_field(instruction) {
+        let mut types = (0..).zip(func.declarations.field_types(func[whole].ty));
+        return types.all(|(index, ty)| index == field || func.is_trivial(ty)).then_some(whole);
+    }
+    match *instruction {
+        Enum { payload, .. } => payload,
+        UncheckedEnumData { value, .. } | SwitchEnum { value, .. } | CheckedCastBr { value, .. } => Some(value),
+        ConvertFunction { value, .. } | UnconditionalCheckedCast { value, .. } | MarkDependence { value, .. } => {
+            Some(value)
+        }
+        RefToBridgeObject { value, .. } | BridgeObjectToRef { value, .. } => Some(value),
+        _ => cast_operand(instruction),
+    }
+}
