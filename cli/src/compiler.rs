@@ -5,6 +5,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use silo_codegen::Listing;
+use silo_harness::behaviour::Behaviour;
+use silo_harness::validate::validate;
 use silo_ir::verify::verify;
 use silo_ir::{Dialect, FileId, Module, OrderedMap, SourceMap, Stage, text};
 use silo_opt::{OptLevel, Pipeline, Report, Watcher};
@@ -19,6 +21,8 @@ pub struct Options {
     /// The names of passes to leave out.
     pub disabled_passes: Vec<String>,
     pub manager: silo_opt::Options,
+    /// With this as its input, the program is interpreted all through each pipeline, and must keep its behaviour.
+    pub validation_input: Option<Vec<u8>>,
     /// Chooses the snapshots that the report gets.
     pub watcher: Option<Arc<Watcher>>,
     /// Whether the generated program reports its retains, releases and allocations.
@@ -147,6 +151,7 @@ impl Compiler {
     pub fn run_passes(&mut self, stage: &'static str, module: &mut Module, pipeline: Pipeline) -> Result<()> {
         let pipeline = self.options.disabled_passes.iter().fold(pipeline, |pipeline, name| pipeline.without(name));
         let pipeline = self.options.watcher.clone().into_iter().fold(pipeline, Pipeline::watched);
+        self.validate(module, &pipeline)?;
         let report = self.timed(stage, |this| pipeline.run(module, this.options.manager))?;
         // The limit is on the whole compilation.
         let rewrites = report.passes.values().map(|pass| pass.rewrites).sum();
@@ -167,6 +172,15 @@ impl Compiler {
     fn back_end_options(&self) -> silo_codegen::Options {
         let Options { level, count_rc, manager, .. } = self.options;
         silo_codegen::Options { optimise: level != OptLevel::O0, count_rc, verify: manager.verify_each }
+    }
+
+    fn validate(&self, module: &Module, pipeline: &Pipeline) -> Result<()> {
+        let Some(input) = &self.options.validation_input else { return Ok(()) };
+        let expected = Behaviour::of(module, input, None).map_err(|symptom| {
+            Error::usage(format_args!("cannot validate a program that is wrong already: {symptom}"))
+        })?;
+        let earlier_rewrites = self.report.passes.values().map(|pass| pass.rewrites).sum();
+        validate(module, &expected, pipeline, input, earlier_rewrites).map_err(Error::input)
     }
 
     pub fn timed<T>(&mut self, stage: &'static str, work: impl FnOnce(&mut Self) -> T) -> T {

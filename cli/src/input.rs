@@ -49,6 +49,12 @@ pub fn read(path: &Path) -> Result<String> {
     })
 }
 
+/// What a program is to read, which is nothing without a file.
+pub fn for_program(path: Option<&Path>) -> Result<Vec<u8>> {
+    let refuse = |path, error| Error::input(format_args!("cannot read `{}`: {error}", display_name(path)));
+    path.map_or(Ok(Vec::new()), |path| read_bounded(path).map_err(|error| refuse(path, error)))
+}
+
 fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {
     let source: Box<dyn Read> =
         if is_standard_input(path) { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };

@@ -34,6 +34,7 @@ fn execute(commands: &str, path: &Path) -> Outcome<String> {
         let (status, args) = match &words[..] {
             ["silo", args @ ..] => (0, args),
             ["not", "silo", args @ ..] => (1, args),
+            ["trap", "silo", args @ ..] => (132, args),
             _ => return Err(format!("`{command}` does not run `silo`").into()),
         };
         let mut command = silo();

@@ -1,5 +1,6 @@
 //! The flags that several commands share.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::{Args, ValueEnum};
@@ -8,7 +9,7 @@ use silo_opt::{OptLevel, Pass, Pipeline, Watcher};
 
 use super::Session;
 use super::messages::Format;
-use crate::{Error, Options, Result};
+use crate::{Options, Result, input};
 
 #[derive(Args)]
 #[command(next_help_heading = "Pipeline")]
@@ -25,6 +26,9 @@ pub struct PipelineFlags {
     /// Verify the IR after every stage and pass
     #[arg(long)]
     verify_each: bool,
+    /// Interpret the program all through the pipeline, with this input, and name any rewrite that changes what it does
+    #[arg(long, value_name = "INPUT", num_args = 0..=1, require_equals = true)]
+    validate: Option<Option<PathBuf>>,
     /// Allow only the first N optional rewrites, and name the last
     #[arg(long, value_name = "N")]
     bisect_limit: Option<u64>,
@@ -59,7 +63,7 @@ enum Level {
 impl PipelineFlags {
     /// Runs `work` with these options, and then reports on it as they ask.
     pub fn apply<T>(&self, session: &mut Session, work: impl FnOnce(&mut Session) -> Result<T>) -> Result<T> {
-        session.compiler.options = self.options(&session.passes)?;
+        session.compiler.options = self.options(session)?;
         let result = work(session);
         self.report(session);
         result
@@ -70,15 +74,8 @@ impl PipelineFlags {
         self.level.is_some() || self.passes.is_some()
     }
 
-    fn options(&self, known: &[Pass]) -> Result<Options> {
-        let find = |name: &String| {
-            let unknown =
-                || Error::usage(format_args!("there is no pass named `{name}`: see `silo opt --list-passes`"));
-            known.iter().find(|pass| pass.name == name).copied().ok_or_else(unknown)
-        };
-        let pipeline_of = |names: &Vec<String>| -> Result<Pipeline> {
-            names.iter().filter(|name| !name.is_empty()).map(find).collect()
-        };
+    fn options(&self, session: &Session) -> Result<Options> {
+        let pipeline_of = |names: &Vec<String>| session.passes_named(names).map(Pipeline::from_iter);
         pipeline_of(&self.disable_pass)?;
         pipeline_of(&self.print_after)?;
         Ok(Options {
@@ -91,6 +88,7 @@ impl PipelineFlags {
                 bisect_limit: self.bisect_limit,
             },
             watcher: self.watcher(),
+            validation_input: self.validate.as_ref().map(|path| input::for_program(path.as_deref())).transpose()?,
             ..Options::default()
         })
     }

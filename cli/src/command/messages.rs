@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use anstream::{AutoStream, ColorChoice};
 use clap::ValueEnum;
+use indicatif::{ProgressBar, ProgressFinish};
 use serde_json::{Value, json};
 use silo_ir::{Diagnostic, Location, Severity, SourceMap, Span};
 use silo_opt::{Remark, RemarkKind, Report, Snapshot};
@@ -30,6 +31,11 @@ pub struct Messages {
 /// If standard error cannot be written to, there is nobody left to tell.
 pub fn say(line: impl Display) {
     _ = io::stderr().write_all(format!("{line}\n").as_bytes());
+}
+
+/// Shows only on a terminal, and leaves nothing behind.
+pub fn progress(length: usize) -> ProgressBar {
+    ProgressBar::new(length as u64).with_finish(ProgressFinish::AndClear)
 }
 
 impl Messages {

@@ -4,6 +4,7 @@
 //! | --- | --- |
 //! | `arguments`, `inputs` | the flags that several commands share |
 //! | `build`, `check`, `fmt`, `opt`, `run` | one command each |
+//! | `fuzz`, `reduce` | the same, for the research harness |
 //! | `messages` | all that goes to standard error |
 //! | `output` | all that goes to standard output or to a file |
 
@@ -11,10 +12,12 @@ mod arguments;
 mod build;
 mod check;
 mod fmt;
+mod fuzz;
 mod inputs;
 mod messages;
 mod opt;
 mod output;
+mod reduce;
 mod run;
 
 use std::num::NonZeroUsize;
@@ -63,6 +66,8 @@ enum Command {
     Check(check::Check),
     Fmt(fmt::Fmt),
     Opt(opt::Opt),
+    Fuzz(fuzz::Fuzz),
+    Reduce(reduce::Reduce),
     /// Print a completion script for a shell
     Completions {
         shell: clap_complete::Shell,
@@ -75,6 +80,17 @@ struct Session {
     /// Those that may be named on the command line.
     passes: Vec<Pass>,
     messages: Messages,
+}
+
+impl Session {
+    fn passes_named(&self, names: &[String]) -> Result<Vec<Pass>> {
+        let find = |name: &String| {
+            let unknown =
+                || Error::usage(format_args!("there is no pass named `{name}`: see `silo opt --list-passes`"));
+            self.passes.iter().find(|pass| pass.name == name).copied().ok_or_else(unknown)
+        };
+        names.iter().filter(|name| !name.is_empty()).map(find).collect()
+    }
 }
 
 /// Runs the command that this process was given. `extra_passes` may be named wherever Silo's own may.
@@ -112,6 +128,8 @@ impl Command {
             Self::Check(check) => check.execute(session)?,
             Self::Fmt(fmt) => fmt.execute(session)?,
             Self::Opt(opt) => opt.execute(session)?,
+            Self::Fuzz(fuzz) => fuzz.execute(session)?,
+            Self::Reduce(reduce) => reduce.execute(session)?,
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Arguments::command(), "silo", &mut script);

@@ -114,6 +114,11 @@ impl Pipeline {
         Self { watcher: Some(watcher), ..self }
     }
 
+    /// Each module pass and each sweep, as a pipeline of its own. Only between these is the module whole.
+    pub fn each_step(&self) -> impl Iterator<Item = Self> {
+        self.steps.iter().map(|step| Self { steps: vec![step.clone()], watcher: self.watcher.clone() })
+    }
+
     /// Each pass, in the order of its place in the pipeline.
     pub fn passes(&self) -> impl Iterator<Item = &Pass> {
         self.steps.iter().flat_map(|step| match step {

@@ -35,7 +35,9 @@ impl Body<'_> {
         let Some(object) = self.find_value(|ty| declarations.class(ty).is_some()) else { return };
         let class = self.type_of(object);
         let methods = self.plan.functions.iter().filter_map(|planned| match planned.purpose {
-            Purpose::Method(owner, selector) if declarations.is_subtype(class, owner) => Some((owner, selector, planned.ty)),
+            Purpose::Method(owner, selector) if declarations.is_subtype(class, owner) => {
+                Some((owner, selector, planned.ty))
+            }
             _ => None,
         });
         let Some((owner, selector, ty)) = pick(self.rng, &methods.collect::<Vec<_>>()) else { return };

@@ -77,7 +77,8 @@ impl Body<'_> {
 
     /// Leaves the innermost loop or the function, if a condition holds.
     pub fn exit_early(&mut self) {
-        let is_final = matches!(self.planned().purpose, Purpose::Main) || self.builder.func.signature().yields.is_some();
+        let is_final =
+            matches!(self.planned().purpose, Purpose::Main) || self.builder.func.signature().yields.is_some();
         let exited_loop = self.innermost_loop.filter(|_| is_final || self.one_in(2));
         if is_final && exited_loop.is_none() {
             return;
@@ -147,7 +148,12 @@ impl Body<'_> {
     }
 
     /// `write` is given each case, and its payload with the ownership of `value`.
-    pub fn switch(&mut self, value: Value, ty: Type, mut write: impl FnMut(&mut Self, u32, Option<Value>) -> Value) -> Value {
+    pub fn switch(
+        &mut self,
+        value: Value,
+        ty: Type,
+        mut write: impl FnMut(&mut Self, u32, Option<Value>) -> Value,
+    ) -> Value {
         let (declarations, switched) = (self.builder.declarations, self.type_of(value));
         let count = declarations.cases(switched).map_or(0, <[_]>::len) as u32;
         let arms: Vec<_> = (0..count).map(|_| self.builder.func.add_block()).collect();
@@ -155,7 +161,8 @@ impl Body<'_> {
         self.builder.push(Instruction::SwitchEnum { value, cases, default: None });
         self.join(&arms, ty, |body, index| {
             let (case, ownership) = (index as u32, body.ownership(value));
-            let payload = declarations.payload_type(switched, case).map(|ty| body.builder.param(arms[index], ty, ownership));
+            let payload =
+                declarations.payload_type(switched, case).map(|ty| body.builder.param(arms[index], ty, ownership));
             let is_indirect = declarations.cases(switched).is_some_and(|cases| cases[index].is_indirect);
             let payload = payload.map(|payload| if is_indirect { body.unbox(payload) } else { payload });
             write(body, case, payload)

@@ -39,7 +39,9 @@ impl Body<'_> {
                 self.builder.value(Instruction::StrongCopyWeakValue { value })
             }
             // Its object has often died, and then this traps.
-            TypeKind::Reference { .. } if self.one_in(8) => self.builder.value(Instruction::StrongCopyUnownedValue { value }),
+            TypeKind::Reference { .. } if self.one_in(8) => {
+                self.builder.value(Instruction::StrongCopyUnownedValue { value })
+            }
             TypeKind::Existential(_) if depth > 0 => {
                 let targets: Vec<_> = self.plan.types.iter().copied().filter(|ty| ty.box_content().is_none()).collect();
                 let to = pick(self.rng, &targets).unwrap_or(ty);
@@ -71,7 +73,8 @@ impl Body<'_> {
                 body.digest(view, depth)
             });
         }
-        let copy = self.access(place, AccessKind::Read, |body, address| body.builder.load(address, LoadQualifier::Copy));
+        let copy =
+            self.access(place, AccessKind::Read, |body, address| body.builder.load(address, LoadQualifier::Copy));
         let digest = self.digest(copy, depth);
         self.builder.destroy(copy);
         digest

@@ -16,16 +16,14 @@ mod values;
 use std::sync::LazyLock;
 
 use fastrand::Rng;
-use silo_ir::{Builder, Function, FunctionAttributes, Location, Module, SourceMap, sym, text};
+use silo_ir::{Builder, Function, FunctionAttributes, Module, SourceMap, sym, text};
 
 use plan::{Plan, Purpose};
 use scopes::Body;
 
-const PRELUDE_FILE: &str = "prelude.sil";
-
 static PRELUDE: LazyLock<Module> = LazyLock::new(|| {
     let mut sources = SourceMap::default();
-    let file = sources.add(PRELUDE_FILE, include_str!("prelude.sil"));
+    let file = sources.add("prelude.sil", include_str!("prelude.sil"));
     text::parse(&sources, file).expect("the prelude parses")
 });
 
@@ -40,10 +38,7 @@ pub fn generate(seed: u64) -> Module {
             _ => FunctionAttributes::empty(),
         };
         let mut func = Function::new(planned.name, planned.ty, FunctionAttributes::OSSA | hint);
-        let mut builder = Builder::with_entry(&mut func, &module.declarations);
-        // A location in the module's own file is not printed.
-        builder.location = Some(Location::new(PRELUDE_FILE.into(), 1, 1));
-        Body::new(builder, &mut rng, &plan, index).write();
+        Body::new(Builder::with_entry(&mut func, &module.declarations), &mut rng, &plan, index).write();
         func
     };
     let functions: Vec<_> = plan.functions.iter().enumerate().map(write).collect();

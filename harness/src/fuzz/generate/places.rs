@@ -19,7 +19,12 @@ enum Root {
     /// By its index among the locals.
     Variable(usize),
     Global(Symbol, Type),
-    Field { object: Value, owner: Type, field: u32, is_let: bool },
+    Field {
+        object: Value,
+        owner: Type,
+        field: u32,
+        is_let: bool,
+    },
     Content(Value),
 }
 
@@ -74,7 +79,11 @@ impl Body<'_> {
             next += 1;
             if self.is_aggregate(whole.ty) {
                 let parts = (0..).zip(self.builder.declarations.field_types(whole.ty));
-                places.extend(parts.map(|(field, ty)| Place { path: [&whole.path[..], &[field]].concat(), ty, ..whole }));
+                places.extend(parts.map(|(field, ty)| Place {
+                    path: [&whole.path[..], &[field]].concat(),
+                    ty,
+                    ..whole
+                }));
             }
         }
         places.retain(|place| is_wanted(place.ty));
@@ -106,11 +115,16 @@ impl Body<'_> {
                 *is_locked = true;
                 (*address, self.rng.bool().then_some(Enforcement::Static))
             }
-            Root::Global(name, ty) => (self.builder.value(Instruction::GlobalAddr { name, ty }), Some(Enforcement::Dynamic)),
+            Root::Global(name, ty) => {
+                (self.builder.value(Instruction::GlobalAddr { name, ty }), Some(Enforcement::Dynamic))
+            }
             Root::Field { object, owner, field, is_let } => {
                 let view = self.borrow(object);
                 let object = self.upcast(view, owner);
-                (self.builder.value(Instruction::RefElementAddr { object, field }), (!is_let).then_some(Enforcement::Dynamic))
+                (
+                    self.builder.value(Instruction::RefElementAddr { object, field }),
+                    (!is_let).then_some(Enforcement::Dynamic),
+                )
             }
             Root::Content(value) => {
                 let value = self.borrow(value);

@@ -58,7 +58,11 @@ impl Plan {
         (0..planner.rng.usize(..3)).for_each(|_| planner.add_global());
         (0..planner.rng.usize(1..6)).for_each(|_| planner.add_plain_function());
         let main = FunctionType::new(Representation::Thin, Vec::new(), Type::unit());
-        planner.plan.functions.push(Planned { name: Module::entry_name(), ty: Type::function(main), purpose: Purpose::Main });
+        planner.plan.functions.push(Planned {
+            name: Module::entry_name(),
+            ty: Type::function(main),
+            purpose: Purpose::Main,
+        });
         planner.plan
     }
 }
@@ -139,7 +143,9 @@ impl Planner<'_> {
             table.deinit = Some(self.add_function("deinit", signature, Purpose::Deinit));
         }
         let inherited = self.plan.functions.iter().find_map(|planned| match planned.purpose {
-            Purpose::Method(owner, selector) if Some(owner) == superclass => Some((selector, planned.ty.as_function()?)),
+            Purpose::Method(owner, selector) if Some(owner) == superclass => {
+                Some((selector, planned.ty.as_function()?))
+            }
             _ => None,
         });
         let (selector, mut signature) = match inherited {

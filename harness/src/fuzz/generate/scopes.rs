@@ -28,7 +28,11 @@ pub enum Local {
     Value(Value),
     Borrow(Value),
     /// Initialised memory that nothing else can reach. `is_own` if it is a stack slot to be destroyed and freed.
-    Variable { address: Value, is_own: bool, is_locked: bool },
+    Variable {
+        address: Value,
+        is_own: bool,
+        is_locked: bool,
+    },
     Access(Value),
     Coroutine(Value),
     Moved,

@@ -1,7 +1,9 @@
 //! The kinds of statement, and those that need no new blocks.
 
 use fastrand::Rng;
-use silo_ir::{AccessKind, Attributes, BuiltinOp, Instruction, LoadQualifier, Ownership, StoreQualifier, Type, Value, sym};
+use silo_ir::{
+    AccessKind, Attributes, BuiltinOp, Instruction, LoadQualifier, Ownership, StoreQualifier, Type, Value, sym,
+};
 
 use super::int;
 use super::scopes::Body;
@@ -109,7 +111,8 @@ impl Body<'_> {
         let needed = needs(place.ty)?;
         // The place may lie in any object in scope, so only what is no object may be moved into it.
         let is_holder = needed.box_content().is_some() || self.builder.declarations.class(needed).is_some();
-        let value = if place.is_local() || !is_holder { self.make(needed) } else { self.scoped(|body| body.make(needed)) };
+        let value =
+            if place.is_local() || !is_holder { self.make(needed) } else { self.scoped(|body| body.make(needed)) };
         Some(self.access(&place, AccessKind::Modify, |body, address| write(body, value, address)))
     }
 
@@ -137,7 +140,8 @@ impl Body<'_> {
         let declarations = self.builder.declarations;
         let is_object = |ty: Type| declarations.class(ty.wrapped().unwrap_or(ty)).is_some();
         let Some(place) = self.find_place(AccessKind::Modify, is_object) else { return };
-        let flag = self.access(&place, AccessKind::Modify, |body, address| body.builder.value(Instruction::IsUnique { address }));
+        let flag = self
+            .access(&place, AccessKind::Modify, |body, address| body.builder.value(Instruction::IsUnique { address }));
         let number = self.builtin(BuiltinOp::ZeroExtend, &[flag], int());
         self.print(number);
     }

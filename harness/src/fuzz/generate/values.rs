@@ -33,11 +33,14 @@ impl Body<'_> {
 
     fn construct(&mut self, ty: Type, depth: u8) -> Value {
         let declarations = self.builder.declarations;
-        let parts = |body: &mut Self| declarations.field_types(ty).map(|field| body.make_within(field, depth)).collect();
+        let parts =
+            |body: &mut Self| declarations.field_types(ty).map(|field| body.make_within(field, depth)).collect();
         let instruction = match ty.kind() {
             _ if ty == int() => return self.integer(depth),
             _ if declarations.class(ty).is_some() => return self.instance(ty, depth),
-            TypeKind::Nominal { name, args } if *name == sym!("List") => return self.call_prelude("list_empty", args, &[]),
+            TypeKind::Nominal { name, args } if *name == sym!("List") => {
+                return self.call_prelude("list_empty", args, &[]);
+            }
             TypeKind::Nominal { .. } => match declarations.cases(ty) {
                 Some(cases) => {
                     let case = match (depth, ty.wrapped()) {
@@ -159,7 +162,10 @@ impl Body<'_> {
         }
         let operands = [(); 2].map(|()| self.make_within(int(), depth - 1));
         let (op, args) = match kind {
-            6 => (pick(self.rng, &[SAddChecked, SSubChecked, SMulChecked]), operands.map(|operand| self.low_bits(operand, 16))),
+            6 => (
+                pick(self.rng, &[SAddChecked, SSubChecked, SMulChecked]),
+                operands.map(|operand| self.low_bits(operand, 16)),
+            ),
             7 => {
                 let (bits, one) = (self.low_bits(operands[1], 3), self.literal(1));
                 (pick(self.rng, &[SDiv, UDiv, SRem, URem]), [operands[0], self.builtin(Add, &[bits, one], int())])
@@ -167,7 +173,8 @@ impl Body<'_> {
             8 => {
                 let narrow = Type::nominal(["Int8", "UInt16", "Int32"][self.rng.usize(..3)].into(), []);
                 let args = operands.map(|operand| self.builtin(Truncate, &[operand], narrow));
-                let (op, widen) = ([Add, Mul, Shl, AShr, LShr][self.rng.usize(..5)], [SignExtend, ZeroExtend][self.rng.usize(..2)]);
+                let (op, widen) =
+                    ([Add, Mul, Shl, AShr, LShr][self.rng.usize(..5)], [SignExtend, ZeroExtend][self.rng.usize(..2)]);
                 let narrowed = self.builtin(op, &args, narrow);
                 return self.builtin(widen, &[narrowed], int());
             }

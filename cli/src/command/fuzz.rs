@@ -1,0 +1,87 @@
+//! `silo fuzz`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use indicatif::ParallelProgressIterator;
+use rayon::prelude::*;
+use silo_harness::fuzz::{Failure, Fuzzer, Route, Verdict, generate};
+use silo_ir::text;
+
+use super::messages::{progress, say};
+use super::{Session, output};
+use crate::{Error, Result};
+
+/// Test the passes and the back end on random programs
+///
+/// Each program must behave in the same way at -O0, at -O2 and after passes in random order, in the interpreter and as
+/// native code. A failure is reduced and saved as a file test.
+#[derive(Args)]
+pub struct Fuzz {
+    /// The seed of the first program; each later one has the next
+    #[arg(long, default_value_t = 1, value_name = "N")]
+    seed: u64,
+    /// How many programs to test
+    #[arg(long, default_value_t = 100, value_name = "N")]
+    count: u32,
+    /// Test only this list of passes
+    #[arg(long, value_delimiter = ',', value_name = "PASS,…")]
+    passes: Option<Vec<String>>,
+    /// Use only the interpreter
+    #[arg(long)]
+    no_native: bool,
+    /// The folder to save failures in
+    #[arg(short, long, default_value = ".", value_name = "FOLDER")]
+    output: PathBuf,
+    /// Reduce and save at most this many failures, and only list the others
+    #[arg(long, default_value_t = 5, value_name = "N")]
+    keep: usize,
+    /// Print the programs, and test nothing
+    #[arg(long)]
+    print: bool,
+}
+
+impl Fuzz {
+    pub fn execute(self, session: &Session) -> Result<()> {
+        let seed = |index: u32| self.seed.wrapping_add(index.into());
+        if self.print {
+            return (0..self.count).try_for_each(|index| output::print(text::print(&generate(seed(index)))));
+        }
+        let route = self.passes.as_deref().map(|names| session.passes_named(names)).transpose()?.map(Route::Passes);
+        let command = (!self.no_native).then(std::env::current_exe).transpose().map_err(Error::input)?;
+        let fuzzer = Fuzzer { passes: session.passes.clone(), route, command };
+        // A panic is a finding, which the fuzzer reports once.
+        std::panic::set_hook(Box::new(|_| {}));
+
+        let bar = progress(self.count as usize);
+        let verdicts: Vec<_> =
+            (0..self.count).into_par_iter().progress_with(bar).map(|it| fuzzer.test(seed(it))).collect();
+        let (mut trapped, mut wasted, mut failures) = (0, 0, Vec::new());
+        for verdict in verdicts {
+            match verdict {
+                Verdict::Passed { trapped: is_trapped } => trapped += usize::from(is_trapped),
+                Verdict::Wasted => wasted += 1,
+                Verdict::Failed(failure) => failures.push(*failure),
+            }
+        }
+        let failed = failures.len();
+        for failure in failures.split_off(self.keep.min(failed)) {
+            say(format_args!("seed {}: {}", failure.seed, failure.symptom.detail.lines().next().unwrap_or_default()));
+        }
+        let reports: Vec<_> = failures.into_par_iter().map(|failure| self.save(fuzzer.reduce(failure))).collect();
+        reports.into_iter().try_for_each(|report| report.map(say))?;
+
+        let passed = self.count as usize - failed - wasted;
+        output::print(format!("{passed} passed ({trapped} ended in a trap), {failed} failed, {wasted} wasted\n"))?;
+        if failed == 0 { Ok(()) } else { Err(Error::input("some programs were miscompiled")) }
+    }
+
+    /// Gives what to tell the user.
+    fn save(&self, failure: Failure) -> Result<String> {
+        let (path, explanation) = (self.output.join(format!("fuzz-{}.sil", failure.seed)), failure.explanation());
+        std::fs::create_dir_all(&self.output)
+            .map_err(|error| Error::input(format_args!("cannot make `{}`: {error}", self.output.display())))?;
+        output::write(Some(&path), failure.file_test(&explanation), output::Kind::Plain)?;
+        Ok(format!("seed {}, saved as {}: {explanation}", failure.seed, path.display()))
+    }
+}

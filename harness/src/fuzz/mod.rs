@@ -1,0 +1,133 @@
+//! Holds the compiler against the interpreter, on random programs.
+//!
+//! Each program is interpreted as it was written. It then takes several [`Route`]s through the passes, with the verifier
+//! after each pass, and must behave the same at the end of each stage and in native code, leak nothing, and read back
+//! from its text. A failure is reduced, blamed on one rewrite, and written out as a file test.
+
+mod generate;
+mod route;
+
+use std::path::PathBuf;
+
+use fastrand::Rng;
+use silo_ir::{Module, text};
+use silo_opt::{OptLevel, Pass};
+
+pub use generate::generate;
+pub use route::Route;
+
+use crate::behaviour::{Behaviour, Symptom, SymptomKind, without_panic};
+use crate::reduce::{reduce, without_locations};
+use crate::validate::validate;
+use route::{reparsed, verified};
+
+/// A program that takes longer is not worth its time.
+const STEP_LIMIT: u64 = 100_000;
+const RANDOM_ROUTES: usize = 2;
+
+pub struct Fuzzer {
+    /// What random routes are made of.
+    pub passes: Vec<Pass>,
+    /// The only route to take, in the place of the standard and random ones.
+    pub route: Option<Route>,
+    /// The `silo` command that runs native code, in a process that may crash. Without one, none is run.
+    pub command: Option<PathBuf>,
+}
+
+pub enum Verdict {
+    /// With whether the program stopped early at a trap, which tests less.
+    Passed {
+        trapped: bool,
+    },
+    /// The program ran too long to be tested.
+    Wasted,
+    Failed(Box<Failure>),
+}
+
+pub struct Failure {
+    pub seed: u64,
+    pub symptom: Symptom,
+    /// Absent if the program is wrong before any pass has run.
+    pub route: Option<Route>,
+    pub module: Module,
+}
+
+impl Fuzzer {
+    pub fn test(&self, seed: u64) -> Verdict {
+        let raw = generate(seed);
+        let failed = |module, route, symptom| Verdict::Failed(Box::new(Failure { seed, symptom, route, module }));
+        let (module, expected) = match instantiated(&raw).and_then(|module| Ok((reference(&module)?, module))) {
+            Ok((expected, module)) => (module, expected),
+            Err(Symptom { kind: SymptomKind::Endless, .. }) => return Verdict::Wasted,
+            Err(symptom) => return failed(raw, None, symptom),
+        };
+        for route in self.routes(seed) {
+            if let Err(symptom) = route.check(&module, &expected, self.command.as_deref()) {
+                return failed(module, Some(route), symptom);
+            }
+        }
+        Verdict::Passed { trapped: expected.status != 0 }
+    }
+
+    fn routes(&self, seed: u64) -> Vec<Route> {
+        let mut rng = Rng::with_seed(!seed);
+        let standard = [OptLevel::O0, OptLevel::O2].map(Route::Standard).into_iter();
+        let all = || standard.chain((0..RANDOM_ROUTES).map(|_| Route::random(&mut rng, &self.passes))).collect();
+        self.route.clone().map_or_else(all, |route| vec![route])
+    }
+
+    /// Shrinks the program, and the list of passes if there is one, while the same kind of symptom remains.
+    pub fn reduce(&self, failure: Failure) -> Failure {
+        let Failure { seed, mut symptom, route: Some(mut route), module } = failure else { return failure };
+        // Native code is slow to try, so it takes part only if the interpreter sees nothing.
+        let is_interpreted = reference(&module).is_ok_and(|expected| route.check(&module, &expected, None).is_err());
+        let command = self.command.as_deref().filter(|_| !is_interpreted);
+        let mut still_fails = |module: &Module, route: &Route| {
+            let found = reference(module).ok().and_then(|expected| route.check(module, &expected, command).err());
+            found.filter(|found| found.kind == symptom.kind).map(|found| symptom = found).is_some()
+        };
+        route.shorten(|route| still_fails(&module, route));
+        let module = reduce(module, |module| still_fails(module, &route));
+        route.shorten(|route| still_fails(&module, route));
+        Failure { seed, symptom, route: Some(route), module }
+    }
+}
+
+fn instantiated(raw: &Module) -> Result<Module, Symptom> {
+    let raw = verified(reparsed(raw, "raw.sil")?)?;
+    let module = without_panic(|| silo_opt::instantiate(raw))?.map_err(|error| SymptomKind::InvalidIr.with(error))?;
+    verified(reparsed(&without_locations(module), "fuzz.sil")?)
+}
+
+fn reference(module: &Module) -> Result<Behaviour, Symptom> {
+    Behaviour::of(module, b"", Some(STEP_LIMIT))
+}
+
+impl Failure {
+    /// The symptom, with the pass and the rewrite that cause it if the interpreter can tell.
+    pub fn explanation(&self) -> String {
+        let blame = self.route.as_ref().zip(reference(&self.module).ok()).and_then(|(route, expected)| {
+            let [first, second] = route.stages();
+            validate(&self.module, &expected, &first.then(second), b"", 0).err()
+        });
+        blame.map_or_else(|| self.symptom.to_string(), |blame| blame.to_string())
+    }
+
+    /// A file test that fails until the fault is mended.
+    pub fn file_test(&self, explanation: &str) -> String {
+        let flags = self.route.as_ref().map(|route| format!(" {}", route.flags().join(" "))).unwrap_or_default();
+        let mut lines = vec![format!("Found by `silo fuzz --seed {} --count 1`:", self.seed)];
+        lines.extend(explanation.lines().map(|line| format!("  {line}")));
+        if let Ok(expected) = reference(&self.module) {
+            let traps = if expected.status == 0 { "" } else { "trap " };
+            let engines = [" --interpret", ""].map(|engine| format!("RUN: {traps}silo run %s{engine}{flags}"));
+            lines.extend(engines);
+            lines.extend(String::from_utf8_lossy(&expected.output).lines().map(|line| format!("CHECK-NEXT: {line}")));
+            lines.push(if expected.status == 0 { "CHECK-NOT: ..." } else { "CHECK-NEXT: Fatal error" }.to_owned());
+        } else {
+            lines.extend(["RUN: silo run %s --interpret".to_owned(), "CHECK-NOT: error".to_owned()]);
+        }
+        let header: Vec<_> = lines.iter().map(|line| format!("// {line}\n")).collect();
+        header.concat() + &text::print(&self.module)
+    }
+}
