@@ -1,0 +1,13 @@
+//! What declarations mean: their types, generic scopes, superclasses and conformances.
+
+mod associated;
+mod derive;
+mod hierarchy;
+mod members;
+mod scopes;
+mod types;
+mod witness;
+
+pub use derive::derive_conformances;
+pub use members::{Signature, accessor_of, passing, strength};
+pub use types::{Mode, TypeResolver, requirements_of};

@@ -1,0 +1,69 @@
+//! Matches the arguments of a call to parameters, by their labels.
+
+use std::ops::Range;
+
+use silo_ir::{Span, Symbol, Type};
+use smallvec::SmallVec;
+
+use crate::typed::Param;
+
+#[derive(Clone, Copy)]
+pub struct Argument {
+    pub label: Option<Symbol>,
+    pub ty: Type,
+    pub span: Span,
+    pub is_inout: bool,
+    pub is_trailing: bool,
+}
+
+impl Argument {
+    pub fn plain(ty: Type, span: Span) -> Self {
+        Self { label: None, ty, span, is_inout: false, is_trailing: false }
+    }
+}
+
+/// For each parameter, the arguments that it takes: none if it has its default, and any number if it is variadic.
+pub type Slots = SmallVec<[Range<usize>; 4]>;
+
+pub fn match_arguments(params: &[Param], args: &[Argument]) -> Option<Slots> {
+    let is_optional = |param: &Param| param.has_default || param.is_variadic;
+    let first_trailing = args.iter().position(|arg| arg.is_trailing);
+    let mut next = 0;
+    let mut slots = Slots::new();
+    for (position, param) in params.iter().enumerate() {
+        let takes = args.get(next).is_some_and(|arg| {
+            if Some(next) != first_trailing {
+                return arg.label == param.label;
+            }
+            // The first trailing closure has no label. It passes over a parameter that can do without it, unless that
+            // takes a function and no later one would go empty.
+            let takes_function = !param.is_autoclosure && param.ty.wrapped().unwrap_or(param.ty).as_function().is_some();
+            let still_required = params[position + 1..].iter().filter(|later| !is_optional(later)).count();
+            !is_optional(param) || takes_function && still_required < args.len() - next
+        });
+        let start = next;
+        next += usize::from(takes);
+        while takes && param.is_variadic && args.get(next).is_some_and(|arg| arg.label.is_none() && !arg.is_trailing) {
+            next += 1;
+        }
+        if !takes && !is_optional(param) {
+            return None;
+        }
+        slots.push(start..next);
+    }
+    (next == args.len()).then_some(slots)
+}
+
+/// Labels as in `f(from:_:)`.
+pub fn spell_labels(labels: impl Iterator<Item = Option<Symbol>>) -> String {
+    labels.map(|label| format!("{}:", label.map_or("_", Symbol::as_str))).collect()
+}
+
+/// The type that each argument of a parameter converts to.
+pub fn argument_type(param: &Param) -> Type {
+    match param.ty.as_function() {
+        Some(function) if param.is_autoclosure => function.result(),
+        _ if param.is_variadic => crate::check::special::array_element(param.ty).unwrap_or(param.ty),
+        _ => param.ty,
+    }
+}

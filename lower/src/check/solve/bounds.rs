@@ -1,0 +1,116 @@
+//! The types that a variable could have, going by what converts to it and what it converts to.
+
+use silo_ir::{TupleElement, Type, TypeKind};
+
+use super::relate::opened;
+use super::{Constraint, Conversion, Literal, Origin, Solved, Solver, VarId, as_var};
+use crate::check::special;
+
+#[derive(Default)]
+pub(super) struct Bounds {
+    pub lower: Vec<Type>,
+    pub upper: Vec<Type>,
+    /// An upper bound that any other choice would have to copy a collection to reach.
+    preferred: Option<Type>,
+    takes_nil: bool,
+    /// Some value that converts to it has no type yet.
+    pub is_waiting: bool,
+}
+
+impl Solver<'_> {
+    pub(super) fn bounds(&self, var: VarId) -> Bounds {
+        let mut bounds = Bounds::default();
+        for constraint in self.constraints_on(var) {
+            let &Constraint::Convert(from, to, conversion) = constraint else { continue };
+            let (from, to) = (self.shallow(from), self.shallow(to));
+            match self.origin(from) {
+                _ if as_var(from) == Some(var) => {
+                    if as_var(to).is_none() {
+                        bounds.upper.push(to);
+                        bounds.preferred = bounds.preferred.or((conversion == Conversion::Elements).then_some(to));
+                    }
+                }
+                None if bounds.lower.last() == Some(&from) => {}
+                None => bounds.lower.push(from),
+                Some(Origin::Literal(literal)) => bounds.takes_nil |= literal == Literal::Nil,
+                Some(Origin::Closure | Origin::Implicit) => {}
+                Some(_) => bounds.is_waiting = true,
+            }
+        }
+        bounds
+    }
+
+    /// The types to try for a variable that values convert to, the likeliest first. A hole is a new variable.
+    pub(super) fn options_from_below(&self, var: VarId, bounds: &Bounds) -> Vec<Type> {
+        if bounds.lower.is_empty() {
+            return Vec::new();
+        }
+        let join = self.join(&bounds.lower);
+        let join = join.map(|ty| if bounds.takes_nil && ty.wrapped().is_none() { Type::optional(ty) } else { ty });
+        let mut options: Vec<_> = bounds.preferred.into_iter().chain(join.map(|ty| self.opened_if_needed(var, ty))).collect();
+        let wider = join.filter(|_| bounds.is_waiting).map(Type::optional);
+        let mixed = (self.var(var).origin == Origin::Element).then(special::any);
+        for ty in bounds.upper.iter().copied().chain(wider).chain(mixed) {
+            if !options.contains(&ty) {
+                options.push(ty);
+            }
+        }
+        if options.is_empty() && !matches!(self.var(var).origin, Origin::Branches) {
+            options.push(bounds.lower[0]);
+        }
+        options
+    }
+
+    /// An existential that does not itself meet a generic parameter's requirements is passed as its dynamic type.
+    fn opened_if_needed(&self, var: VarId, ty: Type) -> Type {
+        let is_unmet = |constraint: &Constraint| match *constraint {
+            Constraint::Conforms(_, protocol) => self.checker.conformance_conditions(&self.generics, ty, protocol).is_none(),
+            _ => false,
+        };
+        let is_argument = |constraint: &Constraint| matches!(constraint, Constraint::Convert(from, _, Conversion::Plain) if self.shallow(*from) == ty);
+        let is_opened = ty.as_existential().is_some()
+            && matches!(self.var(var).origin, Origin::Generic(_))
+            && self.constraints_on(var).any(is_unmet)
+            && self.constraints_on(var).filter(|constraint| is_argument(constraint)).count() == 1;
+        if is_opened { opened(self.resolve(ty), format!("argument{}", var.0).into()) } else { ty }
+    }
+
+    /// The most specific type that all of these convert to.
+    fn join(&self, types: &[Type]) -> Option<Type> {
+        let first = self.resolve(types[0]);
+        let is_exact = types[1..].iter().all(|&other| self.resolve(other) == first);
+        if is_exact && (first.as_tuple().is_none() || self.is_resolved(first)) {
+            return Some(first);
+        }
+        let hole = special::hole();
+        if types.iter().any(|ty| ty.wrapped().is_some()) {
+            return Some(Type::optional(hole));
+        }
+        if let Some(elements) = first.as_tuple() {
+            let labelled = types.iter().filter_map(|ty| ty.as_tuple()).find(|elements| elements.iter().any(|each| each.label.is_some()));
+            let labels = labelled.unwrap_or(elements).iter().map(|element| TupleElement { label: element.label, ty: hole });
+            return Some(Type::new(TypeKind::Tuple(labels.collect())));
+        }
+        if types.iter().all(|&ty| special::array_element(ty).is_some()) {
+            return Some(special::array(hole));
+        }
+        if !types.iter().all(|&ty| self.is_resolved(ty)) {
+            return Some(types.iter().copied().find(|&ty| self.is_resolved(ty)).unwrap_or(first));
+        }
+        let types: Vec<_> = types.iter().map(|&ty| self.resolve(ty)).collect();
+        let instance = first.instance();
+        let ancestors = self.checker.ancestry(&self.generics, instance.unwrap_or(first));
+        let ancestors = ancestors.map(|class| if instance.is_some() { class.metatype() } else { class });
+        let span = self.vars[0].span;
+        let covers_all = |&upper: &Type| types.iter().all(|&ty| self.checker.is_subtype(&self.generics, ty, upper, span));
+        let general = types.iter().copied().filter(|ty| ty.as_nominal().is_none());
+        ancestors.chain(general).find(covers_all)
+    }
+
+    /// Binds a variable, and follows that through.
+    pub(super) fn assume(&mut self, var: VarId, ty: Type) -> Solved {
+        let span = self.var(var).span;
+        let ty = if special::mentions(ty, special::hole()) { ty.map_children(|_| self.fresh(Origin::Plain, span)) } else { ty };
+        self.add(Constraint::Equal(Type::new(TypeKind::Variable(var.0)), ty), span)
+    }
+}

@@ -1,0 +1,251 @@
+//! The meanings that a site could have, going by names and labels alone.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use silo_ir::{ParameterConvention, Symbol, Type, TypeList, sym};
+
+use super::arguments::{Slots, match_arguments, spell_labels};
+use super::{Candidate, Constraint, Lookup, Origin, Reason, Site, SiteId, Solved, Solver, Target, as_var};
+use crate::check::generics::Generics;
+use crate::check::index::ValueName;
+use crate::check::lookup::Fixity;
+use crate::check::{Fault, special};
+use crate::syntax::ast::Modifiers;
+use crate::typed::{Member, Owner, Param, Passing, Program};
+
+/// What every kind of target has, in terms of its own generic parameters.
+pub(super) struct Shape<'a> {
+    pub generics: Option<Arc<Generics>>,
+    pub owner: Option<Owner>,
+    pub params: Cow<'a, [Param]>,
+    pub result: Type,
+}
+
+fn plain_param(label: Option<Symbol>, ty: Type) -> Param {
+    let passing = Passing::Default;
+    Param { label, ty, passing, has_default: false, is_variadic: false, is_autoclosure: false, is_escaping: true }
+}
+
+impl<'a> Solver<'a> {
+    /// `None` for a variable whose type is being inferred from this very use.
+    pub(super) fn shape(&self, target: &Target) -> Option<Shape<'a>> {
+        let value = |result| Shape { generics: None, owner: None, params: Cow::Borrowed(&[]), result };
+        Some(match *target {
+            Target::Member(member) => {
+                let (header, generics) = self.checker.header(member)?;
+                Shape { generics: Some(generics.clone()), owner: header.owner, params: Cow::Borrowed(&header.params), result: header.result }
+            }
+            Target::Case { nominal, index } => self.case_shape(nominal, index as usize),
+            Target::Nested(_, ref nested) => {
+ let signature = &nested.signature;
+                Shape { generics: Some(signature.generics.clone()), params: signature.params.clone().into(), ..value(signature.result) }
+            }
+            Target::Function(ty) => {
+                let function = ty.as_function()?;
+                let params = function.params.iter().map(|param| Param {
+                    passing: if param.convention == ParameterConvention::Inout { Passing::Inout } else { Passing::Default },
+                    ..plain_param(None, param.ty)
+                });
+                Shape { params: params.collect(), ..value(function.result()) }
+            }
+            Target::Element(_, ty) => value(ty),
+            Target::Optional { ty, is_forced } => value(self.shallow(ty).wrapped().filter(|_| is_forced).unwrap_or(ty)),
+        })
+    }
+
+    fn case_shape(&self, nominal: Symbol, index: usize) -> Shape<'a> {
+        let entry = &self.checker.index.types[&nominal];
+        let written = entry.cases[index].1.payload;
+        let types: TypeList = match (self.checker.nominal(nominal).cases[index].payload, written) {
+            (Some(only), [param]) if param.label.is_none() => [only].into_iter().collect(),
+            (payload, _) => payload.map(special::children).unwrap_or_default(),
+        };
+        let params = written.iter().zip(types).map(|(param, ty)| Param { has_default: param.default.is_some(), ..plain_param(param.label, ty) });
+        let self_type = self.checker.self_type(nominal);
+        Shape {
+            generics: Some(self.checker.generics_of(Some(entry.context()))),
+            owner: Some(Owner { nominal, self_type, generic_count: entry.param_names.len() as u32, is_static: true }),
+            params: params.collect(),
+            result: self_type,
+        }
+    }
+
+    /// Whether the target itself takes arguments.
+    pub(super) fn is_callable(&self, target: &Target) -> bool {
+        match *target {
+            Target::Member(Member::Func(_)) | Target::Nested(..) | Target::Function(_) => true,
+            Target::Member(Member::Storage(id)) => self.checker.index.storages[id].variable().is_none(),
+            Target::Case { nominal, index } => !self.checker.index.types[&nominal].cases[index as usize].1.payload.is_empty(),
+            Target::Element(..) | Target::Optional { .. } => false,
+        }
+    }
+
+    pub(super) fn slots(&self, site: &Site, params: &[Param]) -> Option<Slots> {
+        let one_each = || (0..params.len()).map(|position| position..position + 1).collect();
+        let labels = params.iter().map(|param| param.label);
+        match (&site.args, &site.labels) {
+            (args, Some(written)) => (labels.eq(written.iter().copied()) && args.as_ref().is_none_or(|args| args.len() == params.len())).then(one_each),
+            (Some(args), _) if site.is_operator() => (args.len() == params.len()).then(one_each),
+            (Some(args), _) if site.requirement.is_some() => labels.eq(args.iter().map(|arg| arg.label)).then(one_each),
+            (Some(args), _) => match_arguments(params, args),
+            (None, None) => Some(one_each()),
+        }
+    }
+
+    /// Whether a target could take the site's arguments, whatever their types.
+    pub fn fits_labels(&self, site: &Site, target: &Target) -> bool {
+        let Some(shape) = self.shape(target) else { return true };
+        if self.is_callable(target) {
+            return self.slots(site, &shape.params).is_some();
+        }
+        let ty = self.unwrapped(shape.result);
+        site.args.is_none()
+            || ty.as_nominal().is_none()
+            || !self.checker.members_named(&self.generics, ty, sym!("callAsFunction")).is_empty()
+    }
+
+    pub(super) fn candidates(&self, id: SiteId) -> Solved<Vec<Candidate>> {
+        let site = &self.sites[id.0];
+        let (name, span) = (site.name.name, site.name.span);
+        let mut all = self.look_up(site)?;
+        let is_accessible = |candidate: &Candidate| match (&candidate.target, site.requirement) {
+            (&Target::Member(member), Some((requirement, _))) => self.checker.can_witness(member, requirement),
+            (&Target::Member(member), None) => self.checker.may_access(member, [Modifiers::PRIVATE, Modifiers::FILEPRIVATE], self.context, span),
+            _ => true,
+        };
+        let any_found = !all.is_empty();
+        all.retain(is_accessible);
+        if any_found && all.is_empty() {
+            return Err(self.refuse(format!("'{name}' is private, and cannot be used here"), span));
+        }
+        let is_variable = |candidate: &Candidate| !self.is_callable(&candidate.target);
+        if site.args.is_none() && site.labels.is_none() && all.iter().any(is_variable) {
+            all.retain(is_variable);
+        }
+        let first = all.first().cloned();
+        let is_overloaded = all.len() > 1;
+        all.retain(|candidate| self.fits_labels(site, &candidate.target));
+        if all.is_empty() { Err(self.wrong_labels(site, first.filter(|_| !is_overloaded))) } else { Ok(all) }
+    }
+
+    fn wrong_labels(&self, site: &Site, only: Option<Candidate>) -> Box<super::Failure> {
+        let (name, span) = (site.name.name, site.name.span);
+        if site.is_operator() {
+            return self.no_overload(site);
+        }
+        let given = spell_labels(site.args.iter().flatten().map(|arg| arg.label));
+        let message = match only.and_then(|only| Some((self.shape(&only.target)?, self.is_callable(&only.target)))) {
+            Some((shape, _)) if special::mentions(shape.result, special::invalid()) => return self.fail(Reason::Other(Fault::REPORTED), span),
+            Some((shape, true)) => {
+                format!("'{name}' takes the arguments ({}), not ({given})", spell_labels(shape.params.iter().map(|param| param.label)))
+            }
+            Some(_) => format!("'{name}' is not a function"),
+            None => format!("no '{name}' takes the arguments ({given})"),
+        };
+        self.refuse(message, span)
+    }
+
+    pub(super) fn no_overload(&self, site: &Site) -> Box<super::Failure> {
+        let operands = self.operands(site).into_iter().flatten().map(|ty| self.presumed(ty));
+        self.fail(Reason::NoOverload(site.name.name, operands.collect()), site.name.span)
+    }
+
+    fn look_up(&self, site: &Site) -> Solved<Vec<Candidate>> {
+        let name = site.name.name;
+        let (base, name, found) = match site.lookup {
+            Lookup::Given(ref candidates) => return Ok(candidates.clone()),
+            Lookup::Operator(fixity) => return Ok(self.operators(site, fixity)),
+            Lookup::Member(base) => (base, name, self.members(self.shallow(base), site.name)),
+            Lookup::Implicit(base) => (self.unwrapped(base).metatype(), name, self.implicit_members(base, site)),
+            Lookup::Callee(callee) => {
+                let callee = self.shallow(callee);
+                if callee.as_function().is_some() {
+                    return Ok(vec![Candidate { target: Target::Function(callee), base: None }]);
+                }
+                let name = if callee.instance().is_some() { sym!("init") } else { sym!("callAsFunction") };
+                (callee, name, self.members(callee, crate::syntax::ast::Ident { name, ..site.name }))
+            }
+        };
+        if found.is_empty() { Err(self.fail(Reason::NoMember(self.resolve(base), name), site.name.span)) } else { Ok(found) }
+    }
+
+    pub fn members(&self, base: Type, name: crate::syntax::ast::Ident) -> Vec<Candidate> {
+        if let Some(elements) = base.as_tuple() {
+            let is_named = |(position, element): &(u32, &silo_ir::TupleElement)| {
+                element.label == Some(name.name) || name.name.as_str().parse() == Ok(*position)
+            };
+            let found = (0..).zip(elements).find(is_named);
+            return found.map(|(position, element)| Candidate { target: Target::Element(position, element.ty), base: Some(base) }).into_iter().collect();
+        }
+        let instance = base.instance().map(|instance| self.shallow(instance));
+        let all = self.checker.members_named(&self.generics, instance.unwrap_or(base), name.name).into_iter();
+        all.filter(|&value| self.checker.is_static_member(value, name.name) == instance.is_some() && !self.checker.is_hidden(value, name))
+            .map(|value| Candidate { target: value.into(), base: Some(base) })
+            .collect()
+    }
+
+    /// Where the type is an existential or still unknown, a protocol's extension may supply the type with the member.
+    fn implicit_members(&self, base: Type, site: &Site) -> Vec<Candidate> {
+        let base = self.shallow(base);
+        let protocols = match (base.as_existential(), as_var(base)) {
+            (Some(_), _) => base,
+            (_, Some(var)) => Type::existential(self.protocols_above(var)),
+            _ => {
+                let mut found = self.members(base.metatype(), site.name);
+                if found.is_empty() || site.name.name == sym!("init") {
+                    found.splice(0..0, base.wrapped().map(|wrapped| self.implicit_members(wrapped, site)).unwrap_or_default());
+                }
+                return found;
+            }
+        };
+        let all = self.checker.members_named(&self.generics, protocols, site.name.name).into_iter();
+        all.filter(|&value| self.checker.is_static_member(value, site.name.name) && self.checker.is_in_extension(value))
+            .map(|value| Candidate { target: value.into(), base: None })
+            .collect()
+    }
+
+    /// The protocols that a variable, or one that it converts to, must conform to.
+    fn protocols_above(&self, var: super::VarId) -> Vec<Symbol> {
+        let above = self.constraints_on(var).filter_map(|constraint| match *constraint {
+            Constraint::Convert(_, to, _) => as_var(self.shallow(to)).filter(|&other| other != var),
+            _ => None,
+        });
+        let constraints = above.chain([var]).flat_map(|var| self.constraints_on(var));
+        constraints.filter_map(|constraint| if let Constraint::Conforms(_, protocol) = constraint { Some(*protocol) } else { None }).collect()
+    }
+
+    /// Operators are found in the types of the operands and of the result, and among the globals.
+    fn operators(&self, site: &Site, fixity: Fixity) -> Vec<Candidate> {
+        let operands = self.operands(site).unwrap_or_default();
+        let mut owners: Vec<_> = operands.iter().copied().filter(|&ty| self.origin(ty).is_none()).collect();
+        owners.extend(site.requirement.map(|(_, conformer)| conformer));
+        if owners.is_empty() {
+            let result = self.shallow(site.result);
+            let result = result.as_function().filter(|_| site.args.is_none()).map_or(result, |function| function.result());
+            owners.extend(as_var(self.shallow(result)).map_or(vec![self.shallow(result)], |var| self.bounds(var).upper));
+        }
+        owners.extend(owners.clone().into_iter().map(|ty| self.unwrapped(ty)));
+        for operand in operands {
+            if let Some(Origin::Literal(literal)) = self.origin(operand)
+                && (self.origin(site.result).is_none() || !owners.iter().any(|&owner| self.can_express(owner, literal)))
+            {
+                let is_anchored = site.args.iter().flatten().any(|arg| self.can_express(self.unwrapped(arg.ty), literal));
+                owners.extend(literal.usual_types().into_iter().filter(|_| !is_anchored));
+            }
+        }
+        let mut found: Vec<ValueName> = Vec::new();
+        for (position, &owner) in owners.iter().enumerate() {
+            if !owners[..position].contains(&owner) && as_var(owner).is_none() {
+                let fresh = self.checker.members_named(&self.generics, owner, site.name.name);
+                found.extend(fresh.into_iter().filter(|value| !found.contains(value)).collect::<Vec<_>>());
+            }
+        }
+        found.extend(self.checker.index.global_namespaces(site.name.name, site.name.span).flat_map(|names| names.values_named(site.name.name)));
+        let has_fixity = |value: &ValueName| match *value {
+            ValueName::Member(Member::Func(id)) => site.args.is_none() || self.checker.fixity(id) == fixity,
+            _ => false,
+        };
+        found.into_iter().filter(has_fixity).map(|value| Candidate { target: value.into(), base: None }).collect()
+    }
+}

@@ -1,0 +1,91 @@
+//! Why a statement has no solution. Most failures only rule out an overload, so the words are chosen late.
+
+use silo_ir::{Diagnostic, Span, Symbol, Type, sym};
+
+use super::{Literal, Origin, Solver};
+use crate::check::{Fault, lookup, special};
+
+pub struct Failure {
+    pub(super) reason: Reason,
+    span: Span,
+}
+
+pub(super) enum Reason {
+    Mismatch(Type, Type),
+    DoesNotConform(Type, Symbol),
+    NotLiteral(Literal, Type),
+    NoMember(Type, Symbol),
+    NoOverload(Symbol, Vec<Type>),
+    ClosureArity { has: usize, wanted: usize },
+    Uninferred(Origin),
+    Other(Fault),
+}
+
+impl Solver<'_> {
+    pub(super) fn fail(&self, reason: Reason, span: Span) -> Box<Failure> {
+        Box::new(Failure { reason, span })
+    }
+
+    pub(super) fn mismatch(&self, from: Type, to: Type, span: Span) -> Box<Failure> {
+        self.fail(Reason::Mismatch(self.resolve(from), self.resolve(to)), span)
+    }
+
+    pub(super) fn refuse(&self, message: String, span: Span) -> Box<Failure> {
+        self.fail(Reason::Other(Diagnostic::error(span, message).into()), span)
+    }
+
+    /// A type for a message, in which a literal counts as its default type.
+    pub(super) fn presumed(&self, ty: Type) -> Type {
+        match self.origin(ty) {
+            Some(Origin::Literal(literal)) => literal.usual_types()[0],
+            _ => self.resolve(ty),
+        }
+    }
+
+    pub fn explain(&self, failure: Failure) -> Fault {
+        let is_invalid = std::cell::Cell::new(false);
+        let show = |ty: Type| {
+            is_invalid.set(is_invalid.get() || special::mentions(ty, special::invalid()));
+            self.checker.show(&self.generics, ty)
+        };
+        let message = match failure.reason {
+            Reason::Other(fault) => return fault,
+            Reason::Mismatch(from, to) if from.wrapped() == Some(to) => {
+                format!("a value of the optional type '{}' must be unwrapped to be used as '{}'", show(from), show(to))
+            }
+            Reason::Mismatch(from, to) => format!("cannot convert a value of type '{}' to '{}'", show(from), show(to)),
+            Reason::DoesNotConform(ty, protocol) => format!("'{}' does not conform to '{protocol}'", show(ty)),
+            Reason::NotLiteral(literal, ty) => format!("cannot convert {} to '{}'", literal.description(), show(ty)),
+            Reason::NoMember(ty, name) => self.missing_member(ty, name, &show),
+            Reason::NoOverload(name, args) => {
+                let args: Vec<_> = args.into_iter().map(|ty| format!("'{}'", show(ty))).collect();
+                match args.join(if lookup::is_operator(name) { " and " } else { ", " }) {
+                    args if lookup::is_operator(name) => format!("operator '{name}' cannot be applied to {args}"),
+                    args if args.is_empty() => format!("no '{name}' has the type that is needed here"),
+                    args => format!("no '{name}' takes {args} and has the type that is needed here"),
+                }
+            }
+            Reason::ClosureArity { has, wanted } => format!("the closure has {has} parameters, but is given {wanted}"),
+            Reason::Uninferred(Origin::Generic(name)) => format!("cannot infer the generic parameter '{name}'"),
+            Reason::Uninferred(Origin::Implicit) => "cannot infer the type that this member belongs to".to_owned(),
+            Reason::Uninferred(_) => "cannot infer this type; write it out".to_owned(),
+        };
+        if is_invalid.get() { Fault::REPORTED } else { Diagnostic::error(failure.span, message).into() }
+    }
+
+    fn missing_member(&self, base: Type, name: Symbol, show: &dyn Fn(Type) -> String) -> String {
+        let has = |ty: Type| !self.checker.members_named(&self.generics, ty, name).is_empty();
+        let owner = base.instance().unwrap_or(base);
+        let entry = owner.as_nominal().and_then(|(name, _)| self.checker.index.types.get(&name));
+        match base.wrapped() {
+            Some(wrapped) if has(wrapped) => format!("a value of the optional type '{}' must be unwrapped to use its member '{name}'", show(base)),
+            _ if name == sym!("callAsFunction") => format!("cannot call a value of type '{}'", show(base)),
+            _ if has(owner) && base == owner => format!("'{name}' belongs to the type '{}', not to an instance", show(owner)),
+            _ if has(owner) => format!("'{name}' belongs to an instance of '{}', not to the type", show(owner)),
+            _ if entry.is_some_and(|entry| self.checker.index.is_library(entry.decl.span)) => {
+                format!("'{}' has no member '{name}' (if it has in Swift, that member is not supported)", show(owner))
+            }
+            _ => format!("'{}' has no member '{name}'", show(owner)),
+        }
+    }
+}

@@ -1,0 +1,292 @@
+//! Equality, conversion and conformance between types.
+
+use std::sync::Arc;
+
+use silo_ir::{Existential, FunctionType, Parameter, ParameterConvention, Span, Symbol, Type, TypeKind, sym};
+
+use super::{ClosureShape, Constraint, Conversion, Literal, Origin, Reason, Solved, Solver, VarId, as_var};
+use crate::check::generics::is_abstract;
+use crate::check::special;
+use crate::syntax::ast::{Modifiers, NominalKind};
+
+impl Solver<'_> {
+    pub(super) fn unify(&mut self, left: Type, right: Type, span: Span) -> Solved {
+        let (left, right) = (self.shallow(left), self.shallow(right));
+        if left == right {
+            return Ok(());
+        }
+        // Of two variables, the one that knows more about itself stays.
+        let knowledge = |var: VarId| match self.var(var).origin {
+            Origin::Plain => 0,
+            Origin::Output => 1,
+            Origin::Generic(_) | Origin::Element => 2,
+            _ => 3,
+        };
+        let (var, other) = match (as_var(left), as_var(right)) {
+            (Some(first), Some(second)) if knowledge(first) > knowledge(second) => (second, left),
+            (Some(var), _) => (var, right),
+            (_, Some(var)) => (var, left),
+            _ if same_form(left, right) => {
+                return parts(left).into_iter().zip(parts(right)).try_for_each(|(left, right)| self.unify(left, right, span));
+            }
+            _ => return Err(self.mismatch(left, right, span)),
+        };
+        let mut occurs = false;
+        self.free_vars(other, &mut |found| occurs |= found == var);
+        if occurs {
+            return Err(self.mismatch(left, right, span));
+        }
+        self.bind(var, other);
+        Ok(())
+    }
+
+    pub(super) fn convert(&mut self, from: Type, to: Type, conversion: Conversion, span: Span) -> Solved {
+        let (from, to) = (self.shallow(from), self.shallow(to));
+        if from == to || conversion == Conversion::Result && (to.is_unit() || from == special::never()) {
+            return Ok(());
+        }
+        let inner = if conversion == Conversion::Elements { conversion } else { Conversion::Plain };
+        if as_var(to).is_some() {
+            return self.sleep(Constraint::Convert(from, to, conversion), span, [to].into_iter().chain(as_var(from).map(|_| from)));
+        }
+        if let Some(origin) = self.origin(from) {
+            let adopts = match origin {
+                Origin::Implicit | Origin::Branches => true,
+                Origin::Literal(Literal::Nil) => to.as_existential().is_none(),
+                Origin::Literal(_) | Origin::Closure if let Some(wrapped) = to.wrapped() => {
+                    self.score.optionals += 1;
+                    return self.convert(from, wrapped, inner, span);
+                }
+                Origin::Literal(_) | Origin::Closure => to.as_existential().is_none(),
+                _ => !self.has_subtypes(to),
+            };
+            return if adopts { self.unify(from, to, span) } else { self.sleep(Constraint::Convert(from, to, conversion), span, [from]) };
+        }
+        if let Some(wrapped) = to.wrapped() {
+            return match from.wrapped() {
+                Some(content) if self.optional_depth(from) >= self.optional_depth(to) => self.convert(content, wrapped, inner, span),
+                _ => {
+                    self.score.optionals += 1;
+                    self.convert(from, wrapped, inner, span)
+                }
+            };
+        }
+        match (from.kind(), to.kind()) {
+            (_, TypeKind::Existential(existential)) => {
+                self.score.erasures += 1 + u32::from(to == special::any());
+                self.erase(from, existential, span)
+            }
+            (TypeKind::Existential(_), TypeKind::Opened { existential, .. }) => self.unify(from, *existential, span),
+            (TypeKind::Tuple(sources), TypeKind::Tuple(targets)) if labels_agree(sources, targets) => {
+                sources.iter().zip(targets).try_for_each(|(source, target)| self.convert(source.ty, target.ty, inner, span))
+            }
+            (TypeKind::Function(source), TypeKind::Function(target)) => self.convert_function(source, target, span),
+            (TypeKind::Metatype { instance: source, .. }, TypeKind::Metatype { instance: target, .. }) => {
+                let target = self.shallow(*target);
+                match target.as_existential() {
+                    Some(existential) => self.erase(*source, existential, span),
+                    None if as_var(target).is_some() => self.convert(*source, target, inner, span),
+                    None if matches!(target.kind(), TypeKind::Opened { .. }) => self.convert(*source, target, inner, span),
+                    None if self.checker.kind_of(target) == Some(NominalKind::Class) => self.inherit(*source, target, span),
+                    None => self.unify(*source, target, span),
+                }
+            }
+            (TypeKind::Nominal { name, args: sources }, TypeKind::Nominal { name: other, args: targets }) if name == other && is_covariant(*name) => {
+                let (last, before) = (sources.len() - 1, self.score.total());
+                (0..last).try_for_each(|position| self.unify(sources[position], targets[position], span))?;
+                self.convert(sources[last], targets[last], Conversion::Elements, span)?;
+                self.score.collections += u32::from(self.score.total() > before);
+                Ok(())
+            }
+            _ if self.checker.kind_of(to) == Some(NominalKind::Class) => self.inherit(from, to, span),
+            _ => self.unify(from, to, span),
+        }
+    }
+
+    fn optional_depth(&self, ty: Type) -> usize {
+        std::iter::successors(self.shallow(ty).wrapped(), |&inner| self.shallow(inner).wrapped()).count()
+    }
+
+    /// Whether a value of any other type converts to this one.
+    fn has_subtypes(&self, ty: Type) -> bool {
+        match ty.kind() {
+            TypeKind::Nominal { name, args } if is_covariant(*name) => args.last().is_some_and(|&last| self.has_subtypes(self.shallow(last))),
+            TypeKind::Nominal { name, .. } => {
+                let entry = self.checker.index.types.get(name);
+                *name == sym!("Optional") || entry.is_some_and(|entry| entry.kind() == NominalKind::Class && !entry.decl.modifiers.contains(Modifiers::FINAL))
+            }
+            TypeKind::Tuple(elements) => !elements.is_empty(),
+            TypeKind::Builtin(_) | TypeKind::Param(_) | TypeKind::Member { .. } => false,
+            _ => true,
+        }
+    }
+
+    fn erase(&mut self, from: Type, existential: &Existential, span: Span) -> Solved {
+        let from = self.shallow(from);
+        let from = if from.as_existential().is_some() { opened(from, sym!("converted")) } else { from };
+        for requirement in crate::check::declare::requirements_of(Type::param(0), existential) {
+            let constraint = match requirement {
+                silo_ir::Requirement::Conforms(_, protocol) => Constraint::Conforms(from, protocol),
+                silo_ir::Requirement::Inherits(_, class) => Constraint::Inherits(from, class),
+                silo_ir::Requirement::Same(path, fixed) => Constraint::Equal(self.open(path, &[from], span)?, fixed),
+            };
+            self.require(constraint, span)?;
+        }
+        Ok(())
+    }
+
+    fn convert_function(&mut self, source: &FunctionType, target: &FunctionType, span: Span) -> Solved {
+        if source.params.len() != target.params.len() || source.error.is_some() && target.error.is_none() {
+            return Err(self.mismatch(Type::function(source.clone()), Type::function(target.clone()), span));
+        }
+        for (own, given) in source.params.iter().zip(&target.params) {
+            self.pass(*given, *own, span)?;
+        }
+        self.convert(source.result(), target.result(), Conversion::Plain, span)
+    }
+
+    fn pass(&mut self, given: Parameter, own: Parameter, span: Span) -> Solved {
+        match own.convention {
+            _ if own.convention != given.convention => Err(self.mismatch(given.ty, own.ty, span)),
+            ParameterConvention::Inout => self.unify(given.ty, own.ty, span),
+            _ => self.convert(given.ty, own.ty, Conversion::Plain, span),
+        }
+    }
+
+    pub(super) fn inherit(&mut self, ty: Type, class: Type, span: Span) -> Solved {
+        let ty = self.shallow(ty);
+        if as_var(ty).is_some() {
+            return self.sleep(Constraint::Inherits(ty, class), span, [ty]);
+        }
+        let name = |ty: Type| ty.as_nominal().map(|(name, _)| name);
+        let found = self.checker.ancestry(&self.generics, ty).find(|&ancestor| name(ancestor) == name(class));
+        self.unify(found.unwrap_or(ty), class, span)
+    }
+
+    pub(super) fn conform(&mut self, ty: Type, protocol: Symbol, span: Span) -> Solved {
+        let ty = self.shallow(ty);
+        if as_var(ty).is_some() {
+            return self.sleep(Constraint::Conforms(ty, protocol), span, [ty]);
+        }
+        let checker = self.checker;
+        let conditions = checker.conformance_conditions(&self.generics, ty, protocol);
+        match conditions.map(|(conditions, args)| self.require_all(conditions, args, span)) {
+            Some(Ok(())) => Ok(()),
+            _ => Err(self.fail(Reason::DoesNotConform(self.resolve(ty), protocol), span)),
+        }
+    }
+
+    pub(super) fn member_type(&mut self, base: Type, name: Symbol, span: Span) -> Solved<Type> {
+        let base = self.shallow(base);
+        if as_var(base).is_some() {
+            let result = self.fresh(Origin::Output, span);
+            self.sleep(Constraint::Associated { base, name, result }, span, [base])?;
+            return Ok(result);
+        }
+        if is_abstract(base) {
+            return Ok(self.checker.normalise(&self.generics, self.resolve(base).member(name)));
+        }
+        match self.checker.associated_witness(&self.generics, base, name) {
+            Some((witness, args)) => self.open(witness, args, span),
+            None => Err(self.fail(Reason::NoMember(self.resolve(base), name), span)),
+        }
+    }
+
+    pub(super) fn associate(&mut self, base: Type, name: Symbol, result: Type, span: Span) -> Solved {
+        if self.origin(base).is_some() {
+            return self.sleep(Constraint::Associated { base, name, result }, span, [base]);
+        }
+        let found = self.member_type(base, name, span)?;
+        self.require(Constraint::Equal(found, result), span)
+    }
+
+    pub(super) fn flatten(&mut self, inner: Type, result: Type, span: Span) -> Solved {
+        match self.shallow(inner) {
+            inner if as_var(inner).is_some() => self.sleep(Constraint::Flatten { inner, result }, span, [inner]),
+            inner if inner.wrapped().is_some() => self.require(Constraint::Equal(inner, result), span),
+            inner => self.require(Constraint::Equal(Type::optional(inner), result), span),
+        }
+    }
+
+    /// Fits a closure to the function type that it has been given. Several parameters may take one tuple apart.
+    pub(super) fn shape_closure(&mut self, ty: Type, shape: Arc<ClosureShape>, span: Span) -> Solved {
+        let ty = self.shallow(ty);
+        if as_var(ty).is_some() {
+            return self.sleep(Constraint::Closure(ty, shape), span, [ty]);
+        }
+        let Some(function) = ty.as_function().filter(|function| function.error.is_some() || !shape.throws) else {
+            return Err(self.mismatch(shape.ty(), ty, span));
+        };
+        let given = match function.params[..] {
+            [only] if shape.params.len() != 1 && self.origin(only.ty).is_some() => {
+                return self.sleep(Constraint::Closure(ty, shape), span, [only.ty]);
+            }
+            [only] if shape.params.len() != 1 && let Some(elements) = self.shallow(only.ty).as_tuple() => {
+                elements.iter().map(|element| Parameter::new(element.ty, ParameterConvention::Guaranteed)).collect()
+            }
+            _ => function.params.clone(),
+        };
+        if given.len() != shape.params.len() {
+            return Err(self.fail(Reason::ClosureArity { has: shape.params.len(), wanted: function.params.len() }, span));
+        }
+        for (given, &own) in given.into_iter().zip(&shape.params) {
+            match self.origin(own.ty) {
+                Some(Origin::Plain) if !shape.is_declared => self.unify(own.ty, given.ty, span)?,
+                _ if self.origin(given.ty).is_some() && own.convention == given.convention && !shape.is_declared => self.unify(own.ty, given.ty, span)?,
+                _ => self.pass(given, own, span)?,
+            }
+        }
+        match self.origin(shape.result) {
+            Some(Origin::Plain) if !shape.is_declared => self.unify(shape.result, function.result(), span),
+            _ => self.require(Constraint::Convert(shape.result, function.result(), Conversion::Plain), span),
+        }
+    }
+}
+
+impl ClosureShape {
+    pub fn ty(&self) -> Type {
+        Type::function(FunctionType::closure(self.params.clone(), self.result, self.throws))
+    }
+}
+
+/// The dynamic type of an existential value.
+pub(super) fn opened(existential: Type, id: Symbol) -> Type {
+    Type::new(TypeKind::Opened { id, existential })
+}
+
+/// Whether a collection converts to one with a more general last argument.
+fn is_covariant(name: Symbol) -> bool {
+    name == sym!("Array") || name == sym!("Dictionary")
+}
+
+/// The children of a type. A function's result counts even if it is `()`.
+fn parts(ty: Type) -> silo_ir::TypeList {
+    match ty.as_function() {
+        Some(function) => function.params.iter().map(|param| param.ty).chain([function.result()]).collect(),
+        None => special::children(ty),
+    }
+}
+
+/// Whether two types differ at most in their children.
+fn same_form(left: Type, right: Type) -> bool {
+    match (left.kind(), right.kind()) {
+        (TypeKind::Nominal { name, .. }, TypeKind::Nominal { name: other, .. }) => name == other,
+        (TypeKind::Tuple(left), TypeKind::Tuple(right)) => {
+            left.iter().map(|element| element.label).eq(right.iter().map(|element| element.label))
+        }
+        (TypeKind::Function(left), TypeKind::Function(right)) => {
+            let conventions = |function: &'static FunctionType| function.params.iter().map(|param| param.convention);
+            left.error == right.error && conventions(left).eq(conventions(right))
+        }
+        (TypeKind::Existential(left), TypeKind::Existential(right)) => {
+            left.protocols == right.protocols && left.superclass.is_some() == right.superclass.is_some() && left.associated.len() == right.associated.len()
+        }
+        (TypeKind::Metatype { .. }, TypeKind::Metatype { .. }) => true,
+        _ => false,
+    }
+}
+
+/// A conversion may add and drop a tuple's labels, but not change them.
+fn labels_agree(left: &[silo_ir::TupleElement], right: &[silo_ir::TupleElement]) -> bool {
+    left.len() == right.len() && left.iter().zip(right).all(|(a, b)| a.label.is_none() || b.label.is_none() || a.label == b.label)
+}
