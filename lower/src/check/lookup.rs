@@ -96,6 +96,10 @@ impl Checker<'_> {
         }
     }
 
+    pub(super) fn is_initialiser(&self, member: Member) -> bool {
+        self.header(member).is_some_and(|(header, _)| header.name == sym!("init"))
+    }
+
     pub(super) fn fixity(&self, id: FuncId) -> Fixity {
         match self.index.funcs[id].decl.modifiers {
             modifiers if modifiers.contains(Modifiers::PREFIX) => Fixity::Prefix,

@@ -33,6 +33,8 @@ pub struct Checker<'a> {
     no_generics: Arc<Generics>,
     /// The type that is marked `@main`.
     entry_type: Option<Symbol>,
+    /// Whether `&&` or `||` can mean anything but `Bool`'s.
+    overloads_logic: bool,
     /// Each file of derived code, with the name of the type that it was derived for.
     derived_files: Vec<(FileId, Span)>,
     /// Faults in declarations, which belong to no one body.
@@ -68,10 +70,12 @@ impl<'a> Checker<'a> {
         }
         let entry_type = index.types.iter().find(|(_, entry)| has_attribute(entry.decl.attributes, "main"));
         let entry_type = entry_type.map(|(&name, _)| name);
+        let user_functions = index.funcs.keys().filter(|&id| index.is_user(index.funcs[id].decl.span));
+        let overloads_logic = user_functions.filter_map(|id| index.written(id)).any(|function| matches!(function.name.name.as_str(), "&&" | "||"));
         let (no_generics, reported, members, witnesses, specialisations, opaque_owners, revealed) = Default::default();
         #[rustfmt::skip]
         return Ok(Self {
-            index, sources, no_generics, entry_type, derived_files, reported, members, witnesses, specialisations,
+            index, sources, no_generics, entry_type, overloads_logic, derived_files, reported, members, witnesses, specialisations,
             opaque_owners, revealed,
         });
     }

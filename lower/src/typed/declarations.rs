@@ -128,6 +128,8 @@ pub struct Func {
     pub self_passing: Passing,
     /// Also true if it rethrows.
     pub throws: bool,
+    /// It throws only what a function that it is given throws.
+    pub rethrows: bool,
     pub implementation: Implementation,
 }
 

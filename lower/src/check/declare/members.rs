@@ -123,7 +123,8 @@ impl<'a> Checker<'a> {
             _ => Passing::Default,
         };
         let throws = syntax.is_some_and(|function| function.throws != ast::Throws::No);
-        (Func { header, kind, self_passing, throws, implementation }, generics)
+        let rethrows = syntax.is_some_and(|function| function.throws == ast::Throws::Rethrows);
+        (Func { header, kind, self_passing, throws, rethrows, implementation }, generics)
     }
 
     fn memberwise_signature(&self, owner: Symbol, generics: Arc<Generics>) -> (Signature, Implementation) {

@@ -35,7 +35,7 @@ impl Solver<'_> {
             let own = owner.self_type.replace_params(&substitutions);
             receiver = Some(if owner.is_static { own.metatype() } else { own });
             if let (&Target::Member(member), Some(base), Some(NominalKind::Class)) = (target, base, self.checker.kind_of(own))
-                && (name == sym!("init") || self.is_initialiser(member) || self.checker.returns_dynamic_self(member))
+                && (self.checker.is_initialiser(member) || self.checker.returns_dynamic_self(member))
             {
                 let dynamic = self.shallow(base).instance().unwrap_or(base);
                 result = if result.wrapped().is_some() { Type::optional(dynamic) } else { dynamic };
@@ -62,10 +62,6 @@ impl Solver<'_> {
         }
         self.set_state(id, State::Chosen(Rc::new(choice)));
         Ok(())
-    }
-
-    fn is_initialiser(&self, member: Member) -> bool {
-        self.checker.header(member).is_some_and(|(header, _)| header.name == sym!("init"))
     }
 
     /// A protocol's member on an existential is a member of the value's dynamic type.
@@ -150,11 +146,11 @@ impl Solver<'_> {
             Target::Nested(_, nested) => nested.throws != crate::syntax::ast::Throws::No,
             _ => false,
         };
-        let taken = |param: &Param| if param.is_autoclosure && site.is_operator() { argument_type(param) } else { param.ty };
-        let params = choice.params.iter().map(|param| Parameter::new(taken(param), convention(param))).collect();
+        let taken = |param: &Param| if param.is_autoclosure { argument_type(param) } else { param.ty };
+        let params = choice.params.iter().map(|param| (Parameter::new(taken(param), convention(param)), true)).collect();
         let throws = throws && !choice.params.iter().any(|param| param.is_autoclosure);
         self.become_closure(site.result);
-        let shape = ClosureShape { params, result: choice.result, throws, is_declared: true };
+        let shape = ClosureShape { params, result: choice.result, throws, declares_result: true };
         self.shape_closure(site.result, Arc::new(shape), site.name.span)
     }
 

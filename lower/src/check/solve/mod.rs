@@ -92,11 +92,11 @@ pub enum Constraint {
 
 /// What a closure, or a function that is used as a value, says of its own type.
 pub struct ClosureShape {
-    pub params: Vec<Parameter>,
+    /// Each with whether its type is declared, so that the context's need only convert to it.
+    pub params: Vec<(Parameter, bool)>,
     pub result: Type,
+    pub declares_result: bool,
     pub throws: bool,
-    /// The types are declared, so the context's need only convert.
-    pub is_declared: bool,
 }
 
 struct Goal {

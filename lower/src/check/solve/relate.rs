@@ -229,23 +229,19 @@ impl Solver<'_> {
         if given.len() != shape.params.len() {
             return Err(self.fail(Reason::ClosureArity { has: shape.params.len(), wanted: function.params.len() }, span));
         }
-        for (given, &own) in given.into_iter().zip(&shape.params) {
-            match self.origin(own.ty) {
-                Some(Origin::Plain) if !shape.is_declared => self.unify(own.ty, given.ty, span)?,
-                _ if self.origin(given.ty).is_some() && own.convention == given.convention && !shape.is_declared => self.unify(own.ty, given.ty, span)?,
-                _ => self.pass(given, own, span)?,
-            }
+        for (given, &(own, is_declared)) in given.into_iter().zip(&shape.params) {
+            if is_declared { self.pass(given, own, span)? } else { self.unify(own.ty, given.ty, span)? }
         }
-        match self.origin(shape.result) {
-            Some(Origin::Plain) if !shape.is_declared => self.unify(shape.result, function.result(), span),
-            _ => self.require(Constraint::Convert(shape.result, function.result(), Conversion::Plain), span),
+        match shape.declares_result {
+            true => self.require(Constraint::Convert(shape.result, function.result(), Conversion::Plain), span),
+            false => self.require(Constraint::Equal(shape.result, function.result()), span),
         }
     }
 }
 
 impl ClosureShape {
     pub fn ty(&self) -> Type {
-        Type::function(FunctionType::closure(self.params.clone(), self.result, self.throws))
+        Type::function(FunctionType::closure(self.params.iter().map(|&(param, _)| param).collect(), self.result, self.throws))
     }
 }
 

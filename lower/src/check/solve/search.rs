@@ -88,17 +88,18 @@ impl Solver<'_> {
 
     /// The alternatives of the next choice, or none if all is decided.
     fn next_moves(&mut self) -> Solved<Vec<Move>> {
-        let steps: [fn(&mut Self) -> Solved<Vec<Move>>; 13] = [
+        let steps: [fn(&mut Self) -> Solved<Vec<Move>>; 14] = [
             Self::woken_site,
-            |solver| Ok(solver.bound_from_below(false)),
+            |solver| Ok(solver.bound_from_below(|origin, bounds| origin != Origin::Output && !bounds.is_waiting)),
             |solver| Ok(solver.ready_probe()),
             |solver| solver.default_literal(|solver, var, _| solver.is_a_base(var)),
             Self::anchored_operator,
-            |solver| Ok(solver.bound_from_below(true)),
+            |solver| Ok(solver.bound_from_below(|origin, _| origin != Origin::Output)),
             |solver| solver.default_literal(|_, _, literal| matches!(literal, Some(Literal::Array | Literal::Dictionary))),
             |solver| solver.default_literal(|_, _, literal| literal == Some(Literal::Float)),
             |solver| solver.default_literal(|_, _, literal| literal.is_some_and(|literal| literal != Literal::Nil)),
             Self::forced_site,
+            |solver| Ok(solver.bound_from_below(|_, _| true)),
             |solver| solver.default_literal(|_, _, _| true),
             |solver| Ok(solver.bound_from_above()),
             Self::last_resort,
@@ -159,9 +160,9 @@ impl Solver<'_> {
         Ok(choose(id, self.rank(id)?.viable))
     }
 
-    fn bound_from_below(&self, even_if_waiting: bool) -> Vec<Move> {
+    fn bound_from_below(&self, is_wanted: fn(Origin, &super::bounds::Bounds) -> bool) -> Vec<Move> {
         let options = self.unbound().find_map(|var| {
-            let bounds = Some(self.bounds(var)).filter(|bounds| even_if_waiting || !bounds.is_waiting)?;
+            let bounds = Some(self.bounds(var)).filter(|bounds| is_wanted(self.var(var).origin, bounds))?;
             let options = self.options_from_below(var, &bounds);
             (!options.is_empty()).then(|| options.into_iter().map(|ty| Move::Bind(var, ty)).collect())
         });

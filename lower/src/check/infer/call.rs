@@ -1,0 +1,321 @@
+//! Drafts a site, and builds the call, access or closure that the solver chose for it.
+
+use silo_ir::{Span, Type, sym};
+
+use super::build::{self, define, inout, metatype, sequence, statement, tried, wrap};
+use super::place::Change;
+use super::{Draft, Inference};
+use crate::check::index::ValueName;
+use crate::check::solve::{Argument, Choice, Form, Lookup, Origin, Site, SiteId, Solver, Target, argument_type};
+use crate::check::{Checked, Checker, special};
+use crate::syntax::ast::{self, DeclKind};
+use crate::typed::*;
+
+pub struct Operand<'a> {
+    draft: Draft<'a>,
+    argument: Argument,
+    /// A bare name, which a builtin may take as a generic function.
+    name: Option<ast::Ident>,
+}
+
+impl<'a> From<Draft<'a>> for Operand<'a> {
+    fn from(draft: Draft<'a>) -> Self {
+        Self { argument: Argument::plain(draft.ty, draft.span), draft, name: None }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Plain,
+    Super,
+    Delegate { is_super: bool },
+}
+
+/// Forces an implicitly unwrapped optional if the solution says so.
+pub fn unwrapped(value: Expr, site: Option<SiteId>, solution: &Solver) -> Expr {
+    match (site.map(|site| &solution.choice(site).target), value.ty.wrapped()) {
+        (Some(Target::Optional { is_forced: true, .. }), Some(wrapped)) => wrap(ExprKind::Force, value, wrapped),
+        _ => value,
+    }
+}
+
+impl<'a> Checker<'a> {
+    pub(super) fn written_default(&self, member: Member, position: usize) -> Option<&'a ast::Expr<'a>> {
+        let params = match (member, self.index.declaration_of(member).0.kind) {
+            (Member::Func(id), _) => self.index.written(id)?.parameters,
+            (_, DeclKind::Subscript(subscript)) => subscript.parameters,
+            _ => return None,
+        };
+        params.get(position)?.default
+    }
+}
+
+impl<'a> Inference<'a> {
+    pub(super) fn operands(&mut self, args: &'a [ast::Argument<'a>]) -> Checked<Vec<Operand<'a>>> {
+        let operand = |arg: &'a ast::Argument<'a>| {
+            let (value, is_inout) = if let ast::ExprKind::Inout(place) = arg.value.kind { (place, true) } else { (arg.value, false) };
+            let name = if let ast::ExprKind::Name(name) = value.kind { Some(name.ident) } else { None };
+            let draft = self.expression(value)?;
+            let argument = Argument { label: arg.label, ty: draft.ty, span: arg.value.span, is_inout, is_trailing: arg.trailing };
+            Ok(Operand { draft, argument, name })
+        };
+        args.iter().map(operand).collect()
+    }
+
+    pub(super) fn site(&mut self, lookup: Lookup, name: ast::Ident, base: Option<Draft<'a>>, args: Option<Vec<Operand<'a>>>, span: Span) -> Checked<Draft<'a>> {
+        self.site_in_role(Role::Plain, lookup, ast::Name { ident: name, labels: None }, base, args, span)
+    }
+
+    pub(super) fn site_in_role(
+        &mut self,
+        role: Role,
+        lookup: Lookup,
+        name: ast::Name<'a>,
+        base: Option<Draft<'a>>,
+        args: Option<Vec<Operand<'a>>>,
+        span: Span,
+    ) -> Checked<Draft<'a>> {
+        let result = self.fresh(Origin::Output, span);
+        let arguments = args.as_ref().map(|args| args.iter().map(|operand| operand.argument).collect());
+        let site = Site { labels: name.labels.map(<[_]>::to_vec), ..Site::new(lookup, name.ident, arguments, result) };
+        let site = self.with_solver(|solver| solver.add_site(site))?;
+        let ty = if matches!(role, Role::Delegate { .. }) { Type::unit() } else { result };
+        Ok(Draft::new(ty, span, move |this, solution| {
+            let base = base.map(|base| this.build(base, solution)).transpose()?;
+            let choice = solution.choice(site);
+            match choice.form {
+                Form::Reference => this.function_value(choice, role, base, solution.ty(result), solution, span),
+                Form::Value | Form::Call => this.build_choice(choice, role, base, args.unwrap_or_default(), solution, span),
+            }
+        }))
+    }
+
+    fn build_choice(&mut self, choice: &Choice, role: Role, base: Option<Expr>, operands: Vec<Operand<'a>>, solution: &Solver<'a>, span: Span) -> Checked<Expr> {
+        if self.is_coalescing(choice) {
+            return self.coalesce(choice, operands, solution, span);
+        }
+        let (own, passed_on) = if choice.call.is_some() { (Vec::new(), operands) } else { (operands, Vec::new()) };
+        let args = self.arguments(choice, own, solution, span)?;
+        let value = unwrapped(self.apply(choice, role, base, args, solution, span)?, choice.unwrap, solution);
+        match choice.call {
+            Some(call) => self.build_choice(solution.choice(call), Role::Plain, Some(value), passed_on, solution, span),
+            None => Ok(value),
+        }
+    }
+
+    fn arguments(&mut self, choice: &Choice, operands: Vec<Operand<'a>>, solution: &Solver<'a>, span: Span) -> Checked<Vec<Expr>> {
+        let mut operands = operands.into_iter();
+        let mut args = Vec::with_capacity(choice.slots.len());
+        for (position, (param, slot)) in choice.params.iter().zip(&choice.slots).enumerate() {
+            let param = &Param { ty: solution.resolve(param.ty), ..param.clone() };
+            let mut given = operands.by_ref().take(slot.len());
+            let mut arg = if param.is_variadic && (!slot.is_empty() || !param.has_default) {
+                let elements = given.map(|operand| self.build_as(operand.draft, argument_type(param), solution));
+                let elements = elements.collect::<Checked<_>>()?;
+                self.array_of(elements, param.ty, span)
+            } else if let Some(operand) = given.next() {
+                match self.generic_function(choice, &operand) {
+                    Some(id) => Expr { kind: ExprKind::GenericFunction(id), ty: param.ty, span },
+                    None => self.argument(param, span, |this| this.build(operand.draft, solution))?,
+                }
+            } else {
+                self.omitted(&choice.target, position, param, span)?
+            };
+            if !param.is_escaping {
+                stop_escaping(&mut arg);
+            }
+            args.push(arg);
+        }
+        Ok(args)
+    }
+
+    fn generic_function(&self, choice: &Choice, operand: &Operand) -> Option<FuncId> {
+        let Target::Member(member) = choice.target else { return None };
+        let name = operand.name.filter(|&name| self.names.visible(name).next().is_none())?;
+        match self.checker.index.library.values_named(name.name) {
+            &[ValueName::Member(Member::Func(id))] if self.checker.header(member)?.0.is_builtin => Some(id),
+            _ => None,
+        }
+    }
+
+    fn argument(&mut self, param: &Param, span: Span, value: impl FnOnce(&mut Self) -> Checked<Expr>) -> Checked<Expr> {
+        if param.is_autoclosure {
+            let result = argument_type(param);
+            return self.closure_value(param.ty, &[], result, span, |this| {
+                let value = value(this)?;
+                Ok(vec![statement(StmtKind::Return, this.coerce(value, result)?)])
+            });
+        }
+        let mut value = value(self)?;
+        if param.passing == Passing::Inout {
+            self.require_mutable(&value, Change::Lend)?;
+            value = inout(value);
+        }
+        self.coerce(value, param.ty)
+    }
+
+    pub(super) fn default_value(&mut self, syntax: &'a ast::Expr<'a>, param: &Param) -> Checked<Expr> {
+        self.argument(param, syntax.span, |this| this.check(syntax, argument_type(param)))
+    }
+
+    /// A default is evaluated by code of its own, unless it is a literal, or has no declaration to hold that code.
+    fn omitted(&mut self, target: &Target, position: usize, param: &Param, span: Span) -> Checked<Expr> {
+        let (syntax, is_member) = match *target {
+            Target::Member(member) => (self.checker.written_default(member, position), true),
+            Target::Case { nominal, index } => (self.checker.index.types[&nominal].cases[index as usize].1.payload[position].default, false),
+            Target::Nested(code, _) => (self.nested_syntax[&code].parameters[position].default, false),
+            _ => (None, true),
+        };
+        use ast::ExprKind::{Bool, Integer, Magic, Nil};
+        match syntax {
+            Some(&ast::Expr { kind: kind @ (Magic(_) | Nil | Bool(_) | Integer { .. }), .. }) => self.argument(param, span, |this| {
+                this.solve(|this| {
+                    let literal = this.scalar_literal(kind, span)?;
+                    this.converted(literal, argument_type(param), crate::check::solve::Conversion::Plain)
+                })
+            }),
+            Some(syntax) if !is_member => self.default_value(syntax, param),
+            _ => Ok(Expr { kind: ExprKind::Default, ty: param.ty, span }),
+        }
+    }
+
+    /// Uses a site's target on a receiver and on arguments that are already converted.
+    fn apply(&mut self, choice: &Choice, role: Role, base: Option<Expr>, mut args: Vec<Expr>, solution: &Solver<'a>, span: Span) -> Checked<Expr> {
+        let (mut ty, substitutions) = (solution.ty(choice.result), solution.substitutions(choice));
+        let is_super = matches!(role, Role::Super | Role::Delegate { is_super: true });
+        let kind = match (&choice.target, base) {
+            (&Target::Member(Member::Storage(id)), base) => {
+                let receiver = self.receiver(choice, base, false, solution, span)?;
+                if let Some(receiver) = receiver.as_ref().filter(|_| self.checker.storage(id).getter_mutates) {
+                    self.require_mutable(receiver, Change::Lend)?;
+                }
+                ExprKind::Storage(Box::new(Use { id, substitutions, receiver, args, is_super }))
+            }
+            (&Target::Member(Member::Func(id)), base) => {
+                let func = self.checker.func(id);
+                let throws = self.call_throws(func.throws, func.rethrows, &args);
+                if let Role::Delegate { .. } = role {
+                    ty = Type::unit();
+                    ExprKind::Delegate { callee: Box::new(Use { id, substitutions, receiver: base, args, is_super }), throws }
+                } else {
+                    let receiver = self.receiver(choice, base, func.self_passing == Passing::Inout, solution, span)?;
+                    ExprKind::Call { callee: Box::new(Use { id, substitutions, receiver, args, is_super }), throws }
+                }
+            }
+            (&Target::Case { nominal, index }, _) => {
+                let declared = self.checker.nominal(nominal).cases[index as usize].payload;
+                let payload = declared.map(|declared| match self.checker.substitute_in(&self.generics, declared, &substitutions) {
+                    ty if args.len() == 1 && args[0].ty == ty => args.swap_remove(0),
+                    ty => Expr { kind: ExprKind::Tuple(args), ty, span },
+                });
+                ExprKind::Case { case: index, payload: payload.map(Box::new) }
+            }
+            (Target::Nested(code, nested), _) => {
+                let throws = self.call_throws(nested.throws != ast::Throws::No, nested.throws == ast::Throws::Rethrows, &args);
+                ExprKind::CallNested { code: *code, substitutions, args, throws }
+            }
+            (Target::Function(_), Some(function)) => {
+                self.frame.may_throw |= can_throw(function.ty);
+                ExprKind::Apply { function: Box::new(function), args }
+            }
+            (&Target::Element(position, _), Some(tuple)) => ExprKind::Element(Box::new(tuple), position),
+            _ => unreachable!("a value is called, or taken apart, only where there is one"),
+        };
+        Ok(Expr { kind, ty, span })
+    }
+
+    fn receiver(&mut self, choice: &Choice, base: Option<Expr>, is_mutated: bool, solution: &Solver<'a>, span: Span) -> Checked<Option<Expr>> {
+        let Some(ty) = choice.receiver.map(|ty| solution.resolve(ty)) else { return Ok(None) };
+        let receiver = match (base, ty.instance()) {
+            (Some(base), Some(_)) if base.ty.instance().is_some() => base,
+            (_, Some(owner)) => {
+                // An inherited initialiser makes the class that it is called on.
+                let made = solution.resolve(choice.result);
+                let is_initialiser = matches!(choice.target, Target::Member(member) if self.checker.is_initialiser(member));
+                metatype(if is_initialiser && owner.wrapped().is_none() { made.wrapped().unwrap_or(made) } else { owner }, span)
+            }
+            (Some(base), None) if is_mutated => {
+                self.require_mutable(&base, Change::Mutate)?;
+                inout(base)
+            }
+            (Some(base), None) => base,
+            (None, None) => return super::error(span, "an instance member needs an instance here"),
+        };
+        self.coerce(receiver, ty).map(Some)
+    }
+
+    fn call_throws(&mut self, throws: bool, rethrows: bool, args: &[Expr]) -> bool {
+        let throws = throws && (!rethrows || args.iter().any(|arg| self.is_throwing_function(arg)));
+        self.frame.may_throw |= throws;
+        throws
+    }
+
+    fn is_throwing_function(&self, value: &Expr) -> bool {
+        match &value.kind {
+            ExprKind::Closure { code, .. } => self.closure_throws[code],
+            ExprKind::Convert(inner) | ExprKind::Sequence { value: inner, .. } => self.is_throwing_function(inner),
+            ExprKind::Default | ExprKind::Case { payload: None, .. } => false,
+            _ => can_throw(value.ty),
+        }
+    }
+
+    /// A named function, method, initialiser or case as a closure that calls it.
+    fn function_value(&mut self, choice: &Choice, role: Role, base: Option<Expr>, ty: Type, solution: &Solver<'a>, span: Span) -> Checked<Expr> {
+        let mut prologue = Vec::new();
+        let base = base.map(|base| match base.kind {
+            ExprKind::Metatype => base,
+            _ => {
+                let receiver = self.temporary(base.ty, false, span);
+                prologue.push(define(receiver, base));
+                self.read(receiver, span)
+            }
+        });
+        let params: Vec<_> = choice.params.iter().map(|param| Param { ty: solution.resolve(param.ty), ..param.clone() }).collect();
+        let taken = |param: &Param| if param.is_autoclosure { argument_type(param) } else { param.ty };
+        let locals: Vec<_> = params.iter().map(|param| self.temporary(taken(param), param.passing == Passing::Inout, span)).collect();
+        let closure = self.closure_value(ty, &locals, solution.ty(choice.result), span, |this| {
+            let args = params.iter().zip(&locals).map(|(param, &local)| this.argument(param, span, |this| Ok(this.read(local, span))));
+            let args = args.collect::<Checked<_>>()?;
+            Ok(vec![statement(StmtKind::Return, tried(this.apply(choice, role, base, args, solution, span)?))])
+        })?;
+        Ok(sequence(prologue, closure, span))
+    }
+
+    fn is_coalescing(&self, choice: &Choice) -> bool {
+        let Target::Member(Member::Func(id)) = choice.target else { return false };
+        let header = &self.checker.func(id).header;
+        header.name == sym!("??") && self.checker.index.is_library(header.span)
+    }
+
+    /// `a ?? b` as a `switch`, which spares every later stage a closure.
+    fn coalesce(&mut self, choice: &Choice, operands: Vec<Operand<'a>>, solution: &Solver<'a>, span: Span) -> Checked<Expr> {
+        let ty = solution.ty(choice.result);
+        let built = operands.into_iter().zip(&choice.params).map(|(operand, param)| self.build_as(operand.draft, argument_type(param), solution));
+        let Ok([subject, fallback]) = <[Expr; 2]>::try_from(built.collect::<Checked<Vec<_>>>()?) else {
+            unreachable!("an infix operator has two operands")
+        };
+        let content = self.temporary(subject.ty.wrapped().unwrap_or(special::invalid()), false, span);
+        let bound = build::some_pattern(Pattern { kind: PatternKind::Local(content), ty: self.local(content).ty, span });
+        let value = self.read(content, span);
+        let value = if value.ty == ty { value } else { wrap(ExprKind::Convert, value, ty) };
+        let arm = |pattern, value: Expr| Arm {
+            alternatives: vec![Alternative { pattern, guard: None }],
+            body: Block { statements: vec![Stmt { span: value.span, kind: StmtKind::Produce(value) }], span },
+        };
+        let arms = vec![arm(bound, value), arm(build::nil_pattern(subject.ty, span), fallback)];
+        let switch = Stmt { kind: StmtKind::Switch { label: self.new_label(), subject, arms }, span };
+        Ok(Expr { kind: ExprKind::Branches(Block { statements: vec![switch], span }), ty, span })
+    }
+}
+
+fn can_throw(ty: Type) -> bool {
+    ty.wrapped().unwrap_or(ty).as_function().is_some_and(|function| function.error.is_some())
+}
+
+fn stop_escaping(value: &mut Expr) {
+    match &mut value.kind {
+        ExprKind::Closure { is_escaping, .. } => *is_escaping = false,
+        ExprKind::Convert(inner) | ExprKind::Sequence { value: inner, .. } => stop_escaping(inner),
+        _ => {}
+    }
+}

@@ -1,0 +1,152 @@
+//! The declarations within a body: variables and nested functions.
+
+use std::rc::Rc;
+
+use cranelift_entity::EntityRef;
+use silo_ir::{Span, Type};
+
+use super::build::nil;
+use super::pattern::Binder;
+use super::scope::{Binding, after};
+use super::{Inference, error, unsupported};
+use crate::check::declare::{Mode, accessor_of, strength};
+use crate::check::index::ValueName;
+use crate::check::solve::NestedFunction;
+use crate::check::{Checked, special};
+use crate::syntax::ast::{self, DeclKind, Modifiers};
+use crate::typed::*;
+
+impl<'a> Inference<'a> {
+    /// The globals that a declaration of top-level code stands for.
+    fn globals_of(&self, decl: &ast::Decl, pattern: &ast::Pattern) -> Option<Member> {
+        match pattern.kind {
+            ast::PatternKind::Binding { name, .. } => self.global_named(name, decl),
+            ast::PatternKind::Tuple(elements) => elements.iter().find_map(|element| self.globals_of(decl, element.pattern)),
+            _ => None,
+        }
+    }
+
+    pub(super) fn global_named(&self, name: silo_ir::Symbol, decl: &ast::Decl) -> Option<Member> {
+        let index = &self.checker.index;
+        index.user.values_named(name).iter().find_map(|value| match *value {
+            ValueName::Member(member) if std::ptr::eq(index.declaration_of(member).0, decl) => Some(member),
+            _ => None,
+        })
+    }
+
+    /// The type of a declaration's whole pattern, and its value if it has one.
+    pub(super) fn variable_value(&mut self, decl: &ast::Decl, variable: &'a ast::Variable<'a>) -> Checked<(Type, Option<Expr>)> {
+        let written = variable.ty.map(|ty| self.resolver().resolve(ty)).transpose()?;
+        let is_weak = decl.modifiers.contains(Modifiers::WEAK);
+        let value = match (variable.value, written) {
+            (Some(value), Some(ty)) => self.check(value, ty)?,
+            (Some(value), None) if is_weak => self.check(value, Type::optional(special::hole()))?,
+            (Some(value), None) => self.infer(value)?,
+            (None, Some(ty)) if ty.contains(silo_ir::Contains::VARIABLE) => return error(decl.span, "this type needs its generic arguments"),
+            (None, Some(ty)) if variable.mutable && ty.wrapped().is_some() && !is_computed(variable) => nil(ty, decl.span),
+            (None, Some(ty)) => return Ok((ty, None)),
+            (None, None) => return error(variable.pattern.span, "a variable needs a type or a value"),
+        };
+        Ok((value.ty, Some(value)))
+    }
+
+    pub(super) fn declare_variable(&mut self, decl: &'a ast::Decl<'a>, variable: &'a ast::Variable<'a>, scope: Span) -> Checked<Option<StmtKind>> {
+        let is_global = self.globals_of(decl, variable.pattern).is_some();
+        if is_global && is_computed(variable) {
+            return Ok(None);
+        }
+        let outcome = match decl.modifiers.contains(Modifiers::LAZY) && !is_global {
+            true => unsupported(decl.span, "a 'lazy' local variable"),
+            false => self.variable_value(decl, variable),
+        };
+        let declared = || variable.ty.and_then(|ty| self.checker.resolver(self.context, &self.generics, Mode::Declaration).resolve(ty).ok());
+        let fallback = if outcome.is_err() { declared() } else { None };
+        let (ty, value) = self.recover(outcome).unwrap_or((fallback.unwrap_or(special::invalid()), None));
+        if is_global {
+            self.offer_type(decl, variable.pattern, ty);
+        }
+        let visible = [after(variable.value.map_or(variable.pattern.span, |value| value.span), scope)];
+        let mut binder = Binder { decl: Some(decl), ..Binder::new(&visible) };
+        let pattern = self.pattern(variable.pattern, ty, &mut binder);
+        for local in binder.locals {
+            self.refuse_redeclaration(local, scope)?;
+            self.local_mut(local).strength = strength(decl.modifiers);
+            self.note_implicit_unwrapping(local, variable.ty);
+            self.names.assigned_later.extend((value.is_none() && !is_computed(variable)).then_some(local));
+            self.local_accessors(local, variable);
+        }
+        Ok(Some(StmtKind::Let { pattern, value }))
+    }
+
+    fn refuse_redeclaration(&mut self, local: LocalId, scope: Span) -> Checked<()> {
+        let Local { name, span, .. } = *self.local(local);
+        let is_rival = |(visible, binding): &(Span, Binding)| {
+            matches!(binding, &Binding::Variable(other) if other != local && self.names.declared.contains(&other) && visible.end == scope.end && visible.start > scope.start)
+        };
+        let is_redeclared = self.names.visible(ast::Ident { name, span }).next().is_some_and(is_rival);
+        self.names.declared.insert(local);
+        if is_redeclared { error(span, format!("'{name}' is declared twice")) } else { Ok(()) }
+    }
+
+    /// Spares other bodies from inferring the types of top-level variables again.
+    fn offer_type(&self, decl: &ast::Decl, pattern: &ast::Pattern, whole: Type) {
+        if let ast::PatternKind::Tuple(elements) = pattern.kind {
+            elements.iter().for_each(|element| self.offer_type(decl, element.pattern, whole));
+        } else if let Some(Member::Storage(id)) = self.globals_of(decl, pattern) {
+            self.checker.index.storages[id].inferred_type.offer(whole);
+        }
+    }
+
+    fn local_accessors(&mut self, local: LocalId, variable: &'a ast::Variable<'a>) {
+        let ty = self.local(local).ty;
+        if is_computed(variable) {
+            self.local_mut(local).is_mutable = variable.accessors.len() > 1;
+        }
+        for accessor in variable.accessors {
+            let result = if accessor.kind == ast::AccessorKind::Get { ty } else { Type::unit() };
+            let code = self.new_code(result, accessor.throws, accessor.span);
+            self.local_mut(local).accessors.push((accessor_of(accessor.kind), code));
+            self.within(code, |this| this.accessor_body(accessor, ty, (&[], &[])));
+        }
+    }
+
+    /// The functions of a block can be called from anywhere in it.
+    pub(super) fn declare_functions(&mut self, block: ast::Block<'a>) -> Vec<(CodeId, Rc<NestedFunction>)> {
+        let mut declared = Vec::new();
+        for statement in block.statements {
+            let ast::StmtKind::Decl(decl @ &ast::Decl { kind: DeclKind::Function(function), .. }) = statement.kind else { continue };
+            if self.is_global_function(decl, function) {
+                continue;
+            }
+            let parts = (function.generics, function.parameters, function.result);
+            let signature = self.checker.signature(&self.generics, self.context, parts, Mode::Declaration);
+            let code = self.new_code(signature.result, function.throws != ast::Throws::No, statement.span);
+            (self.code[code.index()].name, self.code[code.index()].generics) = (Some(function.name.name), signature.generics.scope.clone());
+            let nested = Rc::new(NestedFunction { signature, outer_count: self.generics.count(), throws: function.throws });
+            self.names.declare(function.name.name, Binding::Function(code, nested.clone()), block.span);
+            self.nested_syntax.insert(code, function);
+            declared.push((code, nested));
+        }
+        declared
+    }
+
+    pub(super) fn is_global_function(&self, decl: &ast::Decl, function: &ast::Function) -> bool {
+        self.id == BodyId::Main && self.global_named(function.name.name, decl).is_some()
+    }
+
+    pub(super) fn nested_function(&mut self, code: CodeId, nested: &NestedFunction) -> Checked<StmtKind> {
+        let syntax = self.nested_syntax[&code];
+        let Some(body) = syntax.body else { return error(syntax.name.span, format!("'{}' needs a body", syntax.name.name)) };
+        let outer = std::mem::replace(&mut self.generics, nested.signature.generics.clone());
+        self.within(code, |this| {
+            this.declare_params(syntax.parameters, &nested.signature.params, body.span);
+            this.current_code().block = this.function_block(body);
+        });
+        self.generics = outer;
+        Ok(StmtKind::Function(code))
+    }
+}
+
+fn is_computed(variable: &ast::Variable) -> bool {
+    variable.accessors.iter().any(|accessor| accessor.kind == ast::AccessorKind::Get)
+}
