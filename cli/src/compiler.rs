@@ -89,7 +89,7 @@ impl Compiler {
     /// The syntax tree of Swift input, as text.
     pub fn dump_ast(&self) -> Result<String> {
         match self.program()? {
-            Program::Swift(_files) => Err(Error::input("not supported: Swift input")),
+            Program::Swift(files) => Ok(silo_lower::dump_ast(&self.sources, &files)?),
             Program::Sil(_) => Err(Error::usage("only Swift files have a syntax tree")),
         }
     }
@@ -97,7 +97,11 @@ impl Compiler {
     /// The checked input: raw for Swift, and for SIL at the stage at which it is written.
     pub fn load(&mut self) -> Result<Module> {
         match self.program()? {
-            Program::Swift(_files) => Err(Error::input("not supported: Swift input")),
+            Program::Swift(files) => {
+                let module = self.timed("front end", |this| silo_lower::lower(&mut this.sources, &files))?;
+                self.verify_after("the front end", &module)?;
+                Ok(module)
+            }
             Program::Sil(file) => {
                 let module = self.timed("parse", |this| text::parse(&this.sources, file))?;
                 let faults = self.timed("verify", |_| verify(&module));

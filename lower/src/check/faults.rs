@@ -26,7 +26,10 @@ impl From<Diagnostic> for Fault {
 
 impl Checker<'_> {
     pub(super) fn report(&self, fault: impl Into<Fault>) {
-        self.reported.lock().unwrap_or_else(PoisonError::into_inner).extend(fault.into().0.map(|diagnostic| *diagnostic));
+        self.reported
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .extend(fault.into().0.map(|diagnostic| *diagnostic));
     }
 
     pub(super) fn report_invalid(&self, fault: impl Into<Fault>) -> Type {
@@ -44,7 +47,8 @@ impl Checker<'_> {
         let file = diagnostic.span.map(|span| span.file);
         match self.derived_files.iter().find(|(derived, _)| Some(*derived) == file) {
             Some(&(_, name)) => {
-                let message = format!("cannot derive a conformance of '{}': {}", self.sources.text(name), diagnostic.message);
+                let message =
+                    format!("cannot derive a conformance of '{}': {}", self.sources.text(name), diagnostic.message);
                 Diagnostic::error(name, message)
             }
             None => diagnostic,

@@ -59,7 +59,9 @@ fn own_constraints(ty: Type) -> Option<&'static Existential> {
 fn root_of(path: Type, ty: Type) -> Option<Type> {
     match (path.kind(), ty.kind()) {
         (TypeKind::Param(_), _) => Some(ty),
-        (TypeKind::Member { base: path, name }, TypeKind::Member { base, name: found }) if name == found => root_of(*path, *base),
+        (TypeKind::Member { base: path, name }, TypeKind::Member { base, name: found }) if name == found => {
+            root_of(*path, *base)
+        }
         _ => None,
     }
 }
@@ -151,9 +153,10 @@ impl Checker<'_> {
 
     /// An associated type of a nominal type, or of a type bounded by a class, with the arguments that it needs.
     pub fn associated_witness(&self, generics: &Generics, base: Type, name: Symbol) -> Option<(Type, &'static [Type])> {
-        self.ancestry(generics, base).filter(|&ty| !is_abstract(ty)).filter_map(Type::as_nominal).find_map(|(nominal, args)| {
-            Some((self.associated_type(nominal, name)?, args))
-        })
+        self.ancestry(generics, base)
+            .filter(|&ty| !is_abstract(ty))
+            .filter_map(Type::as_nominal)
+            .find_map(|(nominal, args)| Some((self.associated_type(nominal, name)?, args)))
     }
 
     /// What the protocols of the types that `ty` is built on require of it.
@@ -162,7 +165,8 @@ impl Checker<'_> {
         for base in bases(ty).filter(|&base| is_abstract(base)) {
             for protocol in self.protocols_of_abstract(generics, base) {
                 for &requirement in self.protocol_signature(protocol) {
-                    let (Requirement::Conforms(path, _) | Requirement::Inherits(path, _) | Requirement::Same(path, _)) = requirement;
+                    let (Requirement::Conforms(path, _) | Requirement::Inherits(path, _) | Requirement::Same(path, _)) =
+                        requirement;
                     if root_of(path, ty) == Some(base) {
                         found.push(requirement.map(|ty| ty.replace_params(&[base])));
                     }
@@ -208,8 +212,9 @@ impl Checker<'_> {
                 _ => None,
             })
         };
-        (stated.or_else(|| own_constraints(ty).or(ty.as_existential())?.superclass).or_else(required))
-            .or_else(|| self.protocols_of_abstract(generics, ty).into_iter().find_map(|name| self.declared_superclass(name)))
+        (stated.or_else(|| own_constraints(ty).or(ty.as_existential())?.superclass).or_else(required)).or_else(|| {
+            self.protocols_of_abstract(generics, ty).into_iter().find_map(|name| self.declared_superclass(name))
+        })
     }
 
     /// A type, and then each class above it.
@@ -230,7 +235,8 @@ impl Checker<'_> {
             return self.kind_of(ty) == Some(NominalKind::Class);
         }
         let is_class_bound = |protocol: Symbol| protocol == sym!("AnyObject") || self.is_class_protocol(protocol);
-        self.protocols_of_abstract(generics, ty).into_iter().any(is_class_bound) || self.superclass_of(generics, ty).is_some()
+        self.protocols_of_abstract(generics, ty).into_iter().any(is_class_bound)
+            || self.superclass_of(generics, ty).is_some()
     }
 
     fn is_class_protocol(&self, protocol: Symbol) -> bool {
@@ -238,7 +244,12 @@ impl Checker<'_> {
     }
 
     /// If a type conforms to a protocol, the conditions that must then hold and the arguments that they need.
-    pub fn conformance_conditions(&self, generics: &Generics, ty: Type, protocol: Symbol) -> Option<(&[Requirement], &'static [Type])> {
+    pub fn conformance_conditions(
+        &self,
+        generics: &Generics,
+        ty: Type,
+        protocol: Symbol,
+    ) -> Option<(&[Requirement], &'static [Type])> {
         let always = Some((&[][..], &[][..]));
         if protocol == sym!("Sendable") {
             return always;
@@ -263,9 +274,9 @@ impl Checker<'_> {
         match requirement {
             Requirement::Same(left, right) => left == right,
             Requirement::Inherits(ty, class) => self.ancestry(generics, ty).any(|ancestor| ancestor == class),
-            Requirement::Conforms(ty, protocol) => {
-                self.conformance_conditions(generics, ty, protocol).is_some_and(|(all, args)| self.all_hold(generics, all, args))
-            }
+            Requirement::Conforms(ty, protocol) => self
+                .conformance_conditions(generics, ty, protocol)
+                .is_some_and(|(all, args)| self.all_hold(generics, all, args)),
         }
     }
 
@@ -280,7 +291,9 @@ impl Checker<'_> {
         }
         special::replace_parts(ty, &mut |part| match part.kind() {
             TypeKind::Opened { existential, .. } => Some(*existential),
-            TypeKind::Member { .. } if part.contains(Contains::OPENED) => Some(self.bounding_existential(generics, part)),
+            TypeKind::Member { .. } if part.contains(Contains::OPENED) => {
+                Some(self.bounding_existential(generics, part))
+            }
             _ => None,
         })
     }
@@ -291,7 +304,10 @@ impl Checker<'_> {
         let is_implied = |protocol: &Symbol| entries().any(|other| other.protocols.contains_key(protocol));
         let mut protocols: SmallVec<_> = all.iter().copied().filter(|protocol| !is_implied(protocol)).collect();
         protocols.sort();
-        let primary = protocols.iter().filter_map(|name| self.index.types.get(name)).flat_map(|entry| entry.syntax.generics.parameters);
+        let primary = protocols
+            .iter()
+            .filter_map(|name| self.index.types.get(name))
+            .flat_map(|entry| entry.syntax.generics.parameters);
         let associated = primary.map(|name| (name.name, self.normalise(generics, ty.member(name.name))));
         let associated = associated.filter(|(_, fixed)| !fixed.contains(Contains::OPENED)).collect();
         match self.superclass_of(generics, ty) {

@@ -314,11 +314,18 @@ impl<'a> Index<'a> {
         }
     }
 
-    fn add_nominal(&mut self, decl: &'a ast::Decl<'a>, syntax: &'a ast::Nominal<'a>, home: Home, parent: Option<ContextId>) {
+    fn add_nominal(
+        &mut self,
+        decl: &'a ast::Decl<'a>,
+        syntax: &'a ast::Nominal<'a>,
+        home: Home,
+        parent: Option<ContextId>,
+    ) {
         let outer = parent.map(|parent| (self.contexts[parent].nominal, self.entry_of(parent)));
         let simple = syntax.name.name;
         let module = if self.is_library(decl.span) { "Swift" } else { "main" };
-        let reflected_name = format!("{}.{simple}", outer.map_or(module, |(_, outer)| outer.reflected_name.as_str())).into();
+        let reflected_name =
+            format!("{}.{simple}", outer.map_or(module, |(_, outer)| outer.reflected_name.as_str())).into();
         let wanted = outer.map_or(simple, |(outer, _)| format!("{outer}.{simple}").into());
         let mut unused = std::iter::once(wanted).chain((1..).map(|serial| format!("{wanted}_{serial}").into()));
         let name = unused.find(|name| !self.types.contains_key(name)).expect("the names are endless");
@@ -369,7 +376,8 @@ impl<'a> Index<'a> {
             }
         }
         for (_, extension) in std::mem::take(&mut self.pending_extensions) {
-            self.diagnostics.push(Diagnostic::error(extension.extended.span, "cannot find a type of this name to extend"));
+            self.diagnostics
+                .push(Diagnostic::error(extension.extended.span, "cannot find a type of this name to extend"));
         }
     }
 
@@ -381,7 +389,13 @@ impl<'a> Index<'a> {
         }
     }
 
-    pub fn add_func(&mut self, decl: &'a ast::Decl<'a>, source: FuncSource<'a>, name: Symbol, context: Option<ContextId>) {
+    pub fn add_func(
+        &mut self,
+        decl: &'a ast::Decl<'a>,
+        source: FuncSource<'a>,
+        name: Symbol,
+        context: Option<ContextId>,
+    ) {
         let id = self.funcs.push(FuncEntry { decl, source, context, resolved: Memo::default() });
         self.add_member(name, Member::Func(id));
     }
@@ -461,13 +475,15 @@ impl<'a> Index<'a> {
             ast::TypeKind::Named { base: None, name, .. } => (self.local_type(name))
                 .or_else(|| self.enclosing(context).find_map(|outer| nested(self.contexts[outer].nominal, name)))
                 .or_else(|| self.global_type(name)),
-            ast::TypeKind::Named { base: Some(base), name, .. } => match (&self.nominals_within(base, context, fuel)[..], base.kind) {
-                (&[owner], _) => nested(owner, name),
-                (_, ast::TypeKind::Named { name: module, .. }) => {
-                    self.module_named(module.name).and_then(|names| names.types_named(name.name).first().copied())
+            ast::TypeKind::Named { base: Some(base), name, .. } => {
+                match (&self.nominals_within(base, context, fuel)[..], base.kind) {
+                    (&[owner], _) => nested(owner, name),
+                    (_, ast::TypeKind::Named { name: module, .. }) => {
+                        self.module_named(module.name).and_then(|names| names.types_named(name.name).first().copied())
+                    }
+                    _ => None,
                 }
-                _ => None,
-            },
+            }
             _ => None,
         };
         match meaning {

@@ -34,8 +34,15 @@ impl Checker<'_> {
         for owner in self.ancestry(generics, ty) {
             if is_abstract(owner) || owner.as_existential().is_some() {
                 let protocols = self.protocols_of_abstract(generics, owner);
-                found.extend(protocols.iter().filter_map(|protocol| self.index.types.get(protocol)).flat_map(|entry| entry.names.values_named(name)));
-            } else if let Some((nominal, _)) = owner.as_nominal().filter(|(nominal, _)| self.index.types.contains_key(nominal)) {
+                found.extend(
+                    protocols
+                        .iter()
+                        .filter_map(|protocol| self.index.types.get(protocol))
+                        .flat_map(|entry| entry.names.values_named(name)),
+                );
+            } else if let Some((nominal, _)) =
+                owner.as_nominal().filter(|(nominal, _)| self.index.types.contains_key(nominal))
+            {
                 let stated = found.len();
                 for &value in self.nominal_members(nominal, name).iter() {
                     if !found[..stated].contains(&value) {
@@ -56,10 +63,12 @@ impl Checker<'_> {
                 let entry = &self.index.types[&owner];
                 for &value in entry.names.values_named(name) {
                     if let ValueName::Member(member) = value {
-                        let is_convenience = self.index.declaration_of(member).0.modifiers.contains(Modifiers::CONVENIENCE);
+                        let is_convenience =
+                            self.index.declaration_of(member).0.modifiers.contains(Modifiers::CONVENIENCE);
                         let header = entry.superclass.and_then(|_| self.header(member));
                         overridden.extend(header.and_then(|(header, _)| header.overrides));
-                        let is_inherited = name != sym!("init") || depth == 0 || inherits_initialisers && is_convenience;
+                        let is_inherited =
+                            name != sym!("init") || depth == 0 || inherits_initialisers && is_convenience;
                         if !is_inherited || overridden.contains(&member) {
                             continue;
                         }
@@ -85,7 +94,10 @@ impl Checker<'_> {
     }
 
     pub(super) fn is_in_protocol(&self, member: Member) -> bool {
-        self.index.declaration_of(member).1.is_some_and(|context| self.index.entry_of(context).kind() == NominalKind::Protocol)
+        self.index
+            .declaration_of(member)
+            .1
+            .is_some_and(|context| self.index.entry_of(context).kind() == NominalKind::Protocol)
     }
 
     /// Whether it is a member of the type itself rather than of an instance.
@@ -109,14 +121,22 @@ impl Checker<'_> {
     }
 
     /// Whether code at `span`, within `context`, may use a member that is `private` or `fileprivate` as given.
-    pub(super) fn may_access(&self, member: Member, restricted: [Modifiers; 2], context: Option<ContextId>, span: Span) -> bool {
+    pub(super) fn may_access(
+        &self,
+        member: Member,
+        restricted: [Modifiers; 2],
+        context: Option<ContextId>,
+        span: Span,
+    ) -> bool {
         let (decl, home) = self.index.declaration_of(member);
         let [private, file_private] = restricted;
         if !decl.modifiers.intersects(private | file_private) || !self.index.is_user(span) {
             return true;
         }
         let is_inside = |home: ContextId| {
-            self.index.enclosing(context).any(|outer| self.index.contexts[outer].nominal == self.index.contexts[home].nominal)
+            self.index
+                .enclosing(context)
+                .any(|outer| self.index.contexts[outer].nominal == self.index.contexts[home].nominal)
         };
         decl.span.file == span.file && (!decl.modifiers.contains(private) || home.is_none_or(is_inside))
     }
@@ -124,7 +144,9 @@ impl Checker<'_> {
     /// The library's own members start with an underscore.
     pub(super) fn is_hidden(&self, value: ValueName, name: ast::Ident) -> bool {
         let ValueName::Member(member) = value else { return false };
-        name.name.as_str().starts_with('_') && self.index.is_user(name.span) && self.index.is_library(self.index.declaration_of(member).0.span)
+        name.name.as_str().starts_with('_')
+            && self.index.is_user(name.span)
+            && self.index.is_library(self.index.declaration_of(member).0.span)
     }
 
     /// Whether the type of a variable or the result of a function is written `T!`.

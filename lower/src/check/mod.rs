@@ -71,7 +71,9 @@ impl<'a> Checker<'a> {
         let entry_type = index.types.iter().find(|(_, entry)| has_attribute(entry.decl.attributes, "main"));
         let entry_type = entry_type.map(|(&name, _)| name);
         let user_functions = index.funcs.keys().filter(|&id| index.is_user(index.funcs[id].decl.span));
-        let overloads_logic = user_functions.filter_map(|id| index.written(id)).any(|function| matches!(function.name.name.as_str(), "&&" | "||"));
+        let overloads_logic = user_functions
+            .filter_map(|id| index.written(id))
+            .any(|function| matches!(function.name.name.as_str(), "&&" | "||"));
         let (no_generics, reported, members, witnesses, specialisations, opaque_owners, revealed) = Default::default();
         #[rustfmt::skip]
         return Ok(Self {
@@ -86,9 +88,10 @@ fn top_level_file<'a>(files: &[ast::File<'a>], sources: &SourceMap) -> Result<Op
     let code_in = |file: &ast::File| {
         file.statements.iter().find(|statement| !matches!(statement.kind, ast::StmtKind::Decl(_))).map(|code| code.span)
     };
-    let has_entry_type = files.iter().flat_map(|file| file.statements).any(
-        |statement| matches!(statement.kind, ast::StmtKind::Decl(decl) if has_attribute(decl.attributes, "main")),
-    );
+    let has_entry_type = files
+        .iter()
+        .flat_map(|file| file.statements)
+        .any(|statement| matches!(statement.kind, ast::StmtKind::Decl(decl) if has_attribute(decl.attributes, "main")));
     let is_main = |file: &&ast::File| std::path::Path::new(sources.file(file.id).name.as_str()).ends_with("main.swift");
     let main = (files.iter().find(is_main).or_else(|| files.iter().find(|file| code_in(file).is_some())))
         .or(files.first().filter(|_| files.len() == 1))
@@ -111,7 +114,9 @@ fn add_derived_code<'a>(
     let files: Vec<_> = derived.iter().map(|each| sources.add("<derived>", each.text.clone())).collect();
     for (file, each) in syntax::parse(arena, sources, &files)?.iter().zip(&derived) {
         for statement in file.statements {
-            if let ast::StmtKind::Decl(decl @ &ast::Decl { kind: ast::DeclKind::Extension(extension), .. }) = statement.kind {
+            if let ast::StmtKind::Decl(decl @ &ast::Decl { kind: ast::DeclKind::Extension(extension), .. }) =
+                statement.kind
+            {
                 index.add_extension(each.nominal, decl, extension);
             }
         }

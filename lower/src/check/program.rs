@@ -42,11 +42,15 @@ impl Checker<'_> {
 
     /// Each requirement that a type of the library or of the user must meet.
     pub fn obligations(&self, in_library: bool) -> Vec<(Symbol, Member)> {
-        let types = self.index.types.iter().filter(|(_, entry)| entry.kind() != crate::syntax::ast::NominalKind::Protocol);
-        let conformances = types.flat_map(|(&nominal, entry)| entry.protocols.iter().map(move |stated| (nominal, stated)));
+        let types =
+            self.index.types.iter().filter(|(_, entry)| entry.kind() != crate::syntax::ast::NominalKind::Protocol);
+        let conformances =
+            types.flat_map(|(&nominal, entry)| entry.protocols.iter().map(move |stated| (nominal, stated)));
         conformances
             .filter(|&(_, (_, &context))| self.index.is_library(self.index.contexts[context].decl.span) == in_library)
-            .flat_map(|(nominal, (protocol, _))| self.index.types[protocol].members.iter().map(move |&member| (nominal, member)))
+            .flat_map(|(nominal, (protocol, _))| {
+                self.index.types[protocol].members.iter().map(move |&member| (nominal, member))
+            })
             .collect()
     }
 
@@ -99,7 +103,9 @@ impl Program for Checker<'_> {
         let declared = self.index.types[&protocol].associated_types.iter().map(|associated| associated.name.name);
         Conformance {
             conditions: self.conditions_of(context).to_vec(),
-            associated_types: declared.map(|name| (name, self.associated_type(nominal, name).unwrap_or(special::invalid()))).collect(),
+            associated_types: declared
+                .map(|name| (name, self.associated_type(nominal, name).unwrap_or(special::invalid())))
+                .collect(),
         }
     }
 

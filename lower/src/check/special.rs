@@ -78,7 +78,10 @@ pub fn counterpart(pattern: Type, part: Type, actual: Type) -> Option<Type> {
     let same_form = same_name && std::mem::discriminant(pattern.kind()) == std::mem::discriminant(actual.kind());
     match pattern.kind() {
         TypeKind::Member { .. } => None,
-        _ if same_form => children(pattern).into_iter().zip(children(actual)).find_map(|(pattern, actual)| counterpart(pattern, part, actual)),
+        _ if same_form => children(pattern)
+            .into_iter()
+            .zip(children(actual))
+            .find_map(|(pattern, actual)| counterpart(pattern, part, actual)),
         _ => counterpart(pattern.wrapped()?, part, actual),
     }
 }

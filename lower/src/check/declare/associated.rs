@@ -25,12 +25,15 @@ impl Checker<'_> {
     pub fn associated_type(&self, nominal: Symbol, name: Symbol) -> Option<Type> {
         let entry = self.index.types.get(&nominal)?;
         let infer = || {
-            let declares = |protocol: &Symbol| self.index.types[protocol].associated_types.iter().any(|each| each.name.name == name);
+            let declares = |protocol: &Symbol| {
+                self.index.types[protocol].associated_types.iter().any(|each| each.name.name == name)
+            };
             let context = entry.protocols.iter().find(|(protocol, _)| declares(protocol)).map(|(_, &context)| context);
             let mut protocols: Vec<_> = entry.protocols.keys().copied().collect();
             protocols.sort_by_key(|protocol| std::cmp::Reverse(self.index.types[protocol].protocols.len()));
             let generics = &self.generics_of(context);
-            let inference = Inference { checker: self, nominal, own: self.self_type(nominal), name, protocols, generics };
+            let inference =
+                Inference { checker: self, nominal, own: self.self_type(nominal), name, protocols, generics };
             (inference.declared(context))
                 .or_else(|| inference.by_members(&[nominal]))
                 .or_else(|| inference.by_same_type_rules())
@@ -46,7 +49,8 @@ impl Inference<'_, '_> {
     fn declared(&self, context: Option<ContextId>) -> Option<Type> {
         let index = &self.checker.index;
         let declares = |owner: Symbol| {
-            !index.types[&owner].names.types_named(self.name).is_empty() || index.types[&owner].param_names.contains(&self.name)
+            !index.types[&owner].names.types_named(self.name).is_empty()
+                || index.types[&owner].param_names.contains(&self.name)
         };
         let name = ast::Ident { name: self.name, span: index.types[&self.nominal].syntax.name.span };
         let resolver = self.checker.resolver(context, self.generics, Mode::Declaration);
@@ -71,10 +75,12 @@ impl Inference<'_, '_> {
         requirements.filter(|&&requirement| self.names_it(requirement)).find_map(|&requirement| {
             let (wanted, _) = self.checker.header(requirement)?;
             let owners = owners.iter().flat_map(|&owner| index.lineage(owner));
-            owners.flat_map(|owner| index.types[&owner].names.values_named(wanted.name)).find_map(|value| match *value {
-                ValueName::Member(member) if !self.names_it(member) => self.read_off(wanted, member),
-                _ => None,
-            })
+            owners.flat_map(|owner| index.types[&owner].names.values_named(wanted.name)).find_map(
+                |value| match *value {
+                    ValueName::Member(member) if !self.names_it(member) => self.read_off(wanted, member),
+                    _ => None,
+                },
+            )
         })
     }
 
@@ -86,7 +92,8 @@ impl Inference<'_, '_> {
             DeclKind::Variable(variable) => (&[][..], variable.ty),
             _ => return false,
         };
-        let is_self = |base: &ast::Type| matches!(base.kind, ast::TypeKind::Named { name, .. } if name.name.as_str() == "Self");
+        let is_self =
+            |base: &ast::Type| matches!(base.kind, ast::TypeKind::Named { name, .. } if name.name.as_str() == "Self");
         let mut found = false;
         for ty in params.iter().filter_map(|param| param.ty).chain(result) {
             walk_type(ty, &mut |part| {
@@ -112,13 +119,17 @@ impl Inference<'_, '_> {
         }
         let mut ancestors = self.checker.ancestry(self.generics, self.own).filter_map(Type::as_nominal);
         let args = ancestors.find(|(name, _)| *name == owner.nominal).map_or(vec![self.own], |(_, args)| args.to_vec());
-        let types = |header: &Header| header.params.iter().map(|param| param.ty).chain([header.result]).collect::<Vec<_>>();
+        let types =
+            |header: &Header| header.params.iter().map(|param| param.ty).chain([header.result]).collect::<Vec<_>>();
         let mut answer = None;
         for (pattern, actual) in types(wanted).into_iter().zip(types(found)) {
             let actual = self.checker.substitute_in(self.generics, actual, &args);
             if special::mentions(pattern, self.path()) {
                 answer = answer.or(Some(special::counterpart(pattern, self.path(), actual)?));
-            } else if own_count(wanted, 1) == 0 && wanted.name.as_str() != "init" && self.specialise(pattern).is_some_and(|ty| ty != actual) {
+            } else if own_count(wanted, 1) == 0
+                && wanted.name.as_str() != "init"
+                && self.specialise(pattern).is_some_and(|ty| ty != actual)
+            {
                 return None;
             }
         }
@@ -129,7 +140,9 @@ impl Inference<'_, '_> {
         let rules = self.protocols.iter().flat_map(|&protocol| self.checker.protocol_signature(protocol));
         rules.into_iter().find_map(|&rule| match rule {
             Requirement::Same(left, right) if left == self.path() => self.specialise(right),
-            Requirement::Same(left, right) if right == self.path() && !special::mentions(left, right) => self.specialise(left),
+            Requirement::Same(left, right) if right == self.path() && !special::mentions(left, right) => {
+                self.specialise(left)
+            }
             _ => None,
         })
     }
@@ -137,14 +150,17 @@ impl Inference<'_, '_> {
     fn by_default(&self) -> Option<Type> {
         self.protocols.iter().find_map(|protocol| {
             let entry = &self.checker.index.types[protocol];
-            let default = entry.associated_types.iter().find(|each| each.name.name == self.name).and_then(|each| each.default);
+            let default =
+                entry.associated_types.iter().find(|each| each.name.name == self.name).and_then(|each| each.default);
             let alias = entry.names.types_named(self.name).iter().find_map(|meaning| match *meaning {
                 crate::check::index::TypeName::Alias(id) => Some(self.checker.index.aliases[id].syntax.ty),
                 _ => None,
             });
             let context = Some(entry.context());
             let generics = self.checker.generics_of(context);
-            self.specialise(self.checker.resolver(context, &generics, Mode::Declaration).resolve_or_report(default.or(alias)?))
+            self.specialise(
+                self.checker.resolver(context, &generics, Mode::Declaration).resolve_or_report(default.or(alias)?),
+            )
         })
     }
 }

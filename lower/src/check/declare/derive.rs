@@ -56,7 +56,9 @@ impl Deriver<'_, '_> {
         // Compares the payloads of equal cases, and otherwise falls back on the cases' positions.
         let compare = |on_difference: &dyn Fn(usize) -> String, by_position: &str| {
             let arms = each(&with_payload, |case| {
-                let steps = each(0..case.payload.len(), |i| format!("if !_isEqual(a{i}, b{i}) {{ return {} }}", on_difference(i)));
+                let steps = each(0..case.payload.len(), |i| {
+                    format!("if !_isEqual(a{i}, b{i}) {{ return {} }}", on_difference(i))
+                });
                 format!("case ({}, {}):\n{steps}", binding(case, "a"), binding(case, "b"))
             });
             let switch = if arms.is_empty() { arms } else { format!("switch (a, b) {{\n{arms}default: break }}\n") };
@@ -114,7 +116,8 @@ impl Deriver<'_, '_> {
             let arms = each(&pairs, |(case, raw)| format!("case .`{case}`: return {raw}"));
             members += &format!("var rawValue: RawValue {{ switch self {{\n{arms}}} }}\n");
         }
-        let from_raw = |function: &ast::Function| matches!(function.parameters, [only] if only.label == Some(sym!("rawValue")));
+        let from_raw =
+            |function: &ast::Function| matches!(function.parameters, [only] if only.label == Some(sym!("rawValue")));
         if !self.index.initialisers(self.nominal).filter_map(|id| self.index.written(id)).any(from_raw) {
             let arms = each(&pairs, |(case, raw)| format!("case {raw}: self = .`{case}`"));
             members += &format!("init?(rawValue: RawValue) {{ switch rawValue {{\n{arms}default: return nil }} }}\n");
@@ -140,16 +143,21 @@ impl Deriver<'_, '_> {
         let supplies = |value: &ValueName, owner: Symbol| match *value {
             ValueName::Member(Member::Func(id)) => self.index.written(id).is_some_and(|function| {
                 let is_hash = matches!(function.parameters, [only] if only.label == Some(sym!("into")));
-                function.body.is_some() && (is_hash || member != sym!("hash") && takes_only(function, owner, self.index.funcs[id].context))
+                function.body.is_some()
+                    && (is_hash || member != sym!("hash") && takes_only(function, owner, self.index.funcs[id].context))
             }),
             _ => member != sym!("hash"),
         };
-        let supplied_by = |owner: Symbol| self.index.types[&owner].names.values_named(member).iter().any(|value| supplies(value, owner));
+        let supplied_by = |owner: Symbol| {
+            self.index.types[&owner].names.values_named(member).iter().any(|value| supplies(value, owner))
+        };
         let may_supply = |protocol: &&Symbol| {
             let is_basic = ["Equatable", "Hashable", "Comparable", "RawRepresentable"].contains(&protocol.as_str());
             !is_basic
         };
-        let by_global = |names: &crate::check::index::Namespace| names.values_named(member).iter().any(|value| supplies(value, self.nominal));
+        let by_global = |names: &crate::check::index::Namespace| {
+            names.values_named(member).iter().any(|value| supplies(value, self.nominal))
+        };
         !(supplied_by(self.nominal)
             || self.entry.protocols.keys().filter(may_supply).any(|&protocol| supplied_by(protocol))
             || !member.as_str().starts_with(char::is_alphabetic) && by_global(&self.index.user))
@@ -165,7 +173,8 @@ impl Deriver<'_, '_> {
     }
 
     fn extend(&mut self, header: &str, members: String) {
-        self.derived.push(Derived { nominal: self.nominal, text: format!("extension Derived{header} {{\n{members}\n}}\n") });
+        self.derived
+            .push(Derived { nominal: self.nominal, text: format!("extension Derived{header} {{\n{members}\n}}\n") });
     }
 }
 

@@ -23,8 +23,12 @@ impl<'a> Index<'a> {
             let Some(superclass) = self.inherited_by(entry.context()).find(is_class) else { continue };
             let fault = match entry.kind() {
                 NominalKind::Struct | NominalKind::Enum => "only a class can inherit from the class",
-                _ if self.lineage(superclass).any(|ancestor| ancestor == name) => "a class cannot inherit from itself through",
-                _ if self.types[&superclass].decl.modifiers.contains(Modifiers::FINAL) => "cannot inherit from the final class",
+                _ if self.lineage(superclass).any(|ancestor| ancestor == name) => {
+                    "a class cannot inherit from itself through"
+                }
+                _ if self.types[&superclass].decl.modifiers.contains(Modifiers::FINAL) => {
+                    "cannot inherit from the final class"
+                }
                 _ => {
                     self.types[&name].superclass = Some(superclass);
                     continue;
@@ -49,7 +53,9 @@ impl<'a> Index<'a> {
         for name in self.type_names() {
             // A conformance that is stated wins over one that is implied, and one without conditions over the others.
             let mut contexts = self.types[&name].contexts.clone();
-            contexts.sort_by_key(|&context| self.contexts[context].is_extension() && !self.contexts[context].requirements.is_empty());
+            contexts.sort_by_key(|&context| {
+                self.contexts[context].is_extension() && !self.contexts[context].requirements.is_empty()
+            });
             let mut protocols = OrderedMap::default();
             for context in contexts {
                 let mut pending = stated_by(context).clone();
@@ -130,11 +136,12 @@ impl<'a> Index<'a> {
         if ancestors.is_empty() {
             return;
         }
-        let overrides = |value: &ValueName| {
-            matches!(value, ValueName::Member(member) if self.declaration_of(*member).0.modifiers.contains(Modifiers::OVERRIDE))
-        };
+        let overrides = |value: &ValueName| matches!(value, ValueName::Member(member) if self.declaration_of(*member).0.modifiers.contains(Modifiers::OVERRIDE));
         let values = self.types[&class].names.values.iter();
-        let names: Vec<_> = values.filter(|(name, all)| **name == sym!("init") || all.iter().any(overrides)).map(|(name, _)| *name).collect();
+        let names: Vec<_> = values
+            .filter(|(name, all)| **name == sym!("init") || all.iter().any(overrides))
+            .map(|(name, _)| *name)
+            .collect();
         for ancestor in ancestors {
             self.types[&ancestor].overridden.extend(&names);
         }

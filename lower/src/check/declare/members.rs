@@ -65,7 +65,8 @@ impl<'a> Checker<'a> {
             }
         };
         let params: Vec<_> = params.iter().map(param).collect();
-        let result = result.map_or(Type::unit(), |ty| self.resolver(context, &generics, result_mode).resolve_or_report(ty));
+        let result =
+            result.map_or(Type::unit(), |ty| self.resolver(context, &generics, result_mode).resolve_or_report(ty));
         if is_generic {
             for ty in params.iter().map(|param| param.ty).chain([result]) {
                 self.add_implied_requirements(Arc::make_mut(&mut generics), ty);
@@ -95,15 +96,22 @@ impl<'a> Checker<'a> {
                 let signature = self.signature(&outer, entry.context, parts, Mode::Result(BodyId::Func(id)));
                 let external = entry.decl.attributes.iter().find(|attribute| attribute.name == sym!("_extern"));
                 let implementation = match external {
-                    Some(attribute) => Implementation::Extern(attribute.arguments.get(1).copied().unwrap_or(function.name.name)),
+                    Some(attribute) => {
+                        Implementation::Extern(attribute.arguments.get(1).copied().unwrap_or(function.name.name))
+                    }
                     None if function.body.is_some() => Implementation::Written,
                     None => Implementation::Absent,
                 };
                 (signature, implementation)
             }
-            (FuncSource::Inherited(original), Some(owner)) => (self.inherited_signature(original, owner, outer), Implementation::Inherited),
+            (FuncSource::Inherited(original), Some(owner)) => {
+                (self.inherited_signature(original, owner, outer), Implementation::Inherited)
+            }
             (FuncSource::Memberwise, Some(owner)) => self.memberwise_signature(owner, outer),
-            _ => (Signature { generics: outer, params: Vec::new(), result: Type::unit() }, Implementation::Memberwise(Vec::new())),
+            _ => (
+                Signature { generics: outer, params: Vec::new(), result: Type::unit() },
+                Implementation::Memberwise(Vec::new()),
+            ),
         };
         if let (FuncKind::Initialiser { is_failable, .. }, Some(owner)) = (kind, owner) {
             let made = self.normalise(&signature.generics, self.self_type(owner));
@@ -143,7 +151,10 @@ impl<'a> Checker<'a> {
             is_autoclosure: false,
             is_escaping: true,
         };
-        (Signature { generics, params: fields.iter().map(param).collect(), result: Type::unit() }, Implementation::Memberwise(fields))
+        (
+            Signature { generics, params: fields.iter().map(param).collect(), result: Type::unit() },
+            Implementation::Memberwise(fields),
+        )
     }
 
     fn inherited_signature(&self, original: FuncId, owner: Symbol, mut generics: Arc<Generics>) -> Signature {
@@ -177,7 +188,9 @@ impl<'a> Checker<'a> {
         let outer = self.generics_of(entry.context);
         let mode = Mode::Result(BodyId::Accessor(id, Accessor::Get));
         let signature = match entry.decl.kind {
-            DeclKind::Subscript(syntax) => self.signature(&outer, entry.context, (syntax.generics, syntax.parameters, Some(syntax.result)), mode),
+            DeclKind::Subscript(syntax) => {
+                self.signature(&outer, entry.context, (syntax.generics, syntax.parameters, Some(syntax.result)), mode)
+            }
             _ => Signature { result: self.variable_type(id, &outer, mode), generics: outer, params: Vec::new() },
         };
         let generics = signature.generics.clone();
@@ -192,14 +205,22 @@ impl<'a> Checker<'a> {
         let is_let = entry.variable().is_some_and(|variable| !variable.mutable);
         let setter = entry.accessor(AccessorKind::Set).or(entry.accessor(AccessorKind::Modify));
         let getter = entry.accessor(AccessorKind::Get);
-        let says = |accessor: Option<&ast::Accessor>, modifier| accessor.is_some_and(|accessor| accessor.modifiers.contains(modifier));
-        let in_value = header.owner.is_some_and(|owner| !owner.is_static && !self.is_reference(&generics, owner.self_type));
+        let says = |accessor: Option<&ast::Accessor>, modifier| {
+            accessor.is_some_and(|accessor| accessor.modifiers.contains(modifier))
+        };
+        let in_value =
+            header.owner.is_some_and(|owner| !owner.is_static && !self.is_reference(&generics, owner.self_type));
         let storage = Storage {
             kind,
             is_let,
             strength: strength(modifiers),
             has_initial: entry.has_initial() && !entry.is_top_level,
-            accessors: entry.accessors().iter().filter(|accessor| accessor.body.is_some()).map(|accessor| accessor_of(accessor.kind)).collect(),
+            accessors: entry
+                .accessors()
+                .iter()
+                .filter(|accessor| accessor.body.is_some())
+                .map(|accessor| accessor_of(accessor.kind))
+                .collect(),
             is_settable: !is_let && (getter.is_none() || setter.is_some()),
             getter_mutates: in_value && (kind == StorageKind::Lazy || says(getter, Modifiers::MUTATING)),
             setter_mutates: in_value && !says(setter, Modifiers::NONMUTATING),
@@ -217,7 +238,10 @@ impl<'a> Checker<'a> {
             (Some(Ok(ty)), value) if value.is_none() || !is_opaque(ty) => ty,
             (_, Some(_)) => *entry.inferred_type.get_or(|| self.infer_variable(id), special::invalid),
             (Some(Err(fault)), None) => self.report_invalid(fault),
-            _ => self.report_invalid(Diagnostic::error(entry.name.span, format!("'{}' needs a type or a value", entry.name.name))),
+            _ => self.report_invalid(Diagnostic::error(
+                entry.name.span,
+                format!("'{}' needs a type or a value", entry.name.name),
+            )),
         };
         let element = |ty: Type, &position: &u32| Some(ty.as_tuple()?.get(position as usize)?.ty);
         entry.path.iter().try_fold(whole, element).unwrap_or(special::invalid())
@@ -234,9 +258,17 @@ impl<'a> Checker<'a> {
                 is_static: is_static(decl) || name == sym!("init"),
             }
         });
-        let dispatch = match context.filter(|&context| !self.index.contexts[context].is_extension()).map(|id| self.index.entry_of(id)) {
+        let dispatch = match context
+            .filter(|&context| !self.index.contexts[context].is_extension())
+            .map(|id| self.index.entry_of(id))
+        {
             Some(entry) if entry.kind() == ast::NominalKind::Protocol => Dispatch::Witness,
-            Some(entry) if entry.overridden.contains(&name) && !decl.modifiers.intersects(Modifiers::FINAL | Modifiers::STATIC) => Dispatch::Class,
+            Some(entry)
+                if entry.overridden.contains(&name)
+                    && !decl.modifiers.intersects(Modifiers::FINAL | Modifiers::STATIC) =>
+            {
+                Dispatch::Class
+            }
             _ => Dispatch::Direct,
         };
         let mut header = Header {
@@ -252,18 +284,27 @@ impl<'a> Checker<'a> {
             attributes: function_attributes(decl.attributes),
             is_builtin: has_attribute(decl.attributes, "_builtin"),
         };
-        header.overrides = self.find_overridden(&header, &signature.generics, decl.modifiers.contains(Modifiers::OVERRIDE));
+        header.overrides =
+            self.find_overridden(&header, &signature.generics, decl.modifiers.contains(Modifiers::OVERRIDE));
         header
     }
 
     /// Overloads are told apart by their position among the members of one name.
-    fn unique_symbol(&self, member: Member, name: Symbol, decl: &ast::Decl, owner: Option<Owner>, params: &[Param]) -> Symbol {
+    fn unique_symbol(
+        &self,
+        member: Member,
+        name: Symbol,
+        decl: &ast::Decl,
+        owner: Option<Owner>,
+        params: &[Param],
+    ) -> Symbol {
         let (prefix, names) = match owner {
             Some(owner) => (format!("{}.", owner.nominal), &self.index.types[&owner.nominal].names),
             None if self.index.is_library(decl.span) => ("Swift.".to_owned(), &self.index.library),
             None => ("main.".to_owned(), &self.index.user),
         };
-        let labels: String = params.iter().map(|param| format!("{}:", param.label.map_or("_", Symbol::as_str))).collect();
+        let labels: String =
+            params.iter().map(|param| format!("{}:", param.label.map_or("_", Symbol::as_str))).collect();
         let labels = if matches!(decl.kind, DeclKind::Variable(_)) { labels } else { format!("({labels})") };
         match names.values_named(name).iter().position(|&other| other == ValueName::Member(member)) {
             Some(0) | None => format!("{prefix}{name}{labels}").into(),
@@ -280,8 +321,11 @@ impl<'a> Checker<'a> {
             let Some((other, _)) = self.header(member) else { return false };
             let args = self.inherited_arguments(generics, owner.nominal, other);
             let theirs = |ty| self.substitute_in(generics, ty, &args);
-            let accepts = |from: Type, to: Type| from == to || !exactly && self.is_subtype(generics, from, to, header.span);
-            let own_count = |header: &Header| header.generics.names.len() - header.owner.map_or(0, |owner| owner.generic_count as usize);
+            let accepts =
+                |from: Type, to: Type| from == to || !exactly && self.is_subtype(generics, from, to, header.span);
+            let own_count = |header: &Header| {
+                header.generics.names.len() - header.owner.map_or(0, |owner| owner.generic_count as usize)
+            };
             other.owner.is_some_and(|other| other.is_static == owner.is_static)
                 && !self.index.declaration_of(member).0.modifiers.contains(Modifiers::PRIVATE)
                 && own_count(other) == own_count(header)
@@ -291,12 +335,18 @@ impl<'a> Checker<'a> {
         };
         let depth = if is_initialiser { 1 } else { usize::MAX };
         self.index.lineage(owner.nominal).skip(1).take(depth).find_map(|ancestor| {
-            let members = self.index.types[&ancestor].names.values_named(header.name).iter().filter_map(|value| match *value {
-                ValueName::Member(Member::Func(id)) if is_initialiser && !self.is_overridable_initialiser(id) => None,
-                ValueName::Member(member) => Some(member),
-                ValueName::Case { .. } => None,
-            });
-            members.clone().find(|&member| fits(member, true)).or_else(|| members.clone().find(|&member| is_override && fits(member, false)))
+            let members =
+                self.index.types[&ancestor].names.values_named(header.name).iter().filter_map(|value| match *value {
+                    ValueName::Member(Member::Func(id)) if is_initialiser && !self.is_overridable_initialiser(id) => {
+                        None
+                    }
+                    ValueName::Member(member) => Some(member),
+                    ValueName::Case { .. } => None,
+                });
+            members
+                .clone()
+                .find(|&member| fits(member, true))
+                .or_else(|| members.clone().find(|&member| is_override && fits(member, false)))
         })
     }
 
@@ -314,17 +364,23 @@ impl<'a> Checker<'a> {
             let payload = match case.payload {
                 [] => None,
                 [only] if only.label.is_none() => Some(ty(only)),
-                all => Some(Type::new(TypeKind::Tuple(all.iter().map(|param| TupleElement { label: param.label, ty: ty(param) }).collect()))),
+                all => Some(Type::new(TypeKind::Tuple(
+                    all.iter().map(|param| TupleElement { label: param.label, ty: ty(param) }).collect(),
+                ))),
             };
-            let is_indirect = payload.is_some() && (decl.modifiers | entry.decl.modifiers).contains(Modifiers::INDIRECT);
+            let is_indirect =
+                payload.is_some() && (decl.modifiers | entry.decl.modifiers).contains(Modifiers::INDIRECT);
             Case { name: case.name.name, payload, is_indirect }
         };
         let as_func = |member: &Member| if let Member::Func(id) = member { Some(*id) } else { None };
-        let is_deinit = |id: &FuncId| self.index.written(*id).is_some_and(|function| function.kind == ast::FunctionKind::Deinit);
+        let is_deinit =
+            |id: &FuncId| self.index.written(*id).is_some_and(|function| function.kind == ast::FunctionKind::Deinit);
         let deinit = entry.members.iter().filter_map(as_func).find(is_deinit);
-        let tail = entry.decl.attributes.iter().find(|attribute| attribute.name == sym!("_tailElements")).and_then(|attribute| {
-            resolver.lookup(ast::Ident { name: *attribute.arguments.first()?, span: attribute.span }).ok()?
-        });
+        let tail = entry.decl.attributes.iter().find(|attribute| attribute.name == sym!("_tailElements")).and_then(
+            |attribute| {
+                resolver.lookup(ast::Ident { name: *attribute.arguments.first()?, span: attribute.span }).ok()?
+            },
+        );
         let is_protocol = entry.kind() == ast::NominalKind::Protocol;
         let class_bound = (is_protocol && self.is_reference(&generics, Type::param(0))).then_some(sym!("AnyObject"));
         Nominal {
@@ -369,12 +425,19 @@ pub fn accessor_of(written: AccessorKind) -> Accessor {
 }
 
 pub fn strength(modifiers: Modifiers) -> Option<Strength> {
-    let strengths = [(Modifiers::WEAK, Strength::Weak), (Modifiers::UNOWNED, Strength::Unowned), (Modifiers::UNOWNED_UNSAFE, Strength::Unmanaged)];
+    let strengths = [
+        (Modifiers::WEAK, Strength::Weak),
+        (Modifiers::UNOWNED, Strength::Unowned),
+        (Modifiers::UNOWNED_UNSAFE, Strength::Unmanaged),
+    ];
     strengths.into_iter().find(|&(modifier, _)| modifiers.contains(modifier)).map(|(_, strength)| strength)
 }
 
 fn function_attributes(written: &[ast::Attribute]) -> FunctionAttributes {
-    let meaning = |attribute: &ast::Attribute| match (attribute.name.as_str(), attribute.arguments.first().map(|word| word.as_str())) {
+    let meaning = |attribute: &ast::Attribute| match (
+        attribute.name.as_str(),
+        attribute.arguments.first().map(|word| word.as_str()),
+    ) {
         ("_transparent", _) => FunctionAttributes::TRANSPARENT,
         ("_cold", _) => FunctionAttributes::COLD,
         ("inline", Some("never")) => FunctionAttributes::NO_INLINE,

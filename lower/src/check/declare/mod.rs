@@ -9,5 +9,5 @@ mod types;
 mod witness;
 
 pub use derive::derive_conformances;
-pub use members::{Signature, accessor_of, passing, strength};
+pub use members::{Signature, accessor_of, strength};
 pub use types::{Mode, TypeResolver, requirements_of};

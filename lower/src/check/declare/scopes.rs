@@ -38,7 +38,10 @@ impl Checker<'_> {
         };
         context.generics.get(compute).unwrap_or_else(|| {
             let name = entry.syntax.name;
-            self.report(Diagnostic::error(name.span, format!("the requirements of '{}' depend on themselves", name.name)));
+            self.report(Diagnostic::error(
+                name.span,
+                format!("the requirements of '{}' depend on themselves", name.name),
+            ));
             &self.no_generics
         })
     }
@@ -68,7 +71,13 @@ impl Checker<'_> {
     }
 
     /// Adds what a declaration writes in angle brackets, as `some P` among its parameters, and after `where`.
-    pub fn extend_generics(&self, generics: &mut Generics, context: Option<ContextId>, own: ast::Generics, params: &[ast::Parameter]) {
+    pub fn extend_generics(
+        &self,
+        generics: &mut Generics,
+        context: Option<ContextId>,
+        own: ast::Generics,
+        params: &[ast::Parameter],
+    ) {
         for param in own.parameters {
             generics.add_param(param.name);
         }
@@ -89,7 +98,12 @@ impl Checker<'_> {
     }
 
     /// One requirement may need a later one to be understood, so those that fail are tried again.
-    fn add_written_requirements(&self, generics: &mut Generics, context: Option<ContextId>, written: &[ast::Requirement]) {
+    fn add_written_requirements(
+        &self,
+        generics: &mut Generics,
+        context: Option<ContextId>,
+        written: &[ast::Requirement],
+    ) {
         let mut pending: Vec<_> = written.iter().collect();
         while !pending.is_empty() {
             let (before, mut faults) = (pending.len(), Vec::new());
@@ -113,7 +127,9 @@ impl Checker<'_> {
     pub fn add_implied_requirements(&self, generics: &mut Generics, ty: Type) {
         special::any_part(ty, &mut |part| {
             for requirement in self.requirements_within(generics, part) {
-                if matches!(requirement, Requirement::Conforms(subject, _) if is_abstract(subject)) && !self.holds(generics, requirement) {
+                if matches!(requirement, Requirement::Conforms(subject, _) if is_abstract(subject))
+                    && !self.holds(generics, requirement)
+                {
                     self.add_requirement(generics, requirement);
                 }
             }
@@ -123,7 +139,8 @@ impl Checker<'_> {
 
     /// What a nominal type requires of the arguments that it has here.
     pub fn requirements_within(&self, generics: &Generics, ty: Type) -> Vec<Requirement> {
-        let Some((entry, args)) = ty.as_nominal().and_then(|(name, args)| Some((self.index.types.get(&name)?, args))) else {
+        let Some((entry, args)) = ty.as_nominal().and_then(|(name, args)| Some((self.index.types.get(&name)?, args)))
+        else {
             return Vec::new();
         };
         let declared = self.context_generics(entry.context()).scope.requirements.iter();
@@ -139,11 +156,15 @@ impl Checker<'_> {
             let resolver = self.resolver(Some(entry.context()), &generics, Mode::Verbatim);
             let inherited = entry.syntax.inherited.iter().map(|constraint| resolver.constrain(own, constraint));
             let bounds = entry.associated_types.iter().flat_map(|associated| {
-                associated.inherited.iter().map(|constraint| resolver.constrain(own.member(associated.name.name), constraint))
+                associated
+                    .inherited
+                    .iter()
+                    .map(|constraint| resolver.constrain(own.member(associated.name.name), constraint))
             });
             let clauses = entry.associated_types.iter().flat_map(|associated| associated.requirements);
             let written = clauses.chain(entry.syntax.generics.requirements).map(|syntax| resolver.requirement(syntax));
-            let all = inherited.chain(bounds).chain(written).filter_map(|each| each.map_err(|fault| self.report(fault)).ok());
+            let all =
+                inherited.chain(bounds).chain(written).filter_map(|each| each.map_err(|fault| self.report(fault)).ok());
             let oriented = all.flatten().map(|requirement| match requirement {
                 Requirement::Same(left, right) => {
                     let (from, to) = orient(left, right);
@@ -163,7 +184,9 @@ impl Checker<'_> {
         let compute = || {
             let names_it = |syntax: &&ast::Type| self.index.nominals_named(syntax, entry.parent).contains(&superclass);
             let generics = self.context_generics(entry.context());
-            let ty = self.resolver(Some(entry.context()), generics, Mode::Declaration).resolve_or_report(entry.syntax.inherited.iter().find(names_it)?);
+            let ty = self
+                .resolver(Some(entry.context()), generics, Mode::Declaration)
+                .resolve_or_report(entry.syntax.inherited.iter().find(names_it)?);
             ty.as_existential().map_or(Some(ty), |composition| composition.superclass)
         };
         *entry.superclass_type.get(compute)?
@@ -176,10 +199,17 @@ pub fn walk_type<'a>(syntax: &'a ast::Type<'a>, visit: &mut impl FnMut(&'a ast::
     let children: Vec<&ast::Type> = match syntax.kind {
         Named { base, arguments, .. } => base.into_iter().chain(arguments).collect(),
         Tuple(elements) => elements.iter().map(|element| element.ty).collect(),
-        Function(function) => function.parameters.iter().filter_map(|param| param.ty).chain([function.result]).collect(),
+        Function(function) => {
+            function.parameters.iter().filter_map(|param| param.ty).chain([function.result]).collect()
+        }
         Dictionary(key, value) => vec![key, value],
         Composition(parts) => parts.iter().collect(),
-        Array(inner) | Optional(inner) | ImplicitlyUnwrapped(inner) | Metatype(inner) | Opaque(inner) | Existential(inner) => vec![inner],
+        Array(inner)
+        | Optional(inner)
+        | ImplicitlyUnwrapped(inner)
+        | Metatype(inner)
+        | Opaque(inner)
+        | Existential(inner) => vec![inner],
         Placeholder => Vec::new(),
     };
     children.into_iter().for_each(|child| walk_type(child, visit));

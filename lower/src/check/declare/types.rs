@@ -1,8 +1,8 @@
 //! From the syntax of a type to the type.
 
 use silo_ir::{
-    BuiltinType, Diagnostic, Existential, FunctionType, Parameter, ParameterConvention, Requirement, Symbol, TupleElement,
-    Type, TypeKind, TypeList, sym,
+    BuiltinType, Diagnostic, Existential, FunctionType, Parameter, ParameterConvention, Requirement, Symbol,
+    TupleElement, Type, TypeKind, TypeList, sym,
 };
 
 use crate::check::generics::{Generics, is_abstract};
@@ -45,7 +45,12 @@ impl Unapplied {
 }
 
 impl<'a> Checker<'a> {
-    pub fn resolver<'r>(&'r self, context: Option<ContextId>, generics: &'r Generics, mode: Mode) -> TypeResolver<'r, 'a> {
+    pub fn resolver<'r>(
+        &'r self,
+        context: Option<ContextId>,
+        generics: &'r Generics,
+        mode: Mode,
+    ) -> TypeResolver<'r, 'a> {
         TypeResolver { checker: self, context, generics, mode }
     }
 
@@ -70,11 +75,14 @@ impl TypeResolver<'_, '_> {
             ast::TypeKind::Named { base, name, arguments } => self.named(base, name, arguments)?,
             ast::TypeKind::Array(element) => special::array(self.resolve(element)?),
             ast::TypeKind::Dictionary(key, value) => special::dictionary(self.resolve(key)?, self.resolve(value)?),
-            ast::TypeKind::Optional(wrapped) | ast::TypeKind::ImplicitlyUnwrapped(wrapped) => Type::optional(self.resolve(wrapped)?),
+            ast::TypeKind::Optional(wrapped) | ast::TypeKind::ImplicitlyUnwrapped(wrapped) => {
+                Type::optional(self.resolve(wrapped)?)
+            }
             ast::TypeKind::Metatype(instance) => self.resolve(instance)?.metatype(),
             ast::TypeKind::Existential(constraint) => self.resolve(constraint)?,
             ast::TypeKind::Tuple(elements) => {
-                let element = |each: &ast::TupleTypeElement| Ok(TupleElement { label: each.label, ty: self.resolve(each.ty)? });
+                let element =
+                    |each: &ast::TupleTypeElement| Ok(TupleElement { label: each.label, ty: self.resolve(each.ty)? });
                 Type::new(TypeKind::Tuple(elements.iter().map(element).collect::<Checked<_>>()?))
             }
             ast::TypeKind::Function(function) if function.convention != ast::Convention::Swift => {
@@ -87,7 +95,9 @@ impl TypeResolver<'_, '_> {
             ast::TypeKind::Composition(parts) => self.composition(parts)?,
             ast::TypeKind::Opaque(constraint) => self.opaque(syntax, constraint)?,
             ast::TypeKind::Placeholder if self.mode == Mode::Inferring => special::hole(),
-            ast::TypeKind::Placeholder => return Err(Diagnostic::error(syntax.span, "a type cannot be left out here").into()),
+            ast::TypeKind::Placeholder => {
+                return Err(Diagnostic::error(syntax.span, "a type cannot be left out here").into());
+            }
         })
     }
 
@@ -126,7 +136,9 @@ impl TypeResolver<'_, '_> {
             } else if self.checker.kind_of(ty) == Some(NominalKind::Class) {
                 whole.superclass = Some(ty);
             } else {
-                return Err(Diagnostic::error(part.span, format!("'{}' is not a protocol or a class", self.show(ty))).into());
+                return Err(
+                    Diagnostic::error(part.span, format!("'{}' is not a protocol or a class", self.show(ty))).into()
+                );
             }
         }
         whole.protocols.sort();
@@ -197,7 +209,8 @@ impl TypeResolver<'_, '_> {
 
     fn apply(self, found: Unapplied, name: ast::Ident, mut arguments: TypeList) -> Checked<Type> {
         let index = &self.checker.index;
-        if let Some(existential @ Existential { protocols, .. }) = found.ty.as_existential().filter(|_| found.own_count == 0)
+        if let Some(existential @ Existential { protocols, .. }) =
+            found.ty.as_existential().filter(|_| found.own_count == 0)
             && let (&[protocol], false) = (&protocols[..], arguments.is_empty())
             && let Some(primary) = index.types.get(&protocol).map(|entry| entry.syntax.generics.parameters)
             && primary.len() == arguments.len()
@@ -206,7 +219,8 @@ impl TypeResolver<'_, '_> {
             return Ok(Type::new(TypeKind::Existential(Existential { associated, ..existential.clone() })));
         }
         if arguments.is_empty() && found.own_count > 0 {
-            let is_this_type = |context| Some(index.contexts[context].nominal) == found.ty.as_nominal().map(|(name, _)| name);
+            let is_this_type =
+                |context| Some(index.contexts[context].nominal) == found.ty.as_nominal().map(|(name, _)| name);
             if self.mode == Mode::Inferring {
                 arguments.resize(found.own_count, special::hole());
             } else if index.enclosing(self.context).any(is_this_type) {
@@ -214,7 +228,8 @@ impl TypeResolver<'_, '_> {
             }
         }
         if arguments.len() != found.own_count {
-            let message = format!("'{}' takes {} generic arguments, not {}", name.name, found.own_count, arguments.len());
+            let message =
+                format!("'{}' takes {} generic arguments, not {}", name.name, found.own_count, arguments.len());
             return Err(Diagnostic::error(name.span, message).into());
         }
         let args: TypeList = found.outer.into_iter().chain(arguments).collect();
@@ -231,7 +246,8 @@ impl TypeResolver<'_, '_> {
         }
         for context in index.enclosing(self.context) {
             let own = self.checker.self_type(index.contexts[context].nominal);
-            let found = if name.name == sym!("Self") { Some(Unapplied::complete(own)) } else { self.member(own, name)? };
+            let found =
+                if name.name == sym!("Self") { Some(Unapplied::complete(own)) } else { self.member(own, name)? };
             if found.is_some() {
                 return Ok(found);
             }
@@ -249,13 +265,15 @@ impl TypeResolver<'_, '_> {
         if self.mode == Mode::Verbatim && is_abstract(base) {
             let protocol = self.context.map(|context| index.entry_of(context));
             let is_declared = protocol.is_some_and(|entry| {
-                entry.witnesses.contains_key(&name.name) || entry.names.types_named(name.name).contains(&TypeName::Associated)
+                entry.witnesses.contains_key(&name.name)
+                    || entry.names.types_named(name.name).contains(&TypeName::Associated)
             });
             return Ok((is_declared || base != Type::param(0)).then(|| Unapplied::complete(base.member(name.name))));
         }
         let mut protocols = Vec::new();
         for owner in checker.ancestry(self.generics, base) {
-            let Some((entry, args)) = owner.as_nominal().and_then(|(name, args)| Some((index.types.get(&name)?, args))) else {
+            let Some((entry, args)) = owner.as_nominal().and_then(|(name, args)| Some((index.types.get(&name)?, args)))
+            else {
                 protocols.extend(checker.protocols_of_abstract(self.generics, owner));
                 continue;
             };
@@ -267,10 +285,14 @@ impl TypeResolver<'_, '_> {
             }
             protocols.extend(entry.protocols.keys());
         }
-        let meanings = protocols.iter().filter_map(|protocol| index.types.get(protocol)).flat_map(|entry| entry.names.types_named(name.name));
+        let meanings = protocols
+            .iter()
+            .filter_map(|protocol| index.types.get(protocol))
+            .flat_map(|entry| entry.names.types_named(name.name));
         match meanings.min_by_key(|&&meaning| meaning != TypeName::Associated) {
             Some(TypeName::Associated) => {
-                let is_known = is_abstract(base) || checker.associated_witness(self.generics, base, name.name).is_some();
+                let is_known =
+                    is_abstract(base) || checker.associated_witness(self.generics, base, name.name).is_some();
                 Ok(is_known.then(|| Unapplied::complete(base.member(name.name))))
             }
             Some(&meaning) => self.declared(meaning, [base].into_iter().collect()).map(Some),
@@ -289,7 +311,11 @@ impl TypeResolver<'_, '_> {
                     _ if has_attribute(entry.decl.attributes, "_builtin") => {
                         Unapplied::complete(Type::builtin(builtin_type(entry.syntax.name.name)))
                     }
-                    _ => Unapplied { ty: self.checker.self_type(name), outer, own_count: entry.syntax.generics.parameters.len() },
+                    _ => Unapplied {
+                        ty: self.checker.self_type(name),
+                        outer,
+                        own_count: entry.syntax.generics.parameters.len(),
+                    },
                 })
             }
         }
@@ -300,11 +326,16 @@ impl TypeResolver<'_, '_> {
         let own = entry.syntax.generics;
         let resolve = || {
             let context = if entry.is_local { self.context } else { entry.context };
-            let mut generics = if entry.is_local { self.generics.clone() } else { Generics::clone(&self.checker.generics_of(context)) };
+            let mut generics = if entry.is_local {
+                self.generics.clone()
+            } else {
+                Generics::clone(&self.checker.generics_of(context))
+            };
             self.checker.extend_generics(&mut generics, context, own, &[]);
             self.checker.resolver(context, &generics, Mode::Declaration).resolve_or_report(entry.syntax.ty)
         };
-        let circular = || Diagnostic::error(entry.syntax.name.span, format!("'{}' refers to itself", entry.syntax.name.name));
+        let circular =
+            || Diagnostic::error(entry.syntax.name.span, format!("'{}' refers to itself", entry.syntax.name.name));
         let ty = *entry.resolved.get(resolve).ok_or_else(circular)?;
         let outer = if entry.is_local && !own.parameters.is_empty() { self.generics.params().collect() } else { outer };
         Ok(Unapplied { ty, outer, own_count: own.parameters.len() })

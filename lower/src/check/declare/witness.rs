@@ -35,14 +35,20 @@ impl Checker<'_> {
         let span = if self.index.contexts[context].is_extension() { statement } else { entry.syntax.name.span };
         let mut solver = Solver::new(self, Arc::new(generics), Some(context));
         let site = self.use_of(&solver, requirement, wanted, &args, ast::Ident { name: wanted.name, span });
-        let choice = solver.add_site(site).and_then(|site| solver.solve_plain().map(|()| solver.choice(site)));
+        let site = solver.add_site(site).and_then(|site| solver.solve_plain().map(|()| site));
         let missing = || {
             let name = wanted.symbol.as_str().trim_start_matches(protocol.as_str()).trim_start_matches('.');
             let name = name.split('#').next().unwrap_or(name);
-            Diagnostic::error(span, format!("'{nominal}' does not conform to '{protocol}': it has no '{name}' that fits"))
-                .with_note(Some(wanted.span).filter(|&span| self.index.is_user(span)), format!("'{protocol}' requires '{name}'"))
+            Diagnostic::error(
+                span,
+                format!("'{nominal}' does not conform to '{protocol}': it has no '{name}' that fits"),
+            )
+            .with_note(
+                Some(wanted.span).filter(|&span| self.index.is_user(span)),
+                format!("'{protocol}' requires '{name}'"),
+            )
         };
-        let choice = choice.map_err(|_| missing())?;
+        let choice = solver.choice(site.map_err(|_| missing())?);
         match choice.target {
             Target::Member(member) => Ok(Witness { member, substitutions: solver.substitutions(choice) }),
             _ => Err(Diagnostic::unsupported(span, "an enum case that meets a protocol's requirement")),
@@ -63,7 +69,10 @@ impl Checker<'_> {
         };
         let is_variable = matches!(requirement, Member::Storage(_)) && name.name != sym!("subscript");
         let arguments = (!is_variable).then(|| arguments.collect());
-        Site { requirement: Some((requirement, args[0])), ..Site::new(lookup, name, arguments, specialise(wanted.result)) }
+        Site {
+            requirement: Some((requirement, args[0])),
+            ..Site::new(lookup, name, arguments, specialise(wanted.result))
+        }
     }
 
     /// Whether a member promises all that a requirement does, apart from its types.
@@ -72,7 +81,8 @@ impl Checker<'_> {
             _ if member == requirement => false,
             (Member::Func(found), Member::Func(wanted)) => {
                 let (found, wanted) = (self.func(found), self.func(wanted));
-                (wanted.throws || !found.throws) && (found.self_passing != Passing::Inout || wanted.self_passing == Passing::Inout)
+                (wanted.throws || !found.throws)
+                    && (found.self_passing != Passing::Inout || wanted.self_passing == Passing::Inout)
             }
             (Member::Storage(found), Member::Storage(wanted)) => {
                 let (found, wanted) = (self.storage(found), self.storage(wanted));

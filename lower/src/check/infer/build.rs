@@ -68,7 +68,11 @@ pub fn nil_pattern(ty: Type, span: Span) -> Pattern {
 }
 
 pub fn some_pattern(content: Pattern) -> Pattern {
-    Pattern { ty: Type::optional(content.ty), span: content.span, kind: PatternKind::Case { case: SOME, payload: Some(Box::new(content)) } }
+    Pattern {
+        ty: Type::optional(content.ty),
+        span: content.span,
+        kind: PatternKind::Case { case: SOME, payload: Some(Box::new(content)) },
+    }
 }
 
 pub fn call(id: FuncId, substitutions: TypeList, receiver: Expr, args: Vec<Expr>, ty: Type) -> Expr {
@@ -83,12 +87,21 @@ impl<'a> Inference<'a> {
     }
 
     /// Calls a member of one of the library's structs, which has this name and first label.
-    pub(super) fn library_call(&self, receiver: Expr, name: Symbol, label: Option<Symbol>, args: Vec<Expr>, result: Type) -> Expr {
+    pub(super) fn library_call(
+        &self,
+        receiver: Expr,
+        name: Symbol,
+        label: Option<Symbol>,
+        args: Vec<Expr>,
+        result: Type,
+    ) -> Expr {
         let index = &self.checker.index;
         let owner = receiver.ty.instance().unwrap_or(receiver.ty).as_nominal();
         let found = owner.and_then(|(nominal, substitutions)| {
             index.types[&nominal].names.values_named(name).iter().find_map(|value| match *value {
-                ValueName::Member(Member::Func(id)) if index.written(id)?.parameters.first()?.label == label => Some((id, substitutions)),
+                ValueName::Member(Member::Func(id)) if index.written(id)?.parameters.first()?.label == label => {
+                    Some((id, substitutions))
+                }
                 _ => None,
             })
         });
@@ -106,10 +119,14 @@ impl<'a> Inference<'a> {
             return Ok(wrap(ExprKind::Open, expr, to));
         }
         if let (ExprKind::Tuple(elements), Some(targets)) = (&mut expr.kind, to.as_tuple()) {
-            let elements = std::mem::take(elements).into_iter().zip(targets).map(|(element, target)| self.coerce(element, target.ty));
+            let elements = std::mem::take(elements)
+                .into_iter()
+                .zip(targets)
+                .map(|(element, target)| self.coerce(element, target.ty));
             return Ok(Expr { kind: ExprKind::Tuple(elements.collect::<Checked<_>>()?), ty: to, span: expr.span });
         }
-        let dictionary_value = |ty: Type| ty.as_nominal().filter(|(name, _)| *name == sym!("Dictionary")).map(|(_, args)| args[1]);
+        let dictionary_value =
+            |ty: Type| ty.as_nominal().filter(|(name, _)| *name == sym!("Dictionary")).map(|(_, args)| args[1]);
         match (dictionary_value(from), dictionary_value(to), to.wrapped()) {
             (Some(source), Some(target), _) => self.convert_values(expr, source, target),
             (Some(_), _, Some(wrapped)) => Ok(wrap(ExprKind::Convert, self.coerce(expr, wrapped)?, to)),
@@ -129,7 +146,13 @@ impl<'a> Inference<'a> {
         })?;
         self.solve(|this| {
             let (lookup, name) = (Lookup::Member(dictionary.ty), ast::Ident { name: sym!("mapValues"), span });
-            this.site(lookup, name, Some(Draft::finished(dictionary)), Some(vec![Draft::finished(transform).into()]), span)
+            this.site(
+                lookup,
+                name,
+                Some(Draft::finished(dictionary)),
+                Some(vec![Draft::finished(transform).into()]),
+                span,
+            )
         })
     }
 }

@@ -53,16 +53,25 @@ impl<'a> Checker<'a> {
 impl<'a> Inference<'a> {
     pub(super) fn operands(&mut self, args: &'a [ast::Argument<'a>]) -> Checked<Vec<Operand<'a>>> {
         let operand = |arg: &'a ast::Argument<'a>| {
-            let (value, is_inout) = if let ast::ExprKind::Inout(place) = arg.value.kind { (place, true) } else { (arg.value, false) };
+            let (value, is_inout) =
+                if let ast::ExprKind::Inout(place) = arg.value.kind { (place, true) } else { (arg.value, false) };
             let name = if let ast::ExprKind::Name(name) = value.kind { Some(name.ident) } else { None };
             let draft = self.expression(value)?;
-            let argument = Argument { label: arg.label, ty: draft.ty, span: arg.value.span, is_inout, is_trailing: arg.trailing };
+            let argument =
+                Argument { label: arg.label, ty: draft.ty, span: arg.value.span, is_inout, is_trailing: arg.trailing };
             Ok(Operand { draft, argument, name })
         };
         args.iter().map(operand).collect()
     }
 
-    pub(super) fn site(&mut self, lookup: Lookup, name: ast::Ident, base: Option<Draft<'a>>, args: Option<Vec<Operand<'a>>>, span: Span) -> Checked<Draft<'a>> {
+    pub(super) fn site(
+        &mut self,
+        lookup: Lookup,
+        name: ast::Ident,
+        base: Option<Draft<'a>>,
+        args: Option<Vec<Operand<'a>>>,
+        span: Span,
+    ) -> Checked<Draft<'a>> {
         self.site_in_role(Role::Plain, lookup, ast::Name { ident: name, labels: None }, base, args, span)
     }
 
@@ -85,12 +94,22 @@ impl<'a> Inference<'a> {
             let choice = solution.choice(site);
             match choice.form {
                 Form::Reference => this.function_value(choice, role, base, solution.ty(result), solution, span),
-                Form::Value | Form::Call => this.build_choice(choice, role, base, args.unwrap_or_default(), solution, span),
+                Form::Value | Form::Call => {
+                    this.build_choice(choice, role, base, args.unwrap_or_default(), solution, span)
+                }
             }
         }))
     }
 
-    fn build_choice(&mut self, choice: &Choice, role: Role, base: Option<Expr>, operands: Vec<Operand<'a>>, solution: &Solver<'a>, span: Span) -> Checked<Expr> {
+    fn build_choice(
+        &mut self,
+        choice: &Choice,
+        role: Role,
+        base: Option<Expr>,
+        operands: Vec<Operand<'a>>,
+        solution: &Solver<'a>,
+        span: Span,
+    ) -> Checked<Expr> {
         if self.is_coalescing(choice) {
             return self.coalesce(choice, operands, solution, span);
         }
@@ -103,7 +122,13 @@ impl<'a> Inference<'a> {
         }
     }
 
-    fn arguments(&mut self, choice: &Choice, operands: Vec<Operand<'a>>, solution: &Solver<'a>, span: Span) -> Checked<Vec<Expr>> {
+    fn arguments(
+        &mut self,
+        choice: &Choice,
+        operands: Vec<Operand<'a>>,
+        solution: &Solver<'a>,
+        span: Span,
+    ) -> Checked<Vec<Expr>> {
         let mut operands = operands.into_iter();
         let mut args = Vec::with_capacity(choice.slots.len());
         for (position, (param, slot)) in choice.params.iter().zip(&choice.slots).enumerate() {
@@ -162,25 +187,37 @@ impl<'a> Inference<'a> {
     fn omitted(&mut self, target: &Target, position: usize, param: &Param, span: Span) -> Checked<Expr> {
         let (syntax, is_member) = match *target {
             Target::Member(member) => (self.checker.written_default(member, position), true),
-            Target::Case { nominal, index } => (self.checker.index.types[&nominal].cases[index as usize].1.payload[position].default, false),
+            Target::Case { nominal, index } => {
+                (self.checker.index.types[&nominal].cases[index as usize].1.payload[position].default, false)
+            }
             Target::Nested(code, _) => (self.nested_syntax[&code].parameters[position].default, false),
             _ => (None, true),
         };
         use ast::ExprKind::{Bool, Integer, Magic, Nil};
         match syntax {
-            Some(&ast::Expr { kind: kind @ (Magic(_) | Nil | Bool(_) | Integer { .. }), .. }) => self.argument(param, span, |this| {
-                this.solve(|this| {
-                    let literal = this.scalar_literal(kind, span)?;
-                    this.converted(literal, argument_type(param), crate::check::solve::Conversion::Plain)
+            Some(&ast::Expr { kind: kind @ (Magic(_) | Nil | Bool(_) | Integer { .. }), .. }) => {
+                self.argument(param, span, |this| {
+                    this.solve(|this| {
+                        let literal = this.scalar_literal(kind, span)?;
+                        this.converted(literal, argument_type(param), crate::check::solve::Conversion::Plain)
+                    })
                 })
-            }),
+            }
             Some(syntax) if !is_member => self.default_value(syntax, param),
             _ => Ok(Expr { kind: ExprKind::Default, ty: param.ty, span }),
         }
     }
 
     /// Uses a site's target on a receiver and on arguments that are already converted.
-    fn apply(&mut self, choice: &Choice, role: Role, base: Option<Expr>, mut args: Vec<Expr>, solution: &Solver<'a>, span: Span) -> Checked<Expr> {
+    fn apply(
+        &mut self,
+        choice: &Choice,
+        role: Role,
+        base: Option<Expr>,
+        mut args: Vec<Expr>,
+        solution: &Solver<'a>,
+        span: Span,
+    ) -> Checked<Expr> {
         let (mut ty, substitutions) = (solution.ty(choice.result), solution.substitutions(choice));
         let is_super = matches!(role, Role::Super | Role::Delegate { is_super: true });
         let kind = match (&choice.target, base) {
@@ -196,7 +233,10 @@ impl<'a> Inference<'a> {
                 let throws = self.call_throws(func.throws, func.rethrows, &args);
                 if let Role::Delegate { .. } = role {
                     ty = Type::unit();
-                    ExprKind::Delegate { callee: Box::new(Use { id, substitutions, receiver: base, args, is_super }), throws }
+                    ExprKind::Delegate {
+                        callee: Box::new(Use { id, substitutions, receiver: base, args, is_super }),
+                        throws,
+                    }
                 } else {
                     let receiver = self.receiver(choice, base, func.self_passing == Passing::Inout, solution, span)?;
                     ExprKind::Call { callee: Box::new(Use { id, substitutions, receiver, args, is_super }), throws }
@@ -204,14 +244,17 @@ impl<'a> Inference<'a> {
             }
             (&Target::Case { nominal, index }, _) => {
                 let declared = self.checker.nominal(nominal).cases[index as usize].payload;
-                let payload = declared.map(|declared| match self.checker.substitute_in(&self.generics, declared, &substitutions) {
-                    ty if args.len() == 1 && args[0].ty == ty => args.swap_remove(0),
-                    ty => Expr { kind: ExprKind::Tuple(args), ty, span },
+                let payload = declared.map(|declared| {
+                    match self.checker.substitute_in(&self.generics, declared, &substitutions) {
+                        ty if args.len() == 1 && args[0].ty == ty => args.swap_remove(0),
+                        ty => Expr { kind: ExprKind::Tuple(args), ty, span },
+                    }
                 });
                 ExprKind::Case { case: index, payload: payload.map(Box::new) }
             }
             (Target::Nested(code, nested), _) => {
-                let throws = self.call_throws(nested.throws != ast::Throws::No, nested.throws == ast::Throws::Rethrows, &args);
+                let throws =
+                    self.call_throws(nested.throws != ast::Throws::No, nested.throws == ast::Throws::Rethrows, &args);
                 ExprKind::CallNested { code: *code, substitutions, args, throws }
             }
             (Target::Function(_), Some(function)) => {
@@ -224,15 +267,26 @@ impl<'a> Inference<'a> {
         Ok(Expr { kind, ty, span })
     }
 
-    fn receiver(&mut self, choice: &Choice, base: Option<Expr>, is_mutated: bool, solution: &Solver<'a>, span: Span) -> Checked<Option<Expr>> {
+    fn receiver(
+        &mut self,
+        choice: &Choice,
+        base: Option<Expr>,
+        is_mutated: bool,
+        solution: &Solver<'a>,
+        span: Span,
+    ) -> Checked<Option<Expr>> {
         let Some(ty) = choice.receiver.map(|ty| solution.resolve(ty)) else { return Ok(None) };
         let receiver = match (base, ty.instance()) {
             (Some(base), Some(_)) if base.ty.instance().is_some() => base,
             (_, Some(owner)) => {
                 // An inherited initialiser makes the class that it is called on.
                 let made = solution.resolve(choice.result);
-                let is_initialiser = matches!(choice.target, Target::Member(member) if self.checker.is_initialiser(member));
-                metatype(if is_initialiser && owner.wrapped().is_none() { made.wrapped().unwrap_or(made) } else { owner }, span)
+                let is_initialiser =
+                    matches!(choice.target, Target::Member(member) if self.checker.is_initialiser(member));
+                metatype(
+                    if is_initialiser && owner.wrapped().is_none() { made.wrapped().unwrap_or(made) } else { owner },
+                    span,
+                )
             }
             (Some(base), None) if is_mutated => {
                 self.require_mutable(&base, Change::Mutate)?;
@@ -260,7 +314,15 @@ impl<'a> Inference<'a> {
     }
 
     /// A named function, method, initialiser or case as a closure that calls it.
-    fn function_value(&mut self, choice: &Choice, role: Role, base: Option<Expr>, ty: Type, solution: &Solver<'a>, span: Span) -> Checked<Expr> {
+    fn function_value(
+        &mut self,
+        choice: &Choice,
+        role: Role,
+        base: Option<Expr>,
+        ty: Type,
+        solution: &Solver<'a>,
+        span: Span,
+    ) -> Checked<Expr> {
         let mut prologue = Vec::new();
         let base = base.map(|base| match base.kind {
             ExprKind::Metatype => base,
@@ -270,11 +332,16 @@ impl<'a> Inference<'a> {
                 self.read(receiver, span)
             }
         });
-        let params: Vec<_> = choice.params.iter().map(|param| Param { ty: solution.resolve(param.ty), ..param.clone() }).collect();
+        let params: Vec<_> =
+            choice.params.iter().map(|param| Param { ty: solution.resolve(param.ty), ..param.clone() }).collect();
         let taken = |param: &Param| if param.is_autoclosure { argument_type(param) } else { param.ty };
-        let locals: Vec<_> = params.iter().map(|param| self.temporary(taken(param), param.passing == Passing::Inout, span)).collect();
+        let locals: Vec<_> =
+            params.iter().map(|param| self.temporary(taken(param), param.passing == Passing::Inout, span)).collect();
         let closure = self.closure_value(ty, &locals, solution.ty(choice.result), span, |this| {
-            let args = params.iter().zip(&locals).map(|(param, &local)| this.argument(param, span, |this| Ok(this.read(local, span))));
+            let args = params
+                .iter()
+                .zip(&locals)
+                .map(|(param, &local)| this.argument(param, span, |this| Ok(this.read(local, span))));
             let args = args.collect::<Checked<_>>()?;
             Ok(vec![statement(StmtKind::Return, tried(this.apply(choice, role, base, args, solution, span)?))])
         })?;
@@ -288,14 +355,24 @@ impl<'a> Inference<'a> {
     }
 
     /// `a ?? b` as a `switch`, which spares every later stage a closure.
-    fn coalesce(&mut self, choice: &Choice, operands: Vec<Operand<'a>>, solution: &Solver<'a>, span: Span) -> Checked<Expr> {
+    fn coalesce(
+        &mut self,
+        choice: &Choice,
+        operands: Vec<Operand<'a>>,
+        solution: &Solver<'a>,
+        span: Span,
+    ) -> Checked<Expr> {
         let ty = solution.ty(choice.result);
-        let built = operands.into_iter().zip(&choice.params).map(|(operand, param)| self.build_as(operand.draft, argument_type(param), solution));
+        let built = operands
+            .into_iter()
+            .zip(&choice.params)
+            .map(|(operand, param)| self.build_as(operand.draft, argument_type(param), solution));
         let Ok([subject, fallback]) = <[Expr; 2]>::try_from(built.collect::<Checked<Vec<_>>>()?) else {
             unreachable!("an infix operator has two operands")
         };
         let content = self.temporary(subject.ty.wrapped().unwrap_or(special::invalid()), false, span);
-        let bound = build::some_pattern(Pattern { kind: PatternKind::Local(content), ty: self.local(content).ty, span });
+        let bound =
+            build::some_pattern(Pattern { kind: PatternKind::Local(content), ty: self.local(content).ty, span });
         let value = self.read(content, span);
         let value = if value.ty == ty { value } else { wrap(ExprKind::Convert, value, ty) };
         let arm = |pattern, value: Expr| Arm {

@@ -25,9 +25,18 @@ fn only_expression<'a>(body: ast::Block<'a>) -> Option<&'a ast::Expr<'a>> {
 
 impl<'a> Inference<'a> {
     /// `root` is the type of a key path's parameter.
-    pub(super) fn closure(&mut self, syntax: &'a ast::Closure<'a>, root: Option<&ast::Type>, span: Span) -> Checked<Draft<'a>> {
+    pub(super) fn closure(
+        &mut self,
+        syntax: &'a ast::Closure<'a>,
+        root: Option<&ast::Type>,
+        span: Span,
+    ) -> Checked<Draft<'a>> {
         let outer_locals = self.system.open_locals.len();
-        let captures = syntax.captures.iter().map(|capture| self.capture(capture, syntax.body.span)).collect::<Checked<Vec<_>>>()?;
+        let captures = syntax
+            .captures
+            .iter()
+            .map(|capture| self.capture(capture, syntax.body.span))
+            .collect::<Checked<Vec<_>>>()?;
         let (locals, params): (Vec<_>, Vec<_>) = self.closure_params(syntax, root, span)?.into_iter().unzip();
         let result = match syntax.result {
             Some(written) => self.written_type(written)?,
@@ -86,7 +95,12 @@ impl<'a> Inference<'a> {
         Ok((local, value))
     }
 
-    fn closure_params(&mut self, syntax: &ast::Closure, root: Option<&ast::Type>, span: Span) -> Checked<Vec<(LocalId, (Parameter, bool))>> {
+    fn closure_params(
+        &mut self,
+        syntax: &ast::Closure,
+        root: Option<&ast::Type>,
+        span: Span,
+    ) -> Checked<Vec<(LocalId, (Parameter, bool))>> {
         let mut params = Vec::new();
         for written in syntax.parameters.unwrap_or_default() {
             let param = self.resolver().parameter(written)?;
@@ -126,7 +140,10 @@ impl<'a> Inference<'a> {
             if locals.len() != function.params.len() {
                 taken = vec![this.temporary(function.params[0].ty, false, span)];
                 for (position, &local) in (0..).zip(locals) {
-                    statements.push(define(local, this.coerce(element(this.read(taken[0], span), position), this.local(local).ty)?));
+                    statements.push(define(
+                        local,
+                        this.coerce(element(this.read(taken[0], span), position), this.local(local).ty)?,
+                    ));
                 }
             }
             for (local, param) in taken.into_iter().zip(&function.params) {

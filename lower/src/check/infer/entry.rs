@@ -16,7 +16,12 @@ impl<'a> Checker<'a> {
     pub(in crate::check) fn check_body(&'a self, id: BodyId) -> Result<Body, Vec<Diagnostic>> {
         let inference = Inference::of(self, id);
         if !inference.faults.is_empty() {
-            return Err(inference.faults.into_iter().filter_map(|fault| fault.0).map(|diagnostic| *diagnostic).collect());
+            return Err(inference
+                .faults
+                .into_iter()
+                .filter_map(|fault| fault.0)
+                .map(|diagnostic| *diagnostic)
+                .collect());
         }
         let Inference { code, locals, self_local, .. } = inference;
         Ok(Body { id, code: code.into_iter().collect(), locals: locals.into_iter().collect(), self_local })
@@ -38,9 +43,26 @@ impl<'a> Checker<'a> {
 }
 
 impl<'a> Inference<'a> {
-    fn new(checker: &'a Checker<'a>, id: BodyId, context: Option<super::ContextId>, generics: std::sync::Arc<super::Generics>) -> Self {
-        let (system, frame) = (System::new(checker, &generics, context), Frame::new(Body::ROOT, Exit::Typed(Type::unit())));
-        let (names, code, locals, self_local, closure_throws, nested_syntax, label_count, delegates, underlying, faults) = Default::default();
+    fn new(
+        checker: &'a Checker<'a>,
+        id: BodyId,
+        context: Option<super::ContextId>,
+        generics: std::sync::Arc<super::Generics>,
+    ) -> Self {
+        let (system, frame) =
+            (System::new(checker, &generics, context), Frame::new(Body::ROOT, Exit::Typed(Type::unit())));
+        let (
+            names,
+            code,
+            locals,
+            self_local,
+            closure_throws,
+            nested_syntax,
+            label_count,
+            delegates,
+            underlying,
+            faults,
+        ) = Default::default();
         #[rustfmt::skip]
         return Self {
             checker, id, context, generics, system, frame, names, code, locals, self_local, closure_throws, nested_syntax, label_count,
@@ -56,7 +78,8 @@ impl<'a> Inference<'a> {
             BodyId::Default(member, _) => Some(member),
         };
         let context = member.and_then(|member| checker.index.declaration_of(member).1);
-        let generics = member.and_then(|member| checker.header(member)).map_or(&checker.no_generics, |(_, generics)| generics);
+        let generics =
+            member.and_then(|member| checker.header(member)).map_or(&checker.no_generics, |(_, generics)| generics);
         let mut this = Self::new(checker, id, context, generics.clone());
         let outcome = match id {
             BodyId::Main => this.main(),
@@ -76,12 +99,17 @@ impl<'a> Inference<'a> {
 
     fn declare_self(&mut self, ty: Type, is_mutable: bool, visible: Span) {
         let ty = self.checker.normalise(&self.generics, ty);
-        self.self_local = Some(self.declare_local(ast::Ident { name: sym!("self"), span: visible }, ty, is_mutable, visible));
+        self.self_local =
+            Some(self.declare_local(ast::Ident { name: sym!("self"), span: visible }, ty, is_mutable, visible));
     }
 
     fn declare_receiver(&mut self, owner: Option<Owner>, is_mutable: bool, visible: Span) {
         if let Some(owner) = owner {
-            self.declare_self(if owner.is_static { owner.self_type.metatype() } else { owner.self_type }, is_mutable, visible);
+            self.declare_self(
+                if owner.is_static { owner.self_type.metatype() } else { owner.self_type },
+                is_mutable,
+                visible,
+            );
         }
     }
 
@@ -119,11 +147,18 @@ impl<'a> Inference<'a> {
                 let is_class = self.checker.kind_of(owner.self_type) == Some(ast::NominalKind::Class);
                 self.declare_self(owner.self_type, !is_class, body.span);
             }
-            (_, owner) => self.declare_receiver(owner, matches!(func.self_passing, Passing::Inout | Passing::Consuming), body.span),
+            (_, owner) => self.declare_receiver(
+                owner,
+                matches!(func.self_passing, Passing::Inout | Passing::Consuming),
+                body.span,
+            ),
         }
         self.declare_params(syntax.parameters, &func.header.params, body.span);
         self.current_code().block = self.function_block(body);
-        if matches!(func.kind, FuncKind::Initialiser { is_designated: true, .. }) && !self.delegates && self.faults.is_empty() {
+        if matches!(func.kind, FuncKind::Initialiser { is_designated: true, .. })
+            && !self.delegates
+            && self.faults.is_empty()
+        {
             self.call_super_implicitly(Span { start: body.span.end - 1, ..body.span })?;
         }
         Ok(())
@@ -135,7 +170,8 @@ impl<'a> Inference<'a> {
             return Ok(());
         }
         let call = self.solve(|this| this.delegation(true, ast::Ident { name: sym!("init"), span }, Vec::new(), span));
-        let call = call.or_else(|_| error(span, "the initialiser must call 'super.init', as the superclass has no 'init()'"))?;
+        let call =
+            call.or_else(|_| error(span, "the initialiser must call 'super.init', as the superclass has no 'init()'"))?;
         self.finish_with(StmtKind::Expr(call), span);
         Ok(())
     }
@@ -147,14 +183,23 @@ impl<'a> Inference<'a> {
         };
         let is_getter = accessor == Accessor::Get;
         self.begin(if is_getter { storage.header.result } else { Type::unit() }, syntax.throws, syntax.span);
-        self.declare_receiver(storage.header.owner, if is_getter { storage.getter_mutates } else { storage.setter_mutates }, syntax.span);
+        self.declare_receiver(
+            storage.header.owner,
+            if is_getter { storage.getter_mutates } else { storage.setter_mutates },
+            syntax.span,
+        );
         let indices = if let DeclKind::Subscript(subscript) = entry.decl.kind { subscript.parameters } else { &[] };
         self.accessor_body(syntax, storage.header.result, (indices, &storage.header.params));
         Ok(())
     }
 
     /// Fills in the current code as an accessor of a value of type `ty`.
-    pub(super) fn accessor_body(&mut self, syntax: &'a ast::Accessor<'a>, ty: Type, indices: (&[ast::Parameter], &[Param])) {
+    pub(super) fn accessor_body(
+        &mut self,
+        syntax: &'a ast::Accessor<'a>,
+        ty: Type,
+        indices: (&[ast::Parameter], &[Param]),
+    ) {
         let Some(body) = syntax.body else { return };
         let usual = match syntax.kind {
             ast::AccessorKind::Set | ast::AccessorKind::WillSet => Some(sym!("newValue")),
@@ -162,7 +207,12 @@ impl<'a> Inference<'a> {
             ast::AccessorKind::Get | ast::AccessorKind::Modify => None,
         };
         if let Some(name) = usual {
-            self.declare_param(syntax.parameter.unwrap_or(ast::Ident { name, span: syntax.span }), ty, Passing::Default, body.span);
+            self.declare_param(
+                syntax.parameter.unwrap_or(ast::Ident { name, span: syntax.span }),
+                ty,
+                Passing::Default,
+                body.span,
+            );
         }
         self.declare_params(indices.0, indices.1, body.span);
         self.current_code().block = self.function_block(body);

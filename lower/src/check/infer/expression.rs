@@ -18,9 +18,12 @@ fn has_implicit_root(syntax: &ast::Expr) -> bool {
     use ast::ExprKind::*;
     match syntax.kind {
         ImplicitMember(_) => true,
-        Member { base, .. } | Call { callee: base, .. } | Subscript { base, .. } | ForceUnwrap(base) | BindOptional(base) | OptionalChain(base) => {
-            has_implicit_root(base)
-        }
+        Member { base, .. }
+        | Call { callee: base, .. }
+        | Subscript { base, .. }
+        | ForceUnwrap(base)
+        | BindOptional(base)
+        | OptionalChain(base) => has_implicit_root(base),
         _ => false,
     }
 }
@@ -41,7 +44,9 @@ impl<'a> Inference<'a> {
         use ast::ExprKind::*;
         let span = syntax.span;
         match syntax.kind {
-            Integer { .. } | Float { .. } | Bool(_) | Nil | String(_) | Interpolation(_) | Magic(_) => self.scalar_literal(syntax.kind, span),
+            Integer { .. } | Float { .. } | Bool(_) | Nil | String(_) | Interpolation(_) | Magic(_) => {
+                self.scalar_literal(syntax.kind, span)
+            }
             Array(elements) => self.array_literal(elements, span),
             Dictionary(pairs) => self.dictionary_literal(pairs, span),
             Tuple(elements) => self.tuple(elements, span),
@@ -52,9 +57,12 @@ impl<'a> Inference<'a> {
                 let name = ast::Name { ident: ast::Ident { name: sym!("subscript"), span }, labels: None };
                 self.member(base, name, Some(arguments), span)
             }
-            TupleIndex { base, index } => {
-                self.member(base, ast::Name { ident: ast::Ident { name: index.to_string().into(), span }, labels: None }, None, span)
-            }
+            TupleIndex { base, index } => self.member(
+                base,
+                ast::Name { ident: ast::Ident { name: index.to_string().into(), span }, labels: None },
+                None,
+                span,
+            ),
             Type(ty) => self.written_type(ty).map(|ty| self.type_draft(ty, span)),
             DotSelf(base) => Ok(Draft { names_type: None, ..self.link(base)? }),
             Prefix { operator, operand } => self.operation(operator, Fixity::Prefix, &[operand], span),
@@ -98,14 +106,28 @@ impl<'a> Inference<'a> {
         }
     }
 
-    fn operation(&mut self, operator: ast::Ident, fixity: Fixity, operands: &[&'a ast::Expr<'a>], span: Span) -> Checked<Draft<'a>> {
+    fn operation(
+        &mut self,
+        operator: ast::Ident,
+        fixity: Fixity,
+        operands: &[&'a ast::Expr<'a>],
+        span: Span,
+    ) -> Checked<Draft<'a>> {
         let is_and = operator.name == sym!("&&");
-        if let (&[left, right], true) = (operands, (is_and || operator.name == sym!("||")) && !self.checker.overloads_logic) {
-            let (left, right) = (self.expression_as(left, special::bool())?, self.expression_as(right, special::bool())?);
+        if let (&[left, right], true) =
+            (operands, (is_and || operator.name == sym!("||")) && !self.checker.overloads_logic)
+        {
+            let (left, right) =
+                (self.expression_as(left, special::bool())?, self.expression_as(right, special::bool())?);
             let settled = Draft::finished(integer(i64::from(!is_and), special::bool(), span));
-            return Ok(if is_and { conditional(left, right, settled, span) } else { conditional(left, settled, right, span) });
+            return Ok(if is_and {
+                conditional(left, right, settled, span)
+            } else {
+                conditional(left, settled, right, span)
+            });
         }
-        let operands = operands.iter().map(|operand| self.expression(operand).map(Operand::from)).collect::<Checked<_>>()?;
+        let operands =
+            operands.iter().map(|operand| self.expression(operand).map(Operand::from)).collect::<Checked<_>>()?;
         self.site(Lookup::Operator(fixity), operator, None, Some(operands), span)
     }
 
@@ -124,7 +146,9 @@ impl<'a> Inference<'a> {
         match target.kind {
             ast::ExprKind::Discard => {
                 let ty = self.fresh(Origin::Plain, span);
-                Ok(Draft::new(ty, span, move |_, solution| Ok(Expr { kind: ExprKind::Discard, ty: solution.ty(ty), span })))
+                Ok(Draft::new(ty, span, move |_, solution| {
+                    Ok(Expr { kind: ExprKind::Discard, ty: solution.ty(ty), span })
+                }))
             }
             ast::ExprKind::Tuple(elements) => {
                 let drafts = elements.iter().map(|element| self.assigned(element.value)).collect::<Checked<_>>()?;
@@ -134,7 +158,13 @@ impl<'a> Inference<'a> {
         }
     }
 
-    fn cast(&mut self, kind: CastKind, operand: &'a ast::Expr<'a>, written: &ast::Type, span: Span) -> Checked<Draft<'a>> {
+    fn cast(
+        &mut self,
+        kind: CastKind,
+        operand: &'a ast::Expr<'a>,
+        written: &ast::Type,
+        span: Span,
+    ) -> Checked<Draft<'a>> {
         let target = self.written_type(written)?;
         if kind == CastKind::Coerce {
             return self.expression_as(operand, target);
@@ -163,11 +193,22 @@ impl<'a> Inference<'a> {
         }))
     }
 
-    fn unwrapping(&mut self, kind: fn(Box<Expr>) -> ExprKind, operand: &'a ast::Expr<'a>, span: Span) -> Checked<Draft<'a>> {
+    fn unwrapping(
+        &mut self,
+        kind: fn(Box<Expr>) -> ExprKind,
+        operand: &'a ast::Expr<'a>,
+        span: Span,
+    ) -> Checked<Draft<'a>> {
         let operand = self.link(operand)?;
         let wrapped = self.fresh(Origin::Output, span);
         if self.constrain(Constraint::Equal(operand.ty, Type::optional(wrapped)), span).is_err() {
-            return error(span, format!("cannot unwrap a value of the non-optional type '{}'", self.show(self.system.solver.ty(operand.ty))));
+            return error(
+                span,
+                format!(
+                    "cannot unwrap a value of the non-optional type '{}'",
+                    self.show(self.system.solver.ty(operand.ty))
+                ),
+            );
         }
         Ok(retyped(kind, operand, wrapped, span))
     }
@@ -181,7 +222,9 @@ impl<'a> Inference<'a> {
 }
 
 pub(super) fn retyped<'a>(kind: fn(Box<Expr>) -> ExprKind, operand: Draft<'a>, ty: Type, span: Span) -> Draft<'a> {
-    Draft::new(ty, span, move |this, solution| Ok(Expr { span, ..wrap(kind, this.build(operand, solution)?, solution.ty(ty)) }))
+    Draft::new(ty, span, move |this, solution| {
+        Ok(Expr { span, ..wrap(kind, this.build(operand, solution)?, solution.ty(ty)) })
+    })
 }
 
 fn around<'a>(kind: fn(Box<Expr>) -> ExprKind, operand: Draft<'a>, span: Span) -> Draft<'a> {
@@ -191,14 +234,17 @@ fn around<'a>(kind: fn(Box<Expr>) -> ExprKind, operand: Draft<'a>, span: Span) -
 
 fn conditional<'a>(condition: Draft<'a>, then: Draft<'a>, otherwise: Draft<'a>, span: Span) -> Draft<'a> {
     Draft::new(then.ty, span, move |this, solution| {
-        let [condition, then, otherwise] = [condition, then, otherwise].map(|part| this.build(part, solution).map(Box::new));
+        let [condition, then, otherwise] =
+            [condition, then, otherwise].map(|part| this.build(part, solution).map(Box::new));
         let (condition, then, otherwise) = (condition?, then?, otherwise?);
         Ok(Expr { ty: then.ty, kind: ExprKind::Conditional { condition, then, otherwise }, span })
     })
 }
 
 fn labelled(elements: &[ast::Argument], types: impl IntoIterator<Item = Type>) -> Type {
-    Type::new(TypeKind::Tuple(elements.iter().zip(types).map(|(element, ty)| TupleElement { label: element.label, ty }).collect()))
+    Type::new(TypeKind::Tuple(
+        elements.iter().zip(types).map(|(element, ty)| TupleElement { label: element.label, ty }).collect(),
+    ))
 }
 
 fn tuple_of<'a>(elements: &[ast::Argument], drafts: Vec<Draft<'a>>, span: Span) -> Draft<'a> {

@@ -56,13 +56,22 @@ impl<'a> Inference<'a> {
             (Magic::Line, _) => number(location.line),
             (Magic::Column, _) => number(location.column),
             (Magic::File, _) => ast::ExprKind::String(location.file.as_str()),
-            (Magic::FileId, _) => text(format!("main/{}", location.file.as_str().rsplit('/').next().unwrap_or_default())),
+            (Magic::FileId, _) => {
+                text(format!("main/{}", location.file.as_str().rsplit('/').next().unwrap_or_default()))
+            }
             (Magic::Function, BodyId::Func(id)) => {
                 let header = &self.checker.func(id).header;
-                let labels: String = header.params.iter().map(|param| format!("{}:", param.label.map_or("_", Symbol::as_str))).collect();
-                text(if header.name == sym!("deinit") { header.name.to_string() } else { format!("{}({labels})", header.name) })
+                let labels: String =
+                    header.params.iter().map(|param| format!("{}:", param.label.map_or("_", Symbol::as_str))).collect();
+                text(if header.name == sym!("deinit") {
+                    header.name.to_string()
+                } else {
+                    format!("{}({labels})", header.name)
+                })
             }
-            (Magic::Function, BodyId::Accessor(id, _)) => ast::ExprKind::String(self.checker.index.storages[id].name.name.as_str()),
+            (Magic::Function, BodyId::Accessor(id, _)) => {
+                ast::ExprKind::String(self.checker.index.storages[id].name.name.as_str())
+            }
             (Magic::Function, _) => ast::ExprKind::String("main"),
         }
     }
@@ -70,15 +79,18 @@ impl<'a> Inference<'a> {
     fn scalar(&mut self, value: ast::ExprKind<'a>, ty: Type, span: Span) -> Checked<Expr> {
         let is_float = ty == special::double() || ty == special::float();
         let float = |value: f64| Ok(Expr { kind: ExprKind::Float(value), ty, span });
-        let is_literal_type = matches!(ty.kind(), silo_ir::TypeKind::Member { name, .. } if name.as_str().ends_with("LiteralType"));
+        let is_literal_type =
+            matches!(ty.kind(), silo_ir::TypeKind::Member { name, .. } if name.as_str().ends_with("LiteralType"));
         let (literal, associated) = match value {
             ast::ExprKind::Integer { magnitude, negative } => {
                 let is_generic_scalar = is_literal_type || is_abstract(ty) && self.conforms(ty, sym!("BinaryInteger"));
                 let format = special::integer_format(ty).or(is_generic_scalar.then_some((64, negative)));
                 if let Some(format) = format {
                     let sign = if negative { "-" } else { "" };
-                    let overflow = || error(span, format!("the literal {sign}{magnitude} does not fit in '{}'", self.show(ty)));
-                    return integer_bits(magnitude, negative, format).map_or_else(overflow, |bits| Ok(integer(bits, ty, span)));
+                    let overflow =
+                        || error(span, format!("the literal {sign}{magnitude} does not fit in '{}'", self.show(ty)));
+                    return integer_bits(magnitude, negative, format)
+                        .map_or_else(overflow, |bits| Ok(integer(bits, ty, span)));
                 }
                 if is_float {
                     let rounded = if ty == special::float() { f64::from(magnitude as f32) } else { magnitude as f64 };
@@ -89,24 +101,44 @@ impl<'a> Inference<'a> {
             ast::ExprKind::Float { single, .. } if ty == special::float() => return float(single.into()),
             ast::ExprKind::Float { double, .. } if is_float || is_literal_type => return float(double),
             ast::ExprKind::Float { .. } => (Literal::Float, sym!("FloatLiteralType")),
-            ast::ExprKind::Bool(value) if ty == special::bool() || is_literal_type => return Ok(integer(value.into(), ty, span)),
+            ast::ExprKind::Bool(value) if ty == special::bool() || is_literal_type => {
+                return Ok(integer(value.into(), ty, span));
+            }
             ast::ExprKind::Bool(_) => (Literal::Bool, sym!("BooleanLiteralType")),
             ast::ExprKind::String(_) | ast::ExprKind::Interpolation(_) if is_literal_type => {
                 return Ok(build::wrap(ExprKind::ForceCast, self.scalar(value, special::string(), span)?, ty));
             }
             ast::ExprKind::String(text) if let Some(made) = self.text_of_type(text, ty, span) => return Ok(made),
-            ast::ExprKind::Interpolation(segments) if ty == special::string() => return self.interpolate(segments, span),
+            ast::ExprKind::Interpolation(segments) if ty == special::string() => {
+                return self.interpolate(segments, span);
+            }
             ast::ExprKind::String(_) | ast::ExprKind::Interpolation(_) => match () {
                 () if self.conforms(ty, Literal::String.protocol()) => (Literal::String, sym!("StringLiteralType")),
-                () if self.conforms(ty, Literal::Character.protocol()) => (Literal::Character, sym!("ExtendedGraphemeClusterLiteralType")),
+                () if self.conforms(ty, Literal::Character.protocol()) => {
+                    (Literal::Character, sym!("ExtendedGraphemeClusterLiteralType"))
+                }
                 () => (Literal::Scalar, sym!("UnicodeScalarLiteralType")),
             },
             _ if ty.wrapped().is_some() => return Ok(build::nil(ty, span)),
-            _ => return self.initialise(ty, Literal::Nil, Expr { kind: ExprKind::Tuple(Vec::new()), ty: Type::unit(), span }),
+            _ => {
+                return self.initialise(
+                    ty,
+                    Literal::Nil,
+                    Expr { kind: ExprKind::Tuple(Vec::new()), ty: Type::unit(), span },
+                );
+            }
         };
         let inner = self.checker.normalise(&self.generics, ty.member(associated));
-        if inner == ty || !is_abstract(inner) && !inner.as_nominal().is_some_and(|(name, _)| self.checker.index.is_library(self.checker.index.types[&name].decl.span)) {
-            return error(span, format!("a literal cannot be passed to '{}' as a '{}'", self.show(ty), self.show(inner)));
+        if inner == ty
+            || !is_abstract(inner)
+                && !inner
+                    .as_nominal()
+                    .is_some_and(|(name, _)| self.checker.index.is_library(self.checker.index.types[&name].decl.span))
+        {
+            return error(
+                span,
+                format!("a literal cannot be passed to '{}' as a '{}'", self.show(ty), self.show(inner)),
+            );
         }
         let argument = self.scalar(value, inner, span)?;
         self.initialise(ty, literal, argument)
@@ -118,14 +150,17 @@ impl<'a> Inference<'a> {
 
     /// Calls the initialiser that a literal's protocol requires.
     fn initialise(&mut self, ty: Type, literal: Literal, argument: Expr) -> Checked<Expr> {
-        let requirement = self.checker.index.initialisers(literal.protocol()).next().expect("a literal protocol has an initialiser");
+        let requirement =
+            self.checker.index.initialisers(literal.protocol()).next().expect("a literal protocol has an initialiser");
         let is_value = self.checker.kind_of(ty).is_some_and(|kind| kind != ast::NominalKind::Class);
         let (mut id, mut substitutions) = (requirement, TypeList::from_slice(&[ty]));
         if let Some((nominal, args)) = ty.as_nominal().filter(|_| is_value)
-            && let Witness { member: Member::Func(witness), substitutions: own } = self.checker.witness(nominal, Member::Func(requirement))?
+            && let Witness { member: Member::Func(witness), substitutions: own } =
+                self.checker.witness(nominal, Member::Func(requirement))?
         {
             let args: TypeList = args.iter().copied().chain([ty]).collect();
-            (id, substitutions) = (witness, own.iter().map(|&each| self.checker.substitute_in(&self.generics, each, &args)).collect());
+            (id, substitutions) =
+                (witness, own.iter().map(|&each| self.checker.substitute_in(&self.generics, each, &args)).collect());
         }
         Ok(build::call(id, substitutions, metatype(ty, argument.span), vec![argument], ty))
     }
@@ -135,7 +170,10 @@ impl<'a> Inference<'a> {
         let make = |label, args| self.library_call(metatype(ty, span), sym!("init"), Some(label), args, ty);
         match ty.as_nominal()?.0.as_str() {
             "Character" => Some(make(sym!("_literal"), vec![self.string(text, span)])),
-            "Unicode.Scalar" => Some(make(sym!("_literal"), vec![integer(u32::from(text.chars().next()?).into(), Type::nominal(sym!("UInt32"), []), span)])),
+            "Unicode.Scalar" => Some(make(
+                sym!("_literal"),
+                vec![integer(u32::from(text.chars().next()?).into(), Type::nominal(sym!("UInt32"), []), span)],
+            )),
             "String" => Some(self.string(text, span)),
             _ => None,
         }
@@ -155,18 +193,25 @@ impl<'a> Inference<'a> {
         };
         // In plain text every byte is a character.
         let is_plain = text.is_ascii() && !text.contains('\r');
-        args.extend([integer(text.len() as i64, special::int(), span), integer(is_plain.into(), special::bool(), span)]);
+        args.extend([
+            integer(text.len() as i64, special::int(), span),
+            integer(is_plain.into(), special::bool(), span),
+        ]);
         let make = Box::new(self.library_call(metatype(ty, span), sym!("init"), Some(label), args, ty));
         Expr { kind: ExprKind::String { text: text.into(), make }, ty, span }
     }
 
     fn interpolate(&mut self, segments: &'a [Segment<'a>], span: Span) -> Checked<Expr> {
         let text = self.temporary(special::string(), true, span);
-        let (first, rest) = if let [Segment::Text(first), rest @ ..] = segments { (*first, rest) } else { ("", segments) };
+        let (first, rest) =
+            if let [Segment::Text(first), rest @ ..] = segments { (*first, rest) } else { ("", segments) };
         let mut statements = vec![define(text, self.string(first, span))];
         let name = sym!("_interpolate");
         let overloads = self.checker.members_named(&self.generics, special::string(), name);
-        let overloads: Vec<_> = overloads.into_iter().map(|value| Candidate { target: value.into(), base: Some(special::string()) }).collect();
+        let overloads: Vec<_> = overloads
+            .into_iter()
+            .map(|value| Candidate { target: value.into(), base: Some(special::string()) })
+            .collect();
         for segment in rest {
             let value = match *segment {
                 Segment::Text(piece) => self.string(piece, span),
@@ -174,7 +219,9 @@ impl<'a> Inference<'a> {
             };
             let (receiver, span) = (Draft::finished(self.read(text, span)), value.span);
             let args = Some(vec![Draft::finished(value).into()]);
-            statements.push(evaluate(self.solve(|this| this.site(Lookup::Given(overloads.clone()), ast::Ident { name, span }, Some(receiver), args, span))?));
+            statements.push(evaluate(self.solve(|this| {
+                this.site(Lookup::Given(overloads.clone()), ast::Ident { name, span }, Some(receiver), args, span)
+            })?));
         }
         Ok(sequence(statements, self.read(text, span), span))
     }
@@ -186,8 +233,20 @@ impl<'a> Inference<'a> {
             return empty;
         }
         let array = self.temporary(ty, true, span);
-        let append = |element| evaluate(self.library_call(inout(self.read(array, span)), sym!("_appendReserved"), None, vec![element], Type::unit()));
-        sequence(std::iter::once(define(array, empty)).chain(elements.into_iter().map(append)).collect(), self.read(array, span), span)
+        let append = |element| {
+            evaluate(self.library_call(
+                inout(self.read(array, span)),
+                sym!("_appendReserved"),
+                None,
+                vec![element],
+                Type::unit(),
+            ))
+        };
+        sequence(
+            std::iter::once(define(array, empty)).chain(elements.into_iter().map(append)).collect(),
+            self.read(array, span),
+            span,
+        )
     }
 
     pub(super) fn array_literal(&mut self, elements: &'a [ast::Expr<'a>], span: Span) -> Checked<Draft<'a>> {
@@ -199,7 +258,11 @@ impl<'a> Inference<'a> {
         self.collection(Literal::Array, element, drafts, span)
     }
 
-    pub(super) fn dictionary_literal(&mut self, pairs: &'a [(ast::Expr<'a>, ast::Expr<'a>)], span: Span) -> Checked<Draft<'a>> {
+    pub(super) fn dictionary_literal(
+        &mut self,
+        pairs: &'a [(ast::Expr<'a>, ast::Expr<'a>)],
+        span: Span,
+    ) -> Checked<Draft<'a>> {
         let mut drafts = Vec::new();
         for (key, value) in pairs {
             let (key, value) = (self.expression(key)?, self.expression(value)?);
@@ -216,8 +279,15 @@ impl<'a> Inference<'a> {
         self.collection(Literal::Dictionary, pair, drafts, span)
     }
 
-    fn collection(&mut self, literal: Literal, element: Type, drafts: Vec<Draft<'a>>, span: Span) -> Checked<Draft<'a>> {
-        let converted = drafts.into_iter().map(|draft| self.converted(draft, element, crate::check::solve::Conversion::Plain));
+    fn collection(
+        &mut self,
+        literal: Literal,
+        element: Type,
+        drafts: Vec<Draft<'a>>,
+        span: Span,
+    ) -> Checked<Draft<'a>> {
+        let converted =
+            drafts.into_iter().map(|draft| self.converted(draft, element, crate::check::solve::Conversion::Plain));
         let drafts = converted.collect::<Checked<Vec<_>>>()?;
         let ty = self.with_solver(|solver| solver.literal(literal, element, span))?;
         Ok(Draft::new(ty, span, move |this, solution| {

@@ -18,7 +18,12 @@ type Arguments<'a> = Option<&'a [ast::Argument<'a>]>;
 
 impl<'a> Inference<'a> {
     /// Drafts an expression that is called if there are arguments.
-    pub(super) fn reference(&mut self, syntax: &'a ast::Expr<'a>, args: Arguments<'a>, span: Span) -> Checked<Draft<'a>> {
+    pub(super) fn reference(
+        &mut self,
+        syntax: &'a ast::Expr<'a>,
+        args: Arguments<'a>,
+        span: Span,
+    ) -> Checked<Draft<'a>> {
         match syntax.kind {
             ast::ExprKind::Name(name) => self.name(name, args, span),
             ast::ExprKind::Member { base, name } => self.member(base, name, args, span),
@@ -34,7 +39,10 @@ impl<'a> Inference<'a> {
     }
 
     pub(super) fn type_draft(&self, ty: Type, span: Span) -> Draft<'a> {
-        Draft { names_type: Some(ty), ..Draft::new(ty.metatype(), span, move |_, solution| Ok(metatype(solution.ty(ty), span))) }
+        Draft {
+            names_type: Some(ty),
+            ..Draft::new(ty.metatype(), span, move |_, solution| Ok(metatype(solution.ty(ty), span)))
+        }
     }
 
     fn called(&mut self, callee: Draft<'a>, args: Arguments<'a>, span: Span) -> Checked<Draft<'a>> {
@@ -58,10 +66,18 @@ impl<'a> Inference<'a> {
             ast::ExprKind::String(text) => super::literal::string_kind(text),
             _ => return false,
         };
-        ty.as_existential().is_none() && self.checker.conformance_conditions(&self.generics, ty, literal.protocol()).is_some()
+        ty.as_existential().is_none()
+            && self.checker.conformance_conditions(&self.generics, ty, literal.protocol()).is_some()
     }
 
-    fn named_site(&mut self, lookup: Lookup, name: ast::Name<'a>, base: Option<Draft<'a>>, args: Arguments<'a>, span: Span) -> Checked<Draft<'a>> {
+    fn named_site(
+        &mut self,
+        lookup: Lookup,
+        name: ast::Name<'a>,
+        base: Option<Draft<'a>>,
+        args: Arguments<'a>,
+        span: Span,
+    ) -> Checked<Draft<'a>> {
         let operands = args.map(|args| self.operands(args)).transpose()?;
         self.site_in_role(Role::Plain, lookup, name, base, operands, span)
     }
@@ -97,16 +113,21 @@ impl<'a> Inference<'a> {
         }
         let namespaces = || index.global_namespaces(ident.name, ident.span);
         let mut globals: Vec<_> = namespaces().flat_map(|names| candidates_in(names, ident)).collect();
-        if let Some(first @ Candidate { target: Target::Member(crate::typed::Member::Storage(_)), .. }) = globals.first() {
+        if let Some(first @ Candidate { target: Target::Member(crate::typed::Member::Storage(_)), .. }) =
+            globals.first()
+        {
             globals = vec![first.clone()];
         }
         let is_local_type = index.local_type(ident).is_some();
         let members = if is_local_type { Vec::new() } else { self.implicit_members(ident) };
         if !members.is_empty() && (globals.is_empty() || self.any_fits(&members, name, args)) {
-            let base = self.self_draft(ident.span)?.filter(|_| members.iter().any(|member| member.base.is_some_and(|base| self.is_self_type(base, ident.span))));
+            let base = self.self_draft(ident.span)?.filter(|_| {
+                members.iter().any(|member| member.base.is_some_and(|base| self.is_self_type(base, ident.span)))
+            });
             return self.named_site(Lookup::Given(members), name, base, args, span);
         }
-        let shadows_types = !is_local_type && namespaces().next().is_some_and(|names| !names.values_named(ident.name).is_empty());
+        let shadows_types =
+            !is_local_type && namespaces().next().is_some_and(|names| !names.values_named(ident.name).is_empty());
         if !shadows_types && let Some(ty) = self.resolver().lookup(ident)? {
             let ty = self.fill_holes(ty, ident.span)?;
             let callee = self.dynamic_self(ident)?.unwrap_or_else(|| self.type_draft(ty, ident.span));
@@ -119,8 +140,11 @@ impl<'a> Inference<'a> {
     }
 
     fn unknown_value(&self, name: ast::Ident) -> Fault {
-        let owners = self.checker.index.enclosing(self.context).map(|context| self.checker.index.contexts[context].nominal);
-        let is_member = |&owner: &silo_ir::Symbol| !self.checker.members_named(&self.generics, self.checker.self_type(owner), name.name).is_empty();
+        let owners =
+            self.checker.index.enclosing(self.context).map(|context| self.checker.index.contexts[context].nominal);
+        let is_member = |&owner: &silo_ir::Symbol| {
+            !self.checker.members_named(&self.generics, self.checker.self_type(owner), name.name).is_empty()
+        };
         match owners.take(1).find(is_member) {
             Some(owner) => {
                 let message = format!("the member '{}' of '{owner}' needs a receiver here", name.name);
@@ -142,7 +166,9 @@ impl<'a> Inference<'a> {
         }
         let result = self.fresh(Origin::Output, name.span);
         let site = self.with_solver(|solver| solver.add_site(Site::unwrapping(ty, name, result)))?;
-        Ok(Draft::new(result, name.span, move |this, solution| Ok(super::call::unwrapped(this.build(value, solution)?, Some(site), solution))))
+        Ok(Draft::new(result, name.span, move |this, solution| {
+            Ok(super::call::unwrapped(this.build(value, solution)?, Some(site), solution))
+        }))
     }
 
     fn visible_self(&self, span: Span) -> Option<LocalId> {
@@ -185,14 +211,21 @@ impl<'a> Inference<'a> {
             is_trailing: arg.trailing,
             ..crate::check::solve::Argument::plain(Type::unit(), name.ident.span)
         };
-        let site = Site::new(Lookup::Given(Vec::new()), name.ident, args.map(|args| args.iter().map(argument).collect()), Type::unit());
+        let site = Site::new(
+            Lookup::Given(Vec::new()),
+            name.ident,
+            args.map(|args| args.iter().map(argument).collect()),
+            Type::unit(),
+        );
         candidates.iter().any(|candidate| self.system.solver.fits_labels(&site, &candidate.target))
     }
 
     /// In a class, `Self` is the class of the object or the metatype that `self` is.
     fn dynamic_self(&mut self, name: ast::Ident) -> Checked<Option<Draft<'a>>> {
         let entry = self.context.map(|context| self.checker.index.entry_of(context));
-        let is_open = entry.is_some_and(|entry| entry.kind() == NominalKind::Class && !entry.decl.modifiers.contains(ast::Modifiers::FINAL));
+        let is_open = entry.is_some_and(|entry| {
+            entry.kind() == NominalKind::Class && !entry.decl.modifiers.contains(ast::Modifiers::FINAL)
+        });
         if name.name != sym!("Self") || !is_open || self.initialiser().is_some() {
             return Ok(None);
         }
@@ -210,11 +243,19 @@ impl<'a> Inference<'a> {
         Some(self.checker.resolved_func(id)?.0.kind).filter(|kind| matches!(kind, FuncKind::Initialiser { .. }))
     }
 
-    pub(super) fn member(&mut self, base: &'a ast::Expr<'a>, name: ast::Name<'a>, args: Arguments<'a>, span: Span) -> Checked<Draft<'a>> {
+    pub(super) fn member(
+        &mut self,
+        base: &'a ast::Expr<'a>,
+        name: ast::Name<'a>,
+        args: Arguments<'a>,
+        span: Span,
+    ) -> Checked<Draft<'a>> {
         let bare = if let ast::ExprKind::Name(bare) = base.kind { Some(bare.ident) } else { None };
         let is_super = matches!(base.kind, ast::ExprKind::Super);
         let is_self = bare.is_some_and(|bare| bare.name == sym!("self"));
-        if let (true, Some(args)) = (name.ident.name == sym!("init") && (is_super || is_self) && self.initialiser().is_some(), args) {
+        if let (true, Some(args)) =
+            (name.ident.name == sym!("init") && (is_super || is_self) && self.initialiser().is_some(), args)
+        {
             let operands = self.operands(args)?;
             return self.delegation(is_super, name.ident, operands, span);
         }
@@ -236,7 +277,13 @@ impl<'a> Inference<'a> {
         self.named_site(Lookup::Member(base.ty), name, Some(base), args, span)
     }
 
-    fn module_member(&mut self, module: &Namespace, name: ast::Name<'a>, args: Arguments<'a>, span: Span) -> Checked<Draft<'a>> {
+    fn module_member(
+        &mut self,
+        module: &Namespace,
+        name: ast::Name<'a>,
+        args: Arguments<'a>,
+        span: Span,
+    ) -> Checked<Draft<'a>> {
         if let Some(ty) = self.resolver().lookup_in_module(module, name.ident)? {
             let ty = self.fill_holes(ty, span)?;
             return self.called(self.type_draft(ty, name.ident.span), args, span);
@@ -257,18 +304,33 @@ impl<'a> Inference<'a> {
         let (Some(own), Some(superclass)) = (own, superclass) else {
             return error(span, "'super' needs a class that has a superclass");
         };
-        Ok(Draft::new(superclass, span, move |this, solution| Ok(Expr { span, ..wrap(ExprKind::Convert, this.build(own, solution)?, superclass) })))
+        Ok(Draft::new(superclass, span, move |this, solution| {
+            Ok(Expr { span, ..wrap(ExprKind::Convert, this.build(own, solution)?, superclass) })
+        }))
     }
 
     /// `self.init(...)` or `super.init(...)`.
-    pub(super) fn delegation(&mut self, is_super: bool, name: ast::Ident, args: Vec<Operand<'a>>, span: Span) -> Checked<Draft<'a>> {
+    pub(super) fn delegation(
+        &mut self,
+        is_super: bool,
+        name: ast::Ident,
+        args: Vec<Operand<'a>>,
+        span: Span,
+    ) -> Checked<Draft<'a>> {
         let Some(own) = self.self_local.filter(|_| self.frame.code == crate::typed::Body::ROOT) else {
             return unsupported(span, "calling another initialiser from a closure");
         };
         let owner = if is_super { self.super_draft(span)?.ty } else { self.local(own).ty };
         self.delegates = true;
         let (base, name) = (Draft::finished(self.read(own, span)), ast::Name { ident: name, labels: None });
-        self.site_in_role(Role::Delegate { is_super }, Lookup::Member(owner.metatype()), name, Some(base), Some(args), span)
+        self.site_in_role(
+            Role::Delegate { is_super },
+            Lookup::Member(owner.metatype()),
+            name,
+            Some(base),
+            Some(args),
+            span,
+        )
     }
 }
 

@@ -31,7 +31,8 @@ impl<'b> Binder<'b, '_> {
 impl<'a> Inference<'a> {
     /// After a fault the pattern's names are still declared, so that their uses are not faults too.
     pub(super) fn pattern(&mut self, syntax: &'a ast::Pattern<'a>, ty: Type, binder: &mut Binder<'_, 'a>) -> Pattern {
-        let outcome = if ty == special::invalid() { Err(Fault::REPORTED) } else { self.try_pattern(syntax, ty, binder) };
+        let outcome =
+            if ty == special::invalid() { Err(Fault::REPORTED) } else { self.try_pattern(syntax, ty, binder) };
         self.recover(outcome).unwrap_or_else(|| {
             self.declare_invalid(syntax, binder);
             Pattern { kind: PatternKind::Wildcard, ty, span: syntax.span }
@@ -40,8 +41,11 @@ impl<'a> Inference<'a> {
 
     fn declare_invalid(&mut self, syntax: &ast::Pattern, binder: &mut Binder<'_, 'a>) {
         match syntax.kind {
-            ast::PatternKind::Binding { name, mutable } => drop(self.bind(ast::Ident { name, span: syntax.span }, mutable, special::invalid(), binder)),
-            ast::PatternKind::Tuple(elements) | ast::PatternKind::Case(&ast::CasePattern { payload: Some(elements), .. }) => {
+            ast::PatternKind::Binding { name, mutable } => {
+                drop(self.bind(ast::Ident { name, span: syntax.span }, mutable, special::invalid(), binder))
+            }
+            ast::PatternKind::Tuple(elements)
+            | ast::PatternKind::Case(&ast::CasePattern { payload: Some(elements), .. }) => {
                 elements.iter().for_each(|element| self.declare_invalid(element.pattern, binder));
             }
             ast::PatternKind::Some(inner) | ast::PatternKind::Cast(inner, _) => self.declare_invalid(inner, binder),
@@ -53,13 +57,24 @@ impl<'a> Inference<'a> {
         let span = syntax.span;
         let kind = match (syntax.kind, ty.wrapped()) {
             (ast::PatternKind::Wildcard, _) => PatternKind::Wildcard,
-            (ast::PatternKind::Binding { name, mutable }, _) => self.bind(ast::Ident { name, span }, mutable, ty, binder)?,
-            (ast::PatternKind::Tuple(_), Some(wrapped)) => return Ok(some_pattern(self.try_pattern(syntax, wrapped, binder)?)),
+            (ast::PatternKind::Binding { name, mutable }, _) => {
+                self.bind(ast::Ident { name, span }, mutable, ty, binder)?
+            }
+            (ast::PatternKind::Tuple(_), Some(wrapped)) => {
+                return Ok(some_pattern(self.try_pattern(syntax, wrapped, binder)?));
+            }
             (ast::PatternKind::Tuple(elements), _) => return self.tuple_pattern(elements, ty, span, binder),
-            (ast::PatternKind::Some(inner), Some(wrapped)) => return Ok(some_pattern(self.try_pattern(inner, wrapped, binder)?)),
-            (ast::PatternKind::Some(_), None) => return error(span, format!("'?' cannot match the non-optional type '{}'", self.show(ty))),
+            (ast::PatternKind::Some(inner), Some(wrapped)) => {
+                return Ok(some_pattern(self.try_pattern(inner, wrapped, binder)?));
+            }
+            (ast::PatternKind::Some(_), None) => {
+                return error(span, format!("'?' cannot match the non-optional type '{}'", self.show(ty)));
+            }
             (ast::PatternKind::Cast(inner, target), _) => {
-                let target = self.checker.resolver(self.context, &self.generics, crate::check::declare::Mode::Declaration).resolve(target)?;
+                let target = self
+                    .checker
+                    .resolver(self.context, &self.generics, crate::check::declare::Mode::Declaration)
+                    .resolve(target)?;
                 let inner = self.try_pattern(inner, target, binder)?;
                 if target == ty { inner.kind } else { PatternKind::Cast(Box::new(inner)) }
             }
@@ -69,15 +84,25 @@ impl<'a> Inference<'a> {
         Ok(Pattern { kind, ty, span })
     }
 
-    fn bind(&mut self, name: ast::Ident, is_mutable: bool, ty: Type, binder: &mut Binder<'_, 'a>) -> Checked<PatternKind> {
+    fn bind(
+        &mut self,
+        name: ast::Ident,
+        is_mutable: bool,
+        ty: Type,
+        binder: &mut Binder<'_, 'a>,
+    ) -> Checked<PatternKind> {
         if let Some(Member::Storage(id)) = binder.decl.and_then(|decl| self.global_named(name.name, decl)) {
             return Ok(PatternKind::Global(id));
         }
         let earlier = binder.locals.iter().copied().find(|&local| self.local(local).name == name.name);
         match earlier {
             Some(local) if binder.rebinds && self.local(local).ty == ty => return Ok(PatternKind::Local(local)),
-            _ if binder.rebinds => return error(name.span, format!("every pattern of a case must bind '{}', with one type", name.name)),
-            Some(_) if ty != special::invalid() => return error(name.span, format!("'{}' is declared twice", name.name)),
+            _ if binder.rebinds => {
+                return error(name.span, format!("every pattern of a case must bind '{}', with one type", name.name));
+            }
+            Some(_) if ty != special::invalid() => {
+                return error(name.span, format!("'{}' is declared twice", name.name));
+            }
             _ => {}
         }
         let local = self.new_local(name, ty, is_mutable);
@@ -86,14 +111,25 @@ impl<'a> Inference<'a> {
         Ok(PatternKind::Local(local))
     }
 
-    fn tuple_pattern(&mut self, written: &'a [ast::PatternElement<'a>], ty: Type, span: Span, binder: &mut Binder<'_, 'a>) -> Checked<Pattern> {
+    fn tuple_pattern(
+        &mut self,
+        written: &'a [ast::PatternElement<'a>],
+        ty: Type,
+        span: Span,
+        binder: &mut Binder<'_, 'a>,
+    ) -> Checked<Pattern> {
         let Some(elements) = ty.as_tuple().filter(|elements| elements.len() == written.len()) else {
             return error(span, format!("a pattern of {} values cannot match '{}'", written.len(), self.show(ty)));
         };
-        if let Some((part, _)) = written.iter().zip(elements).find(|(part, element)| part.label.is_some() && element.label.is_some() && part.label != element.label) {
+        if let Some((part, _)) = written
+            .iter()
+            .zip(elements)
+            .find(|(part, element)| part.label.is_some() && element.label.is_some() && part.label != element.label)
+        {
             return error(part.pattern.span, format!("this label does not match '{}'", self.show(ty)));
         }
-        let parts = written.iter().zip(elements).map(|(part, element)| self.try_pattern(part.pattern, element.ty, binder));
+        let parts =
+            written.iter().zip(elements).map(|(part, element)| self.try_pattern(part.pattern, element.ty, binder));
         Ok(Pattern { kind: PatternKind::Tuple(parts.collect::<Checked<_>>()?), ty, span })
     }
 
@@ -101,30 +137,53 @@ impl<'a> Inference<'a> {
     fn find_case(&self, ty: Type, case: &ast::CasePattern) -> Option<u32> {
         let cases = &self.checker.index.types.get(&ty.as_nominal()?.0)?.cases;
         let named = (0..).zip(cases).filter(|(_, (_, declared))| declared.name.name == case.name.name);
-        named.min_by_key(|(_, (_, declared))| declared.payload.len() != case.payload.map_or(0, <[_]>::len)).map(|(position, _)| position)
+        named
+            .min_by_key(|(_, (_, declared))| declared.payload.len() != case.payload.map_or(0, <[_]>::len))
+            .map(|(position, _)| position)
     }
 
-    fn case_pattern(&mut self, case: &'a ast::CasePattern<'a>, ty: Type, span: Span, binder: &mut Binder<'_, 'a>) -> Checked<Pattern> {
+    fn case_pattern(
+        &mut self,
+        case: &'a ast::CasePattern<'a>,
+        ty: Type,
+        span: Span,
+        binder: &mut Binder<'_, 'a>,
+    ) -> Checked<Pattern> {
         let qualifier = case.qualifier.map(|qualifier| self.resolver().resolve(qualifier));
         let name_of = |ty: Type| ty.as_nominal().map(|(name, _)| name);
-        let is_named = qualifier.as_ref().is_none_or(|named| named.as_ref().is_ok_and(|&named| name_of(named) == name_of(ty)));
+        let is_named =
+            qualifier.as_ref().is_none_or(|named| named.as_ref().is_ok_and(|&named| name_of(named) == name_of(ty)));
         if let Some((position, (nominal, args))) = self.find_case(ty, case).zip(ty.as_nominal()).filter(|_| is_named) {
             let declared = self.checker.nominal(nominal).cases[position as usize].payload;
             let declared = declared.map(|payload| self.checker.substitute_in(&self.generics, payload, args));
             let payload = match (case.payload, declared) {
                 (None, _) => None,
                 (Some(_), None) => return error(span, format!("the case '{}' has no payload", case.name.name)),
-                (Some([only]), Some(payload)) if payload.as_tuple().is_none_or(|elements| elements.len() != 1) => Some(self.try_pattern(only.pattern, payload, binder)?),
+                (Some([only]), Some(payload)) if payload.as_tuple().is_none_or(|elements| elements.len() != 1) => {
+                    Some(self.try_pattern(only.pattern, payload, binder)?)
+                }
                 (Some(elements), Some(payload)) => Some(self.tuple_pattern(elements, payload, span, binder)?),
             };
-            return Ok(Pattern { kind: PatternKind::Case { case: position, payload: payload.map(Box::new) }, ty, span });
+            return Ok(Pattern {
+                kind: PatternKind::Case { case: position, payload: payload.map(Box::new) },
+                ty,
+                span,
+            });
         }
         match (ty.wrapped(), qualifier, case.as_expr) {
-            (Some(wrapped), _, expr) if expr.is_none() || self.find_case(wrapped, case).is_some() || wrapped.wrapped().is_some() => {
+            (Some(wrapped), _, expr)
+                if expr.is_none() || self.find_case(wrapped, case).is_some() || wrapped.wrapped().is_some() =>
+            {
                 Ok(some_pattern(self.case_pattern(case, wrapped, span, binder)?))
             }
-            (_, Some(Ok(named)), _) if self.find_case(named, case).is_some() && name_of(ty).is_none() && named.is_concrete() => {
-                Ok(Pattern { kind: PatternKind::Cast(Box::new(self.case_pattern(case, named, span, binder)?)), ty, span })
+            (_, Some(Ok(named)), _)
+                if self.find_case(named, case).is_some() && name_of(ty).is_none() && named.is_concrete() =>
+            {
+                Ok(Pattern {
+                    kind: PatternKind::Cast(Box::new(self.case_pattern(case, named, span, binder)?)),
+                    ty,
+                    span,
+                })
             }
             (_, _, Some(expr)) => self.expression_pattern(expr, ty),
             (_, Some(Err(fault)), None) => Err(fault),
@@ -137,18 +196,29 @@ impl<'a> Inference<'a> {
         let is_plain = self.checker.index.user.values_named(sym!("~=")).is_empty();
         let kind = match (syntax.kind, ty.wrapped()) {
             (ast::ExprKind::Nil, Some(_)) => return Ok(nil_pattern(ty, span)),
-            (ast::ExprKind::Bool(_), Some(wrapped)) if wrapped == special::bool() => return Ok(some_pattern(self.expression_pattern(syntax, wrapped)?)),
+            (ast::ExprKind::Bool(_), Some(wrapped)) if wrapped == special::bool() => {
+                return Ok(some_pattern(self.expression_pattern(syntax, wrapped)?));
+            }
             (ast::ExprKind::Bool(value), _) if ty == special::bool() => PatternKind::Bool(value),
             (ast::ExprKind::Integer { magnitude, negative }, _)
-                if is_plain && let Some(bits) = special::integer_format(ty).and_then(|format| integer_bits(magnitude, negative, format)) =>
+                if is_plain
+                    && let Some(bits) =
+                        special::integer_format(ty).and_then(|format| integer_bits(magnitude, negative, format)) =>
             {
                 PatternKind::Integer(bits)
             }
             _ => {
                 let subject = self.temporary(ty, false, span);
                 let test = self.solve(|this| {
-                    let operands = vec![this.expression(syntax)?.into(), Draft::finished(this.read(subject, span)).into()];
-                    let test = this.site(Lookup::Operator(Fixity::Infix), ast::Ident { name: sym!("~="), span }, None, Some(operands), span)?;
+                    let operands =
+                        vec![this.expression(syntax)?.into(), Draft::finished(this.read(subject, span)).into()];
+                    let test = this.site(
+                        Lookup::Operator(Fixity::Infix),
+                        ast::Ident { name: sym!("~="), span },
+                        None,
+                        Some(operands),
+                        span,
+                    )?;
                     this.converted(test, special::bool(), Conversion::Plain)
                 });
                 PatternKind::Test { subject, test: Box::new(test?) }

@@ -22,11 +22,19 @@ impl Inference<'_> {
         let within = if change == Change::Assign { Change::Update } else { change };
         let reason = match &place.kind {
             ExprKind::Discard => return Ok(()),
-            ExprKind::Tuple(targets) if change == Change::Assign => return targets.iter().try_for_each(|target| self.require_mutable(target, change)),
-            ExprKind::Element(whole, _) if change == Change::Assign && self.is_initialised_by_parts(whole) => return Ok(()),
-            ExprKind::Element(whole, _) | ExprKind::Force(whole) | ExprKind::Bind(whole) | ExprKind::Open(whole) => return self.require_mutable(whole, within),
+            ExprKind::Tuple(targets) if change == Change::Assign => {
+                return targets.iter().try_for_each(|target| self.require_mutable(target, change));
+            }
+            ExprKind::Element(whole, _) if change == Change::Assign && self.is_initialised_by_parts(whole) => {
+                return Ok(());
+            }
+            ExprKind::Element(whole, _) | ExprKind::Force(whole) | ExprKind::Bind(whole) | ExprKind::Open(whole) => {
+                return self.require_mutable(whole, within);
+            }
             &ExprKind::Local(id) => match self.local(id) {
-                local if local.is_mutable || change == Change::Assign && self.names.assigned_later.contains(&id) => return Ok(()),
+                local if local.is_mutable || change == Change::Assign && self.names.assigned_later.contains(&id) => {
+                    return Ok(());
+                }
                 _ if Some(id) == self.self_local => "'self' is immutable here".to_owned(),
                 local => format!("'{}' is a constant", local.name),
             },
@@ -37,7 +45,9 @@ impl Inference<'_> {
                     _ if change == Change::Assign && self.may_initialise(access) => return Ok(()),
                     _ if storage.is_let => format!("'{name}' is a constant"),
                     _ if !storage.is_settable => format!("'{name}' has no setter"),
-                    _ if !self.checker.may_access(Member::Storage(access.id), restricted, self.context, place.span) => format!("the setter of '{name}' is private"),
+                    _ if !self.checker.may_access(Member::Storage(access.id), restricted, self.context, place.span) => {
+                        format!("the setter of '{name}' is private")
+                    }
                     Some(receiver) if storage.setter_mutates => return self.require_mutable(receiver, within),
                     _ => return Ok(()),
                 }
@@ -65,7 +75,10 @@ impl Inference<'_> {
         let entry = &self.checker.index.storages[access.id];
         let is_unset = entry.variable().is_some_and(|variable| !variable.mutable && variable.value.is_none());
         let is_own = match &access.receiver {
-            Some(receiver) => self.initialiser().is_some() && matches!(receiver.kind, ExprKind::Local(local) if Some(local) == self.self_local),
+            Some(receiver) => {
+                self.initialiser().is_some()
+                    && matches!(receiver.kind, ExprKind::Local(local) if Some(local) == self.self_local)
+            }
             None => self.id == BodyId::Main,
         };
         is_unset && is_own && self.frame.code == Body::ROOT

@@ -12,7 +12,12 @@ use crate::typed::*;
 pub enum Exit {
     Typed(Type),
     /// The type is being looked for. What is known of it has holes for the rest.
-    Probing { known: Type, found: Vec<Type>, of_literals: Vec<Type>, has_nil: bool },
+    Probing {
+        known: Type,
+        found: Vec<Type>,
+        of_literals: Vec<Type>,
+        has_nil: bool,
+    },
 }
 
 /// Where the value of a block's only expression goes.
@@ -75,7 +80,9 @@ impl<'a> Inference<'a> {
     fn inner_statements(&mut self, statements: Statements<'a>, span: Span) -> Vec<Stmt> {
         let kind = match statements {
             Statements::Closure(body) => return self.function_block(body).statements,
-            Statements::If(branches) if branches.otherwise.is_none() => error(span, "an 'if' that is an expression needs an 'else'"),
+            Statements::If(branches) if branches.otherwise.is_none() => {
+                error(span, "an 'if' that is an expression needs an 'else'")
+            }
             Statements::If(branches) => Ok(self.if_statement(branches, None, Tail::Produced)),
             Statements::Switch(switch) => self.switch_statement(switch, None, Tail::Produced),
         };
@@ -113,7 +120,10 @@ impl<'a> Inference<'a> {
             of_literals.sort_by_key(|&ty| ty != special::double());
             found.extend(of_literals.first());
         }
-        match (found.first(), faults.into_iter().max_by_key(|fault| fault.0.as_ref().map(|found| std::cmp::Reverse(found.span)))) {
+        match (
+            found.first(),
+            faults.into_iter().max_by_key(|fault| fault.0.as_ref().map(|found| std::cmp::Reverse(found.span))),
+        ) {
             (None, Some(fault)) => Err(fault),
             (None, None) if has_nil => Ok(Vec::new()),
             (None, None) => Ok(vec![Type::unit()]),
@@ -127,11 +137,21 @@ impl<'a> Inference<'a> {
     }
 
     /// The statement that gives a value to the function or to the enclosing `if` or `switch`.
-    pub(super) fn leave_with(&mut self, syntax: &'a ast::Expr<'a>, tail: Tail, conversion: Conversion) -> Checked<StmtKind> {
-        let value = match *self.exit(tail) {
-            Exit::Typed(ty) if tail == Tail::Returned && self.owns_opaque(ty) => self.opaque_result(syntax, ty, conversion)?,
-            Exit::Typed(ty) => self.result_value(syntax, ty, conversion)?,
-            Exit::Probing { known, .. } => return self.note_result(syntax, tail, known).map(|()| StmtKind::Return(None)),
+    pub(super) fn leave_with(
+        &mut self,
+        syntax: &'a ast::Expr<'a>,
+        tail: Tail,
+        conversion: Conversion,
+    ) -> Checked<StmtKind> {
+        let ty = match *self.exit(tail) {
+            Exit::Typed(ty) => ty,
+            Exit::Probing { known, .. } => {
+                return self.note_result(syntax, tail, known).map(|()| StmtKind::Return(None));
+            }
+        };
+        let value = match tail == Tail::Returned && self.owns_opaque(ty) {
+            true => self.opaque_result(syntax, ty, conversion)?,
+            false => self.result_value(syntax, ty, conversion)?,
         };
         Ok(match tail {
             Tail::Produced if value.ty != special::never() => StmtKind::Produce(value),
@@ -156,7 +176,8 @@ impl<'a> Inference<'a> {
         };
         if let Exit::Probing { found, of_literals, has_nil, .. } = self.exit(tail) {
             *has_nil |= matches!(syntax.kind, Nil);
-            let list = if matches!(syntax.kind, Integer { .. } | Float { .. } | String(_)) { of_literals } else { found };
+            let list =
+                if matches!(syntax.kind, Integer { .. } | Float { .. } | String(_)) { of_literals } else { found };
             list.extend(ty.filter(|&ty| ty != special::never()));
         }
         Ok(())
@@ -184,7 +205,10 @@ impl<'a> Inference<'a> {
                 });
                 for (var, constraint) in bounded {
                     let existential = Type::new(silo_ir::TypeKind::Existential(constraint.clone()));
-                    this.constrain(Constraint::Convert(var.metatype(), existential.metatype(), Conversion::Plain), syntax.span)?;
+                    this.constrain(
+                        Constraint::Convert(var.metatype(), existential.metatype(), Conversion::Plain),
+                        syntax.span,
+                    )?;
                 }
                 this.expression_as(syntax, expected)
             })?,

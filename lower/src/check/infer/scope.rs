@@ -56,7 +56,12 @@ impl Names {
     /// The visible bindings of a name, each with its scope, the latest first.
     pub fn visible(&self, name: ast::Ident) -> impl Iterator<Item = &(Span, Binding)> {
         let start = Span { end: name.span.start, ..name.span };
-        self.bindings.get(&name.name).into_iter().flatten().rev().filter(move |(scope, _)| scope.contains(start) && start.start < scope.end)
+        self.bindings
+            .get(&name.name)
+            .into_iter()
+            .flatten()
+            .rev()
+            .filter(move |(scope, _)| scope.contains(start) && start.start < scope.end)
     }
 }
 
@@ -68,7 +73,16 @@ pub fn after(span: Span, scope: Span) -> Span {
 impl Inference<'_> {
     pub(super) fn new_local(&mut self, name: ast::Ident, ty: Type, is_mutable: bool) -> LocalId {
         let (span, owner, accessors) = (name.span, self.frame.code, Vec::new());
-        self.locals.push(Local { name: name.name, span, ty, owner, is_mutable, strength: None, is_non_escaping: false, accessors });
+        self.locals.push(Local {
+            name: name.name,
+            span,
+            ty,
+            owner,
+            is_mutable,
+            strength: None,
+            is_non_escaping: false,
+            accessors,
+        });
         LocalId::new(self.locals.len() - 1)
     }
 
@@ -138,7 +152,8 @@ impl Inference<'_> {
             self.names.bindings.get_mut(&name).and_then(Vec::pop);
         }
         for local in (checkpoint.locals..self.locals.len()).map(LocalId::new) {
-            for set in [&mut self.names.implicitly_unwrapped, &mut self.names.declared, &mut self.names.assigned_later] {
+            for set in [&mut self.names.implicitly_unwrapped, &mut self.names.declared, &mut self.names.assigned_later]
+            {
                 set.remove(&local);
             }
         }

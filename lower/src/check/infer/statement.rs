@@ -30,14 +30,27 @@ impl<'a> Inference<'a> {
                     }
                     _ => Ok(None),
                 },
-                _ => self.statement(statement, None, syntax.span, if position + 1 == syntax.statements.len() { tail } else { Tail::Dropped }).map(Some),
+                _ => self
+                    .statement(
+                        statement,
+                        None,
+                        syntax.span,
+                        if position + 1 == syntax.statements.len() { tail } else { Tail::Dropped },
+                    )
+                    .map(Some),
             };
             statements.extend(self.recover(outcome).flatten().map(|kind| Stmt { kind, span: statement.span }));
         }
         Block { statements, span: syntax.span }
     }
 
-    fn statement(&mut self, syntax: &'a ast::Stmt<'a>, name: Option<Symbol>, scope: Span, tail: Tail) -> Checked<StmtKind> {
+    fn statement(
+        &mut self,
+        syntax: &'a ast::Stmt<'a>,
+        name: Option<Symbol>,
+        scope: Span,
+        tail: Tail,
+    ) -> Checked<StmtKind> {
         let span = syntax.span;
         Ok(match syntax.kind {
             ast::StmtKind::Expr(expr) if tail == Tail::Dropped => StmtKind::Expr(self.infer(expr)?),
@@ -46,13 +59,12 @@ impl<'a> Inference<'a> {
             ast::StmtKind::If(branches) => self.if_statement(branches, name, tail),
             ast::StmtKind::Switch(switch) => self.switch_statement(switch, name, tail)?,
             ast::StmtKind::Guard { conditions, otherwise } => {
-                let conditions = self.conditions(conditions, Span { end: otherwise.span.start, ..span }, Some(after(span, scope)));
+                let conditions =
+                    self.conditions(conditions, Span { end: otherwise.span.start, ..span }, Some(after(span, scope)));
                 StmtKind::Guard { conditions, otherwise: self.block(otherwise) }
             }
-            ast::StmtKind::While { conditions, body } => self.targeted(name, true, false, |this, label| StmtKind::While {
-                label,
-                conditions: this.conditions(conditions, span, None),
-                body: this.block(body),
+            ast::StmtKind::While { conditions, body } => self.targeted(name, true, false, |this, label| {
+                StmtKind::While { label, conditions: this.conditions(conditions, span, None), body: this.block(body) }
             }),
             ast::StmtKind::Repeat { body, condition } => {
                 let (label, body) = self.targeted(name, true, false, |this, label| (label, this.block(body)));
@@ -68,19 +80,29 @@ impl<'a> Inference<'a> {
             ast::StmtKind::Return(value) => self.return_statement(value, span)?,
             ast::StmtKind::Throw(thrown) => StmtKind::Throw(self.check(thrown, Type::error())?),
             ast::StmtKind::Yield(place) => {
-                let BodyId::Accessor(id, Accessor::Modify) = self.id else { return error(span, "only '_modify' can yield") };
+                let BodyId::Accessor(id, Accessor::Modify) = self.id else {
+                    return error(span, "only '_modify' can yield");
+                };
                 let place = self.check(place, self.checker.storage(id).header.result)?;
                 self.require_mutable(&place, Change::Lend)?;
                 StmtKind::Yield(place)
             }
-            ast::StmtKind::Break(name) => StmtKind::Break(self.target(name, |target| target.is_loop || target.is_switch, span)?),
+            ast::StmtKind::Break(name) => {
+                StmtKind::Break(self.target(name, |target| target.is_loop || target.is_switch, span)?)
+            }
             ast::StmtKind::Continue(name) => StmtKind::Continue(self.target(name, |target| target.is_loop, span)?),
             ast::StmtKind::Fallthrough => StmtKind::Fallthrough,
             ast::StmtKind::Decl(_) => return error(span, "a declaration cannot have a label"),
         })
     }
 
-    fn targeted<T>(&mut self, name: Option<Symbol>, is_loop: bool, is_switch: bool, check: impl FnOnce(&mut Self, Label) -> T) -> T {
+    fn targeted<T>(
+        &mut self,
+        name: Option<Symbol>,
+        is_loop: bool,
+        is_switch: bool,
+        check: impl FnOnce(&mut Self, Label) -> T,
+    ) -> T {
         let label = self.new_label();
         self.frame.targets.push(Target { name, label, is_loop, is_switch });
         let outcome = check(self, label);
@@ -89,17 +111,27 @@ impl<'a> Inference<'a> {
     }
 
     fn target(&self, name: Option<ast::Ident>, is_nearest: fn(&Target) -> bool, span: Span) -> Checked<Label> {
-        let found = self.frame.targets.iter().rfind(|target| name.map_or(is_nearest(target), |name| target.name == Some(name.name)));
+        let found = self
+            .frame
+            .targets
+            .iter()
+            .rfind(|target| name.map_or(is_nearest(target), |name| target.name == Some(name.name)));
         found.map_or_else(|| error(span, "there is no such statement to leave from here"), |target| Ok(target.label))
     }
 
     fn return_statement(&mut self, value: Option<&'a ast::Expr<'a>>, span: Span) -> Checked<StmtKind> {
         let initialiser = self.initialiser().filter(|_| self.frame.code == Body::ROOT);
         match (value, initialiser, &self.frame.returns) {
-            (Some(ast::Expr { kind: ast::ExprKind::Nil, .. }), Some(FuncKind::Initialiser { is_failable: true, .. }), _) => Ok(StmtKind::Fail),
+            (
+                Some(ast::Expr { kind: ast::ExprKind::Nil, .. }),
+                Some(FuncKind::Initialiser { is_failable: true, .. }),
+                _,
+            ) => Ok(StmtKind::Fail),
             (Some(_), Some(_), _) => error(span, "an initialiser can return only 'nil', and only if it is failable"),
             (Some(value), ..) => self.leave_with(value, Tail::Returned, Conversion::Plain),
-            (None, _, &Exit::Typed(ty)) if !ty.is_unit() => error(span, format!("'return' needs a value of type '{}'", self.show(ty))),
+            (None, _, &Exit::Typed(ty)) if !ty.is_unit() => {
+                error(span, format!("'return' needs a value of type '{}'", self.show(ty)))
+            }
             (None, ..) => Ok(StmtKind::Return(None)),
         }
     }
@@ -114,7 +146,12 @@ impl<'a> Inference<'a> {
     }
 
     /// What a condition binds is visible from there to the end of `scope`, and also in `beyond`.
-    fn conditions(&mut self, conditions: &'a [ast::Condition<'a>], scope: Span, beyond: Option<Span>) -> Vec<Condition> {
+    fn conditions(
+        &mut self,
+        conditions: &'a [ast::Condition<'a>],
+        scope: Span,
+        beyond: Option<Span>,
+    ) -> Vec<Condition> {
         let condition = |condition: &ast::Condition<'a>| {
             let (pattern, value, outcome) = match *condition {
                 ast::Condition::Boolean(test) => {
@@ -127,7 +164,8 @@ impl<'a> Inference<'a> {
             let visible: Vec<_> = std::iter::once(after(value.span, scope)).chain(beyond).collect();
             let value = self.recover(outcome);
             let is_unwrapped = matches!(condition, ast::Condition::Unwrap { .. });
-            let matched = value.as_ref().and_then(|value| if is_unwrapped { value.ty.wrapped() } else { Some(value.ty) });
+            let matched =
+                value.as_ref().and_then(|value| if is_unwrapped { value.ty.wrapped() } else { Some(value.ty) });
             let pattern = self.pattern(pattern, matched.unwrap_or(special::invalid()), &mut Binder::new(&visible));
             Some(Condition::Match(if is_unwrapped { some_pattern(pattern) } else { pattern }, value?))
         };
@@ -145,12 +183,20 @@ impl<'a> Inference<'a> {
             Ok(draft)
         });
         as_optional.or_else(|fault| match self.infer(value) {
-            Ok(plain) => error(value.span, format!("only an optional can be unwrapped, not a value of type '{}'", self.show(plain.ty))),
+            Ok(plain) => error(
+                value.span,
+                format!("only an optional can be unwrapped, not a value of type '{}'", self.show(plain.ty)),
+            ),
             Err(_) => Err(fault),
         })
     }
 
-    pub(super) fn switch_statement(&mut self, syntax: &'a ast::Switch<'a>, name: Option<Symbol>, tail: Tail) -> Checked<StmtKind> {
+    pub(super) fn switch_statement(
+        &mut self,
+        syntax: &'a ast::Switch<'a>,
+        name: Option<Symbol>,
+        tail: Tail,
+    ) -> Checked<StmtKind> {
         let subject = self.infer(syntax.subject);
         let ty = subject.as_ref().map_or(special::invalid(), |subject| subject.ty);
         self.targeted(name, false, true, |this, label| {
@@ -160,13 +206,18 @@ impl<'a> Inference<'a> {
     }
 
     fn arm(&mut self, clause: &'a ast::Clause<'a>, ty: Type, tail: Tail) -> Arm {
-        let visible = [Span { start: clause.items[0].pattern.span.end.min(clause.body.span.start), end: clause.span.end.max(clause.body.span.end), ..clause.span }];
+        let visible = [Span {
+            start: clause.items[0].pattern.span.end.min(clause.body.span.start),
+            end: clause.span.end.max(clause.body.span.end),
+            ..clause.span
+        }];
         let mut binder = Binder::new(&visible);
         let mut alternatives = Vec::new();
         for item in clause.items {
             let pattern = self.pattern(item.pattern, ty, &mut binder);
             binder.rebinds = true;
-            let guard = item.guard.map(|guard| self.check(guard, special::bool())).and_then(|guard| self.recover(guard));
+            let guard =
+                item.guard.map(|guard| self.check(guard, special::bool())).and_then(|guard| self.recover(guard));
             alternatives.push(Alternative { pattern, guard });
         }
         Arm { alternatives, body: self.block_with_tail(clause.body, tail) }
@@ -191,7 +242,9 @@ impl<'a> Inference<'a> {
         if let (Some(wrapped), true) = (sequence.ty.wrapped(), self.is_implicitly_unwrapped(&sequence)) {
             sequence = super::build::wrap(ExprKind::Force, sequence, wrapped);
         }
-        if sequence.ty.as_existential().is_none() && self.checker.conformance_conditions(&self.generics, sequence.ty, sym!("Sequence")).is_none() {
+        if sequence.ty.as_existential().is_none()
+            && self.checker.conformance_conditions(&self.generics, sequence.ty, sym!("Sequence")).is_none()
+        {
             return error(span, format!("'for' needs a 'Sequence', and '{}' is not one", self.show(sequence.ty)));
         }
         let start = self.solve(|this| this.call_method(Draft::finished(sequence), sym!("makeIterator")))?;
@@ -229,7 +282,11 @@ impl<'a> Inference<'a> {
         }
         let (start, next) = iteration.ok_or(Fault::REPORTED)?;
         let kind = StmtKind::While { label, conditions: vec![Condition::Match(some_pattern(pattern), next)], body };
-        Ok(StmtKind::Do { label: self.new_label(), body: Block { statements: vec![start, Stmt { kind, span }], span }, catches: Vec::new() })
+        Ok(StmtKind::Do {
+            label: self.new_label(),
+            body: Block { statements: vec![start, Stmt { kind, span }], span },
+            catches: Vec::new(),
+        })
     }
 }
 

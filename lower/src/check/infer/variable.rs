@@ -21,7 +21,9 @@ impl<'a> Inference<'a> {
     fn globals_of(&self, decl: &ast::Decl, pattern: &ast::Pattern) -> Option<Member> {
         match pattern.kind {
             ast::PatternKind::Binding { name, .. } => self.global_named(name, decl),
-            ast::PatternKind::Tuple(elements) => elements.iter().find_map(|element| self.globals_of(decl, element.pattern)),
+            ast::PatternKind::Tuple(elements) => {
+                elements.iter().find_map(|element| self.globals_of(decl, element.pattern))
+            }
             _ => None,
         }
     }
@@ -35,22 +37,35 @@ impl<'a> Inference<'a> {
     }
 
     /// The type of a declaration's whole pattern, and its value if it has one.
-    pub(super) fn variable_value(&mut self, decl: &ast::Decl, variable: &'a ast::Variable<'a>) -> Checked<(Type, Option<Expr>)> {
+    pub(super) fn variable_value(
+        &mut self,
+        decl: &ast::Decl,
+        variable: &'a ast::Variable<'a>,
+    ) -> Checked<(Type, Option<Expr>)> {
         let written = variable.ty.map(|ty| self.resolver().resolve(ty)).transpose()?;
         let is_weak = decl.modifiers.contains(Modifiers::WEAK);
         let value = match (variable.value, written) {
             (Some(value), Some(ty)) => self.check(value, ty)?,
             (Some(value), None) if is_weak => self.check(value, Type::optional(special::hole()))?,
             (Some(value), None) => self.infer(value)?,
-            (None, Some(ty)) if ty.contains(silo_ir::Contains::VARIABLE) => return error(decl.span, "this type needs its generic arguments"),
-            (None, Some(ty)) if variable.mutable && ty.wrapped().is_some() && !is_computed(variable) => nil(ty, decl.span),
+            (None, Some(ty)) if ty.contains(silo_ir::Contains::VARIABLE) => {
+                return error(decl.span, "this type needs its generic arguments");
+            }
+            (None, Some(ty)) if variable.mutable && ty.wrapped().is_some() && !is_computed(variable) => {
+                nil(ty, decl.span)
+            }
             (None, Some(ty)) => return Ok((ty, None)),
             (None, None) => return error(variable.pattern.span, "a variable needs a type or a value"),
         };
         Ok((value.ty, Some(value)))
     }
 
-    pub(super) fn declare_variable(&mut self, decl: &'a ast::Decl<'a>, variable: &'a ast::Variable<'a>, scope: Span) -> Checked<Option<StmtKind>> {
+    pub(super) fn declare_variable(
+        &mut self,
+        decl: &'a ast::Decl<'a>,
+        variable: &'a ast::Variable<'a>,
+        scope: Span,
+    ) -> Checked<Option<StmtKind>> {
         let is_global = self.globals_of(decl, variable.pattern).is_some();
         if is_global && is_computed(variable) {
             return Ok(None);
@@ -59,7 +74,11 @@ impl<'a> Inference<'a> {
             true => unsupported(decl.span, "a 'lazy' local variable"),
             false => self.variable_value(decl, variable),
         };
-        let declared = || variable.ty.and_then(|ty| self.checker.resolver(self.context, &self.generics, Mode::Declaration).resolve(ty).ok());
+        let declared = || {
+            variable
+                .ty
+                .and_then(|ty| self.checker.resolver(self.context, &self.generics, Mode::Declaration).resolve(ty).ok())
+        };
         let fallback = if outcome.is_err() { declared() } else { None };
         let (ty, value) = self.recover(outcome).unwrap_or((fallback.unwrap_or(special::invalid()), None));
         if is_global {
@@ -80,9 +99,7 @@ impl<'a> Inference<'a> {
 
     fn refuse_redeclaration(&mut self, local: LocalId, scope: Span) -> Checked<()> {
         let Local { name, span, .. } = *self.local(local);
-        let is_rival = |(visible, binding): &(Span, Binding)| {
-            matches!(binding, &Binding::Variable(other) if other != local && self.names.declared.contains(&other) && visible.end == scope.end && visible.start > scope.start)
-        };
+        let is_rival = |(visible, binding): &(Span, Binding)| matches!(binding, &Binding::Variable(other) if other != local && self.names.declared.contains(&other) && visible.end == scope.end && visible.start > scope.start);
         let is_redeclared = self.names.visible(ast::Ident { name, span }).next().is_some_and(is_rival);
         self.names.declared.insert(local);
         if is_redeclared { error(span, format!("'{name}' is declared twice")) } else { Ok(()) }
@@ -114,15 +131,20 @@ impl<'a> Inference<'a> {
     pub(super) fn declare_functions(&mut self, block: ast::Block<'a>) -> Vec<(CodeId, Rc<NestedFunction>)> {
         let mut declared = Vec::new();
         for statement in block.statements {
-            let ast::StmtKind::Decl(decl @ &ast::Decl { kind: DeclKind::Function(function), .. }) = statement.kind else { continue };
+            let ast::StmtKind::Decl(decl @ &ast::Decl { kind: DeclKind::Function(function), .. }) = statement.kind
+            else {
+                continue;
+            };
             if self.is_global_function(decl, function) {
                 continue;
             }
             let parts = (function.generics, function.parameters, function.result);
             let signature = self.checker.signature(&self.generics, self.context, parts, Mode::Declaration);
             let code = self.new_code(signature.result, function.throws != ast::Throws::No, statement.span);
-            (self.code[code.index()].name, self.code[code.index()].generics) = (Some(function.name.name), signature.generics.scope.clone());
-            let nested = Rc::new(NestedFunction { signature, outer_count: self.generics.count(), throws: function.throws });
+            (self.code[code.index()].name, self.code[code.index()].generics) =
+                (Some(function.name.name), signature.generics.scope.clone());
+            let nested =
+                Rc::new(NestedFunction { signature, outer_count: self.generics.count(), throws: function.throws });
             self.names.declare(function.name.name, Binding::Function(code, nested.clone()), block.span);
             self.nested_syntax.insert(code, function);
             declared.push((code, nested));
@@ -136,7 +158,9 @@ impl<'a> Inference<'a> {
 
     pub(super) fn nested_function(&mut self, code: CodeId, nested: &NestedFunction) -> Checked<StmtKind> {
         let syntax = self.nested_syntax[&code];
-        let Some(body) = syntax.body else { return error(syntax.name.span, format!("'{}' needs a body", syntax.name.name)) };
+        let Some(body) = syntax.body else {
+            return error(syntax.name.span, format!("'{}' needs a body", syntax.name.name));
+        };
         let outer = std::mem::replace(&mut self.generics, nested.signature.generics.clone());
         self.within(code, |this| {
             this.declare_params(syntax.parameters, &nested.signature.params, body.span);

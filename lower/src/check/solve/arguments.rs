@@ -37,7 +37,8 @@ pub fn match_arguments(params: &[Param], args: &[Argument]) -> Option<Slots> {
             }
             // The first trailing closure has no label. It passes over a parameter that can do without it, unless that
             // takes a function and no later one would go empty.
-            let takes_function = !param.is_autoclosure && param.ty.wrapped().unwrap_or(param.ty).as_function().is_some();
+            let takes_function =
+                !param.is_autoclosure && param.ty.wrapped().unwrap_or(param.ty).as_function().is_some();
             let still_required = params[position + 1..].iter().filter(|later| !is_optional(later)).count();
             !is_optional(param) || takes_function && still_required < args.len() - next
         });

@@ -47,7 +47,8 @@ impl Solver<'_> {
         }
         let join = self.join(&bounds.lower);
         let join = join.map(|ty| if bounds.takes_nil && ty.wrapped().is_none() { Type::optional(ty) } else { ty });
-        let mut options: Vec<_> = bounds.preferred.into_iter().chain(join.map(|ty| self.opened_if_needed(var, ty))).collect();
+        let mut options: Vec<_> =
+            bounds.preferred.into_iter().chain(join.map(|ty| self.opened_if_needed(var, ty))).collect();
         let wider = join.filter(|_| bounds.is_waiting).map(Type::optional);
         let mixed = (self.var(var).origin == Origin::Element).then(special::any);
         for ty in bounds.upper.iter().copied().chain(wider).chain(mixed) {
@@ -64,7 +65,9 @@ impl Solver<'_> {
     /// An existential that does not itself meet a generic parameter's requirements is passed as its dynamic type.
     fn opened_if_needed(&self, var: VarId, ty: Type) -> Type {
         let is_unmet = |constraint: &Constraint| match *constraint {
-            Constraint::Conforms(_, protocol) => self.checker.conformance_conditions(&self.generics, ty, protocol).is_none(),
+            Constraint::Conforms(_, protocol) => {
+                self.checker.conformance_conditions(&self.generics, ty, protocol).is_none()
+            }
             _ => false,
         };
         let is_argument = |constraint: &Constraint| matches!(constraint, Constraint::Convert(from, _, Conversion::Plain) if self.shallow(*from) == ty);
@@ -87,8 +90,12 @@ impl Solver<'_> {
             return Some(Type::optional(hole));
         }
         if let Some(elements) = first.as_tuple() {
-            let labelled = types.iter().filter_map(|ty| ty.as_tuple()).find(|elements| elements.iter().any(|each| each.label.is_some()));
-            let labels = labelled.unwrap_or(elements).iter().map(|element| TupleElement { label: element.label, ty: hole });
+            let labelled = types
+                .iter()
+                .filter_map(|ty| ty.as_tuple())
+                .find(|elements| elements.iter().any(|each| each.label.is_some()));
+            let labels =
+                labelled.unwrap_or(elements).iter().map(|element| TupleElement { label: element.label, ty: hole });
             return Some(Type::new(TypeKind::Tuple(labels.collect())));
         }
         if types.iter().all(|&ty| special::array_element(ty).is_some()) {
@@ -102,7 +109,8 @@ impl Solver<'_> {
         let ancestors = self.checker.ancestry(&self.generics, instance.unwrap_or(first));
         let ancestors = ancestors.map(|class| if instance.is_some() { class.metatype() } else { class });
         let span = self.vars[0].span;
-        let covers_all = |&upper: &Type| types.iter().all(|&ty| self.checker.is_subtype(&self.generics, ty, upper, span));
+        let covers_all =
+            |&upper: &Type| types.iter().all(|&ty| self.checker.is_subtype(&self.generics, ty, upper, span));
         let general = types.iter().copied().filter(|ty| ty.as_nominal().is_none());
         ancestors.chain(general).find(covers_all)
     }
@@ -110,7 +118,11 @@ impl Solver<'_> {
     /// Binds a variable, and follows that through.
     pub(super) fn assume(&mut self, var: VarId, ty: Type) -> Solved {
         let span = self.var(var).span;
-        let ty = if special::mentions(ty, special::hole()) { ty.map_children(|_| self.fresh(Origin::Plain, span)) } else { ty };
+        let ty = if special::mentions(ty, special::hole()) {
+            ty.map_children(|_| self.fresh(Origin::Plain, span))
+        } else {
+            ty
+        };
         self.add(Constraint::Equal(Type::new(TypeKind::Variable(var.0)), ty), span)
     }
 }

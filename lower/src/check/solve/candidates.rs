@@ -34,17 +34,30 @@ impl<'a> Solver<'a> {
         Some(match *target {
             Target::Member(member) => {
                 let (header, generics) = self.checker.header(member)?;
-                Shape { generics: Some(generics.clone()), owner: header.owner, params: Cow::Borrowed(&header.params), result: header.result }
+                Shape {
+                    generics: Some(generics.clone()),
+                    owner: header.owner,
+                    params: Cow::Borrowed(&header.params),
+                    result: header.result,
+                }
             }
             Target::Case { nominal, index } => self.case_shape(nominal, index as usize),
             Target::Nested(_, ref nested) => {
- let signature = &nested.signature;
-                Shape { generics: Some(signature.generics.clone()), params: signature.params.clone().into(), ..value(signature.result) }
+                let signature = &nested.signature;
+                Shape {
+                    generics: Some(signature.generics.clone()),
+                    params: signature.params.clone().into(),
+                    ..value(signature.result)
+                }
             }
             Target::Function(ty) => {
                 let function = ty.as_function()?;
                 let params = function.params.iter().map(|param| Param {
-                    passing: if param.convention == ParameterConvention::Inout { Passing::Inout } else { Passing::Default },
+                    passing: if param.convention == ParameterConvention::Inout {
+                        Passing::Inout
+                    } else {
+                        Passing::Default
+                    },
                     ..plain_param(None, param.ty)
                 });
                 Shape { params: params.collect(), ..value(function.result()) }
@@ -61,7 +74,10 @@ impl<'a> Solver<'a> {
             (Some(only), [param]) if param.label.is_none() => [only].into_iter().collect(),
             (payload, _) => payload.map(special::children).unwrap_or_default(),
         };
-        let params = written.iter().zip(types).map(|(param, ty)| Param { has_default: param.default.is_some(), ..plain_param(param.label, ty) });
+        let params = written
+            .iter()
+            .zip(types)
+            .map(|(param, ty)| Param { has_default: param.default.is_some(), ..plain_param(param.label, ty) });
         let self_type = self.checker.self_type(nominal);
         Shape {
             generics: Some(self.checker.generics_of(Some(entry.context()))),
@@ -76,7 +92,9 @@ impl<'a> Solver<'a> {
         match *target {
             Target::Member(Member::Func(_)) | Target::Nested(..) | Target::Function(_) => true,
             Target::Member(Member::Storage(id)) => self.checker.index.storages[id].variable().is_none(),
-            Target::Case { nominal, index } => !self.checker.index.types[&nominal].cases[index as usize].1.payload.is_empty(),
+            Target::Case { nominal, index } => {
+                !self.checker.index.types[&nominal].cases[index as usize].1.payload.is_empty()
+            }
             Target::Element(..) | Target::Optional { .. } => false,
         }
     }
@@ -85,7 +103,9 @@ impl<'a> Solver<'a> {
         let one_each = || (0..params.len()).map(|position| position..position + 1).collect();
         let labels = params.iter().map(|param| param.label);
         match (&site.args, &site.labels) {
-            (args, Some(written)) => (labels.eq(written.iter().copied()) && args.as_ref().is_none_or(|args| args.len() == params.len())).then(one_each),
+            (args, Some(written)) => (labels.eq(written.iter().copied())
+                && args.as_ref().is_none_or(|args| args.len() == params.len()))
+            .then(one_each),
             (Some(args), _) if site.is_operator() => (args.len() == params.len()).then(one_each),
             (Some(args), _) if site.requirement.is_some() => labels.eq(args.iter().map(|arg| arg.label)).then(one_each),
             (Some(args), _) => match_arguments(params, args),
@@ -111,7 +131,9 @@ impl<'a> Solver<'a> {
         let mut all = self.look_up(site)?;
         let is_accessible = |candidate: &Candidate| match (&candidate.target, site.requirement) {
             (&Target::Member(member), Some((requirement, _))) => self.checker.can_witness(member, requirement),
-            (&Target::Member(member), None) => self.checker.may_access(member, [Modifiers::PRIVATE, Modifiers::FILEPRIVATE], self.context, span),
+            (&Target::Member(member), None) => {
+                self.checker.may_access(member, [Modifiers::PRIVATE, Modifiers::FILEPRIVATE], self.context, span)
+            }
             _ => true,
         };
         let any_found = !all.is_empty();
@@ -136,9 +158,14 @@ impl<'a> Solver<'a> {
         }
         let given = spell_labels(site.args.iter().flatten().map(|arg| arg.label));
         let message = match only.and_then(|only| Some((self.shape(&only.target)?, self.is_callable(&only.target)))) {
-            Some((shape, _)) if special::mentions(shape.result, special::invalid()) => return self.fail(Reason::Other(Fault::REPORTED), span),
+            Some((shape, _)) if special::mentions(shape.result, special::invalid()) => {
+                return self.fail(Reason::Other(Fault::REPORTED), span);
+            }
             Some((shape, true)) => {
-                format!("'{name}' takes the arguments ({}), not ({given})", spell_labels(shape.params.iter().map(|param| param.label)))
+                format!(
+                    "'{name}' takes the arguments ({}), not ({given})",
+                    spell_labels(shape.params.iter().map(|param| param.label))
+                )
             }
             Some(_) => format!("'{name}' is not a function"),
             None => format!("no '{name}' takes the arguments ({given})"),
@@ -167,7 +194,11 @@ impl<'a> Solver<'a> {
                 (callee, name, self.members(callee, crate::syntax::ast::Ident { name, ..site.name }))
             }
         };
-        if found.is_empty() { Err(self.fail(Reason::NoMember(self.resolve(base), name), site.name.span)) } else { Ok(found) }
+        if found.is_empty() {
+            Err(self.fail(Reason::NoMember(self.resolve(base), name), site.name.span))
+        } else {
+            Ok(found)
+        }
     }
 
     pub fn members(&self, base: Type, name: crate::syntax::ast::Ident) -> Vec<Candidate> {
@@ -176,13 +207,22 @@ impl<'a> Solver<'a> {
                 element.label == Some(name.name) || name.name.as_str().parse() == Ok(*position)
             };
             let found = (0..).zip(elements).find(is_named);
-            return found.map(|(position, element)| Candidate { target: Target::Element(position, element.ty), base: Some(base) }).into_iter().collect();
+            return found
+                .map(|(position, element)| Candidate {
+                    target: Target::Element(position, element.ty),
+                    base: Some(base),
+                })
+                .into_iter()
+                .collect();
         }
         let instance = base.instance().map(|instance| self.shallow(instance));
         let all = self.checker.members_named(&self.generics, instance.unwrap_or(base), name.name).into_iter();
-        all.filter(|&value| self.checker.is_static_member(value, name.name) == instance.is_some() && !self.checker.is_hidden(value, name))
-            .map(|value| Candidate { target: value.into(), base: Some(base) })
-            .collect()
+        all.filter(|&value| {
+            self.checker.is_static_member(value, name.name) == instance.is_some()
+                && !self.checker.is_hidden(value, name)
+        })
+        .map(|value| Candidate { target: value.into(), base: Some(base) })
+        .collect()
     }
 
     /// Where the type is an existential or still unknown, a protocol's extension may supply the type with the member.
@@ -194,7 +234,10 @@ impl<'a> Solver<'a> {
             _ => {
                 let mut found = self.members(base.metatype(), site.name);
                 if found.is_empty() || site.name.name == sym!("init") {
-                    found.splice(0..0, base.wrapped().map(|wrapped| self.implicit_members(wrapped, site)).unwrap_or_default());
+                    found.splice(
+                        0..0,
+                        base.wrapped().map(|wrapped| self.implicit_members(wrapped, site)).unwrap_or_default(),
+                    );
                 }
                 return found;
             }
@@ -212,7 +255,11 @@ impl<'a> Solver<'a> {
             _ => None,
         });
         let constraints = above.chain([var]).flat_map(|var| self.constraints_on(var));
-        constraints.filter_map(|constraint| if let Constraint::Conforms(_, protocol) = constraint { Some(*protocol) } else { None }).collect()
+        constraints
+            .filter_map(
+                |constraint| if let Constraint::Conforms(_, protocol) = constraint { Some(*protocol) } else { None },
+            )
+            .collect()
     }
 
     /// Operators are found in the types of the operands and of the result, and among the globals.
@@ -222,15 +269,18 @@ impl<'a> Solver<'a> {
         owners.extend(site.requirement.map(|(_, conformer)| conformer));
         if owners.is_empty() {
             let result = self.shallow(site.result);
-            let result = result.as_function().filter(|_| site.args.is_none()).map_or(result, |function| function.result());
-            owners.extend(as_var(self.shallow(result)).map_or(vec![self.shallow(result)], |var| self.bounds(var).upper));
+            let result =
+                result.as_function().filter(|_| site.args.is_none()).map_or(result, |function| function.result());
+            owners
+                .extend(as_var(self.shallow(result)).map_or(vec![self.shallow(result)], |var| self.bounds(var).upper));
         }
         owners.extend(owners.clone().into_iter().map(|ty| self.unwrapped(ty)));
         for operand in operands {
             if let Some(Origin::Literal(literal)) = self.origin(operand)
                 && (self.origin(site.result).is_none() || !owners.iter().any(|&owner| self.can_express(owner, literal)))
             {
-                let is_anchored = site.args.iter().flatten().any(|arg| self.can_express(self.unwrapped(arg.ty), literal));
+                let is_anchored =
+                    site.args.iter().flatten().any(|arg| self.can_express(self.unwrapped(arg.ty), literal));
                 owners.extend(literal.usual_types().into_iter().filter(|_| !is_anchored));
             }
         }
@@ -241,7 +291,12 @@ impl<'a> Solver<'a> {
                 found.extend(fresh.into_iter().filter(|value| !found.contains(value)).collect::<Vec<_>>());
             }
         }
-        found.extend(self.checker.index.global_namespaces(site.name.name, site.name.span).flat_map(|names| names.values_named(site.name.name)));
+        found.extend(
+            self.checker
+                .index
+                .global_namespaces(site.name.name, site.name.span)
+                .flat_map(|names| names.values_named(site.name.name)),
+        );
         let has_fixity = |value: &ValueName| match *value {
             ValueName::Member(Member::Func(id)) => site.args.is_none() || self.checker.fixity(id) == fixity,
             _ => false,

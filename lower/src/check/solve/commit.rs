@@ -9,7 +9,10 @@ use super::arguments::{Slots, argument_type};
 use super::candidates::Shape;
 use super::relate::opened;
 use super::site::State;
-use super::{Argument, Candidate, Choice, ClosureShape, Constraint, Conversion, Form, Lookup, Origin, Reason, Site, SiteId, Solved, Solver, Target};
+use super::{
+    Argument, Candidate, Choice, ClosureShape, Constraint, Conversion, Form, Lookup, Origin, Reason, Site, SiteId,
+    Solved, Solver, Target,
+};
 use crate::check::{Fault, special};
 use crate::syntax::ast::NominalKind;
 use crate::typed::{Member, Param, Passing, Program};
@@ -19,8 +22,15 @@ impl Solver<'_> {
         let site = self.sites[id.0].without_lookup();
         let (name, span) = (site.name.name, site.name.span);
         let target = &candidate.target;
-        let shape = self.shape(target).ok_or_else(|| self.refuse(format!("the type of '{name}' depends on itself"), span))?;
-        if shape.params.iter().map(|param| param.ty).chain([shape.result]).any(|ty| special::mentions(ty, special::invalid())) {
+        let shape =
+            self.shape(target).ok_or_else(|| self.refuse(format!("the type of '{name}' depends on itself"), span))?;
+        if shape
+            .params
+            .iter()
+            .map(|param| param.ty)
+            .chain([shape.result])
+            .any(|ty| special::mentions(ty, special::invalid()))
+        {
             return Err(self.fail(Reason::Other(Fault::REPORTED), span));
         }
         let base = candidate.base.map(|base| self.open_existential(base, &shape, id));
@@ -34,7 +44,8 @@ impl Solver<'_> {
         if let Some(owner) = shape.owner {
             let own = owner.self_type.replace_params(&substitutions);
             receiver = Some(if owner.is_static { own.metatype() } else { own });
-            if let (&Target::Member(member), Some(base), Some(NominalKind::Class)) = (target, base, self.checker.kind_of(own))
+            if let (&Target::Member(member), Some(base), Some(NominalKind::Class)) =
+                (target, base, self.checker.kind_of(own))
                 && (self.checker.is_initialiser(member) || self.checker.returns_dynamic_self(member))
             {
                 let dynamic = self.shallow(base).instance().unwrap_or(base);
@@ -50,7 +61,17 @@ impl Solver<'_> {
             (true, None) => Form::Reference,
         };
         let slots = if form == Form::Value { Slots::new() } else { self.slots(&site, &params).unwrap_or_default() };
-        let mut choice = Choice { target: target.clone(), form, receiver, substitutions, params, slots, result, unwrap: None, call: None };
+        let mut choice = Choice {
+            target: target.clone(),
+            form,
+            receiver,
+            substitutions,
+            params,
+            slots,
+            result,
+            unwrap: None,
+            call: None,
+        };
         self.score_target(target);
         match form {
             _ if site.requirement.is_some() => self.meet_requirement(&site, &choice)?,
@@ -76,7 +97,13 @@ impl Solver<'_> {
     }
 
     /// The target's generic arguments: those that the receiver or the enclosing code fixes, and variables for the rest.
-    pub(super) fn open_generics(&mut self, target: &Target, shape: &Shape, base: Option<Type>, span: Span) -> Solved<TypeList> {
+    pub(super) fn open_generics(
+        &mut self,
+        target: &Target,
+        shape: &Shape,
+        base: Option<Type>,
+        span: Span,
+    ) -> Solved<TypeList> {
         let Some(generics) = &shape.generics else { return Ok(TypeList::new()) };
         let mut args = TypeList::new();
         if let (Some(owner), Some(base)) = (shape.owner, base) {
@@ -115,8 +142,12 @@ impl Solver<'_> {
 
     fn pass_argument(&mut self, arg: &Argument, param: &Param, is_operand: bool) -> Solved {
         let constraint = match (param.passing == Passing::Inout, arg.is_inout) {
-            (true, false) if !is_operand => return Err(self.refuse("an inout argument needs '&' before it".into(), arg.span)),
-            (false, true) => return Err(self.refuse("'&' is only for the argument of an inout parameter".into(), arg.span)),
+            (true, false) if !is_operand => {
+                return Err(self.refuse("an inout argument needs '&' before it".into(), arg.span));
+            }
+            (false, true) => {
+                return Err(self.refuse("'&' is only for the argument of an inout parameter".into(), arg.span));
+            }
             (true, _) => Constraint::Equal(arg.ty, param.ty),
             (false, _) => Constraint::Convert(arg.ty, argument_type(param), Conversion::Plain),
         };
@@ -147,7 +178,8 @@ impl Solver<'_> {
             _ => false,
         };
         let taken = |param: &Param| if param.is_autoclosure { argument_type(param) } else { param.ty };
-        let params = choice.params.iter().map(|param| (Parameter::new(taken(param), convention(param)), true)).collect();
+        let params =
+            choice.params.iter().map(|param| (Parameter::new(taken(param), convention(param)), true)).collect();
         let throws = throws && !choice.params.iter().any(|param| param.is_autoclosure);
         self.become_closure(site.result);
         let shape = ClosureShape { params, result: choice.result, throws, declares_result: true };
@@ -177,7 +209,15 @@ impl Solver<'_> {
 impl Site {
     /// A copy of all but the candidates, which may be many.
     fn without_lookup(&self) -> Self {
-        let lookup = if let Lookup::Operator(fixity) = self.lookup { Lookup::Operator(fixity) } else { Lookup::Given(Vec::new()) };
-        Self { labels: self.labels.clone(), requirement: self.requirement, ..Self::new(lookup, self.name, self.args.clone(), self.result) }
+        let lookup = if let Lookup::Operator(fixity) = self.lookup {
+            Lookup::Operator(fixity)
+        } else {
+            Lookup::Given(Vec::new())
+        };
+        Self {
+            labels: self.labels.clone(),
+            requirement: self.requirement,
+            ..Self::new(lookup, self.name, self.args.clone(), self.result)
+        }
     }
 }

@@ -78,9 +78,13 @@ impl Solver<'_> {
         let owner = base.instance().unwrap_or(base);
         let entry = owner.as_nominal().and_then(|(name, _)| self.checker.index.types.get(&name));
         match base.wrapped() {
-            Some(wrapped) if has(wrapped) => format!("a value of the optional type '{}' must be unwrapped to use its member '{name}'", show(base)),
+            Some(wrapped) if has(wrapped) => {
+                format!("a value of the optional type '{}' must be unwrapped to use its member '{name}'", show(base))
+            }
             _ if name == sym!("callAsFunction") => format!("cannot call a value of type '{}'", show(base)),
-            _ if has(owner) && base == owner => format!("'{name}' belongs to the type '{}', not to an instance", show(owner)),
+            _ if has(owner) && base == owner => {
+                format!("'{name}' belongs to the type '{}', not to an instance", show(owner))
+            }
             _ if has(owner) => format!("'{name}' belongs to an instance of '{}', not to the type", show(owner)),
             _ if entry.is_some_and(|entry| self.checker.index.is_library(entry.decl.span)) => {
                 format!("'{}' has no member '{name}' (if it has in Swift, that member is not supported)", show(owner))

@@ -92,11 +92,14 @@ impl Solver<'_> {
         }
         if ty.as_nominal().is_none_or(|(name, _)| name != literal.default_name()) {
             *(if literal == Literal::Nil { &mut self.score.nils } else { &mut self.score.literals }) += 1;
-            self.conform(ty, literal.protocol(), span).map_err(|_| self.fail(Reason::NotLiteral(literal, self.resolve(ty)), span))?;
+            self.conform(ty, literal.protocol(), span)
+                .map_err(|_| self.fail(Reason::NotLiteral(literal, self.resolve(ty)), span))?;
         }
         let own = match literal {
             Literal::Array => self.member_type(ty, sym!("ArrayLiteralElement"), span)?,
-            Literal::Dictionary => Type::tuple([self.member_type(ty, sym!("Key"), span)?, self.member_type(ty, sym!("Value"), span)?]),
+            Literal::Dictionary => {
+                Type::tuple([self.member_type(ty, sym!("Key"), span)?, self.member_type(ty, sym!("Value"), span)?])
+            }
             _ => return Ok(()),
         };
         self.require(Constraint::Equal(element, own), span)

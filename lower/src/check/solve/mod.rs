@@ -27,7 +27,7 @@ use self::failure::Reason;
 pub use self::literal::Literal;
 pub use self::rank::Comparison;
 use self::rank::Score;
-pub use self::search::{Probe, Prober};
+pub use self::search::Probe;
 pub use self::site::{Candidate, Choice, Form, Lookup, NestedFunction, Site, SiteId, Target};
 use super::generics::Generics;
 use super::index::ContextId;
@@ -81,11 +81,22 @@ pub enum Constraint {
     Convert(Type, Type, Conversion),
     Conforms(Type, Symbol),
     Inherits(Type, Type),
-    Associated { base: Type, name: Symbol, result: Type },
+    Associated {
+        base: Type,
+        name: Symbol,
+        result: Type,
+    },
     /// `result` is `inner` if that is optional, and otherwise an optional of it.
-    Flatten { inner: Type, result: Type },
+    Flatten {
+        inner: Type,
+        result: Type,
+    },
     /// `element` is an array literal's element, or the pair of a dictionary literal's key and value.
-    Literal { ty: Type, literal: Literal, element: Type },
+    Literal {
+        ty: Type,
+        literal: Literal,
+        element: Type,
+    },
     Closure(Type, Arc<ClosureShape>),
     Site(SiteId),
 }
@@ -275,11 +286,15 @@ impl<'a> Solver<'a> {
 
     fn require(&mut self, constraint: Constraint, span: Span) -> Solved {
         match constraint {
-            Constraint::Equal(left, right) => self.unify(left, right, span).map_err(|_| self.mismatch(left, right, span)),
-            Constraint::Convert(from, to, conversion) => self.convert(from, to, conversion, span).map_err(|failure| match failure.reason {
-                Reason::Mismatch(..) => self.mismatch(from, to, span),
-                _ => failure,
-            }),
+            Constraint::Equal(left, right) => {
+                self.unify(left, right, span).map_err(|_| self.mismatch(left, right, span))
+            }
+            Constraint::Convert(from, to, conversion) => {
+                self.convert(from, to, conversion, span).map_err(|failure| match failure.reason {
+                    Reason::Mismatch(..) => self.mismatch(from, to, span),
+                    _ => failure,
+                })
+            }
             Constraint::Conforms(ty, protocol) => self.conform(ty, protocol, span),
             Constraint::Inherits(ty, class) => self.inherit(ty, class, span),
             Constraint::Associated { base, name, result } => self.associate(base, name, result, span),
@@ -295,8 +310,12 @@ impl<'a> Solver<'a> {
         for &requirement in requirements {
             let constraint = match requirement {
                 Requirement::Conforms(ty, protocol) => Constraint::Conforms(self.open(ty, args, span)?, protocol),
-                Requirement::Inherits(ty, class) => Constraint::Inherits(self.open(ty, args, span)?, self.open(class, args, span)?),
-                Requirement::Same(left, right) => Constraint::Equal(self.open(left, args, span)?, self.open(right, args, span)?),
+                Requirement::Inherits(ty, class) => {
+                    Constraint::Inherits(self.open(ty, args, span)?, self.open(class, args, span)?)
+                }
+                Requirement::Same(left, right) => {
+                    Constraint::Equal(self.open(left, args, span)?, self.open(right, args, span)?)
+                }
             };
             self.require(constraint, span)?;
         }
@@ -348,6 +367,9 @@ fn as_var(ty: Type) -> Option<VarId> {
 impl Checker<'_> {
     /// Whether a value of one type can stand for one of the other.
     pub(super) fn is_subtype(&self, generics: &Arc<Generics>, from: Type, to: Type, span: Span) -> bool {
-        from == to || Solver::new(self, generics.clone(), None).add(Constraint::Convert(from, to, Conversion::Plain), span).is_ok()
+        from == to
+            || Solver::new(self, generics.clone(), None)
+                .add(Constraint::Convert(from, to, Conversion::Plain), span)
+                .is_ok()
     }
 }

@@ -41,7 +41,9 @@ impl Solver<'_> {
     pub(super) fn score_target(&mut self, target: &Target) {
         match *target {
             Target::Optional { is_forced: true, .. } => self.score.forces += 1,
-            Target::Member(member) if has_attribute(self.checker.index.declaration_of(member).0.attributes, "_disfavoredOverload") => {
+            Target::Member(member)
+                if has_attribute(self.checker.index.declaration_of(member).0.attributes, "_disfavoredOverload") =>
+            {
                 self.score.disfavoured += 1;
             }
             _ => {}
@@ -62,16 +64,22 @@ impl Solver<'_> {
         let site = &self.sites[id.0];
         if scored.is_empty() {
             // A fault further on, which every candidate runs into, says more than that none of them fits.
-            let telling = failures.iter().position(|failure| matches!(failure.reason, super::Reason::Other(_) | super::Reason::NoMember(..)) && !site.is_operator());
-            let only = (!is_overloaded && !site.is_operator() || site.args.is_none() && !site.is_operator()).then_some(0);
-            return Err(telling.or(only).map_or_else(|| self.no_overload(site), |position| failures.swap_remove(position)));
+            let telling = failures.iter().position(|failure| {
+                matches!(failure.reason, super::Reason::Other(_) | super::Reason::NoMember(..)) && !site.is_operator()
+            });
+            let only =
+                (!is_overloaded && !site.is_operator() || site.args.is_none() && !site.is_operator()).then_some(0);
+            return Err(telling
+                .or(only)
+                .map_or_else(|| self.no_overload(site), |position| failures.swap_remove(position)));
         }
         let is_better = |(score, one): &(Score, Candidate), (other_score, other): &(Score, Candidate)| {
             score < other_score || score == other_score && self.is_preferred(site, &one.target, &other.target)
         };
         let mut ordered: Vec<(Score, Candidate)> = Vec::with_capacity(scored.len());
         while !scored.is_empty() {
-            let best = (1..scored.len()).fold(0, |best, next| if is_better(&scored[next], &scored[best]) { next } else { best });
+            let best = (1..scored.len())
+                .fold(0, |best, next| if is_better(&scored[next], &scored[best]) { next } else { best });
             ordered.push(scored.remove(best));
         }
         let is_tied = matches!(&ordered[..], [first, second, ..] if !is_better(first, second));
@@ -81,7 +89,8 @@ impl Solver<'_> {
     /// What choosing a candidate would cost, as far as can be told without choosing at any other site.
     fn try_out(&mut self, id: SiteId, candidate: &Candidate) -> Solved<Score> {
         let mark = self.mark();
-        let outcome = self.commit(id, candidate).and_then(|()| self.propagate()).and_then(|()| self.settle_from(mark.vars));
+        let outcome =
+            self.commit(id, candidate).and_then(|()| self.propagate()).and_then(|()| self.settle_from(mark.vars));
         let mut score = self.score;
         self.roll_back(mark);
         // A comparison with a literal is between two values of one type, even if one with `Int` would do.
@@ -124,7 +133,8 @@ impl Solver<'_> {
             (0..=u8::MAX).zip(slots).flat_map(|(position, slot)| slot.map(move |_| position)).collect()
         };
         let (left, right) = ((first, takers(one)), (second, takers(other)));
-        let is_as_specific = |pair: Comparison| self.checker.specialisations.get(pair.clone(), || self.is_as_specific(&pair, site));
+        let is_as_specific =
+            |pair: Comparison| self.checker.specialisations.get(pair.clone(), || self.is_as_specific(&pair, site));
         match (is_as_specific([left.clone(), right.clone()]), is_as_specific([right, left])) {
             (true, false) => true,
             (false, true) => false,
@@ -158,12 +168,16 @@ impl Solver<'_> {
             return distance(*first) < distance(*second);
         }
         let mut solver = Solver::new(checker, one.generics.clone().unwrap_or_default(), None);
-        let base = one.owner.filter(|_| !site.is_operator()).map(|owner| checker.normalise(&solver.generics, owner.self_type));
+        let base =
+            one.owner.filter(|_| !site.is_operator()).map(|owner| checker.normalise(&solver.generics, owner.self_type));
         let mut check = || -> Solved {
             let args = solver.open_generics(&target, &other, base, span)?;
             for (&own, &theirs) in first_takers.iter().zip(second_takers) {
                 let wanted = solver.open(argument_type(&other.params[theirs as usize]), &args, span)?;
-                solver.add(Constraint::Convert(argument_type(&one.params[own as usize]), wanted, Conversion::Plain), span)?;
+                solver.add(
+                    Constraint::Convert(argument_type(&one.params[own as usize]), wanted, Conversion::Plain),
+                    span,
+                )?;
             }
             solver.settle_from(0)
         };

@@ -27,7 +27,10 @@ impl Solver<'_> {
             (Some(var), _) => (var, right),
             (_, Some(var)) => (var, left),
             _ if same_form(left, right) => {
-                return parts(left).into_iter().zip(parts(right)).try_for_each(|(left, right)| self.unify(left, right, span));
+                return parts(left)
+                    .into_iter()
+                    .zip(parts(right))
+                    .try_for_each(|(left, right)| self.unify(left, right, span));
             }
             _ => return Err(self.mismatch(left, right, span)),
         };
@@ -47,7 +50,11 @@ impl Solver<'_> {
         }
         let inner = if conversion == Conversion::Elements { conversion } else { Conversion::Plain };
         if as_var(to).is_some() {
-            return self.sleep(Constraint::Convert(from, to, conversion), span, [to].into_iter().chain(as_var(from).map(|_| from)));
+            return self.sleep(
+                Constraint::Convert(from, to, conversion),
+                span,
+                [to].into_iter().chain(as_var(from).map(|_| from)),
+            );
         }
         if let Some(origin) = self.origin(from) {
             let adopts = match origin {
@@ -60,11 +67,17 @@ impl Solver<'_> {
                 Origin::Literal(_) | Origin::Closure => to.as_existential().is_none(),
                 _ => !self.has_subtypes(to),
             };
-            return if adopts { self.unify(from, to, span) } else { self.sleep(Constraint::Convert(from, to, conversion), span, [from]) };
+            return if adopts {
+                self.unify(from, to, span)
+            } else {
+                self.sleep(Constraint::Convert(from, to, conversion), span, [from])
+            };
         }
         if let Some(wrapped) = to.wrapped() {
             return match from.wrapped() {
-                Some(content) if self.optional_depth(from) >= self.optional_depth(to) => self.convert(content, wrapped, inner, span),
+                Some(content) if self.optional_depth(from) >= self.optional_depth(to) => {
+                    self.convert(content, wrapped, inner, span)
+                }
                 _ => {
                     self.score.optionals += 1;
                     self.convert(from, wrapped, inner, span)
@@ -77,21 +90,28 @@ impl Solver<'_> {
                 self.erase(from, existential, span)
             }
             (TypeKind::Existential(_), TypeKind::Opened { existential, .. }) => self.unify(from, *existential, span),
-            (TypeKind::Tuple(sources), TypeKind::Tuple(targets)) if labels_agree(sources, targets) => {
-                sources.iter().zip(targets).try_for_each(|(source, target)| self.convert(source.ty, target.ty, inner, span))
-            }
+            (TypeKind::Tuple(sources), TypeKind::Tuple(targets)) if labels_agree(sources, targets) => sources
+                .iter()
+                .zip(targets)
+                .try_for_each(|(source, target)| self.convert(source.ty, target.ty, inner, span)),
             (TypeKind::Function(source), TypeKind::Function(target)) => self.convert_function(source, target, span),
             (TypeKind::Metatype { instance: source, .. }, TypeKind::Metatype { instance: target, .. }) => {
                 let target = self.shallow(*target);
                 match target.as_existential() {
                     Some(existential) => self.erase(*source, existential, span),
                     None if as_var(target).is_some() => self.convert(*source, target, inner, span),
-                    None if matches!(target.kind(), TypeKind::Opened { .. }) => self.convert(*source, target, inner, span),
-                    None if self.checker.kind_of(target) == Some(NominalKind::Class) => self.inherit(*source, target, span),
+                    None if matches!(target.kind(), TypeKind::Opened { .. }) => {
+                        self.convert(*source, target, inner, span)
+                    }
+                    None if self.checker.kind_of(target) == Some(NominalKind::Class) => {
+                        self.inherit(*source, target, span)
+                    }
                     None => self.unify(*source, target, span),
                 }
             }
-            (TypeKind::Nominal { name, args: sources }, TypeKind::Nominal { name: other, args: targets }) if name == other && is_covariant(*name) => {
+            (TypeKind::Nominal { name, args: sources }, TypeKind::Nominal { name: other, args: targets })
+                if name == other && is_covariant(*name) =>
+            {
                 let (last, before) = (sources.len() - 1, self.score.total());
                 (0..last).try_for_each(|position| self.unify(sources[position], targets[position], span))?;
                 self.convert(sources[last], targets[last], Conversion::Elements, span)?;
@@ -110,10 +130,15 @@ impl Solver<'_> {
     /// Whether a value of any other type converts to this one.
     fn has_subtypes(&self, ty: Type) -> bool {
         match ty.kind() {
-            TypeKind::Nominal { name, args } if is_covariant(*name) => args.last().is_some_and(|&last| self.has_subtypes(self.shallow(last))),
+            TypeKind::Nominal { name, args } if is_covariant(*name) => {
+                args.last().is_some_and(|&last| self.has_subtypes(self.shallow(last)))
+            }
             TypeKind::Nominal { name, .. } => {
                 let entry = self.checker.index.types.get(name);
-                *name == sym!("Optional") || entry.is_some_and(|entry| entry.kind() == NominalKind::Class && !entry.decl.modifiers.contains(Modifiers::FINAL))
+                *name == sym!("Optional")
+                    || entry.is_some_and(|entry| {
+                        entry.kind() == NominalKind::Class && !entry.decl.modifiers.contains(Modifiers::FINAL)
+                    })
             }
             TypeKind::Tuple(elements) => !elements.is_empty(),
             TypeKind::Builtin(_) | TypeKind::Param(_) | TypeKind::Member { .. } => false,
@@ -221,13 +246,18 @@ impl Solver<'_> {
             [only] if shape.params.len() != 1 && self.origin(only.ty).is_some() => {
                 return self.sleep(Constraint::Closure(ty, shape), span, [only.ty]);
             }
-            [only] if shape.params.len() != 1 && let Some(elements) = self.shallow(only.ty).as_tuple() => {
+            [only]
+                if shape.params.len() != 1
+                    && let Some(elements) = self.shallow(only.ty).as_tuple() =>
+            {
                 elements.iter().map(|element| Parameter::new(element.ty, ParameterConvention::Guaranteed)).collect()
             }
             _ => function.params.clone(),
         };
         if given.len() != shape.params.len() {
-            return Err(self.fail(Reason::ClosureArity { has: shape.params.len(), wanted: function.params.len() }, span));
+            return Err(
+                self.fail(Reason::ClosureArity { has: shape.params.len(), wanted: function.params.len() }, span)
+            );
         }
         for (given, &(own, is_declared)) in given.into_iter().zip(&shape.params) {
             if is_declared { self.pass(given, own, span)? } else { self.unify(own.ty, given.ty, span)? }
@@ -241,7 +271,11 @@ impl Solver<'_> {
 
 impl ClosureShape {
     pub fn ty(&self) -> Type {
-        Type::function(FunctionType::closure(self.params.iter().map(|&(param, _)| param).collect(), self.result, self.throws))
+        Type::function(FunctionType::closure(
+            self.params.iter().map(|&(param, _)| param).collect(),
+            self.result,
+            self.throws,
+        ))
     }
 }
 
@@ -275,7 +309,9 @@ fn same_form(left: Type, right: Type) -> bool {
             left.error == right.error && conventions(left).eq(conventions(right))
         }
         (TypeKind::Existential(left), TypeKind::Existential(right)) => {
-            left.protocols == right.protocols && left.superclass.is_some() == right.superclass.is_some() && left.associated.len() == right.associated.len()
+            left.protocols == right.protocols
+                && left.superclass.is_some() == right.superclass.is_some()
+                && left.associated.len() == right.associated.len()
         }
         (TypeKind::Metatype { .. }, TypeKind::Metatype { .. }) => true,
         _ => false,
@@ -284,5 +320,6 @@ fn same_form(left: Type, right: Type) -> bool {
 
 /// A conversion may add and drop a tuple's labels, but not change them.
 fn labels_agree(left: &[silo_ir::TupleElement], right: &[silo_ir::TupleElement]) -> bool {
-    left.len() == right.len() && left.iter().zip(right).all(|(a, b)| a.label.is_none() || b.label.is_none() || a.label == b.label)
+    left.len() == right.len()
+        && left.iter().zip(right).all(|(a, b)| a.label.is_none() || b.label.is_none() || a.label == b.label)
 }

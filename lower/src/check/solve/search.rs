@@ -3,7 +3,10 @@
 use silo_ir::{Span, Type};
 
 use super::site::State;
-use super::{Candidate, Constraint, Conversion, Failure, Literal, Mark, Origin, Reason, SiteId, Solved, Solver, Undo, VarId, as_var};
+use super::{
+    Candidate, Constraint, Conversion, Failure, Literal, Mark, Origin, Reason, SiteId, Solved, Solver, Undo, VarId,
+    as_var,
+};
 use crate::check::{Checked, special};
 
 /// Statements within an expression: a long closure, an `if` or a `switch`. They are checked apart from it, and only
@@ -77,7 +80,8 @@ impl Solver<'_> {
                 self.trail.push(Undo::Probe(position));
                 let Probe { ref needs, result, span } = self.probes[position].0;
                 let needs: Vec<_> = needs.iter().map(|&ty| self.ty(ty)).collect();
-                let known = special::replace_parts(self.resolve(result), &mut |part| as_var(part).map(|_| special::hole()));
+                let known =
+                    special::replace_parts(self.resolve(result), &mut |part| as_var(part).map(|_| special::hole()));
                 for found in prober(position, &needs, known).map_err(|fault| self.fail(Reason::Other(fault), span))? {
                     self.require(Constraint::Convert(found, result, Conversion::Plain), span)?;
                 }
@@ -95,7 +99,9 @@ impl Solver<'_> {
             |solver| solver.default_literal(|solver, var, _| solver.is_a_base(var)),
             Self::anchored_operator,
             |solver| Ok(solver.bound_from_below(|origin, _| origin != Origin::Output)),
-            |solver| solver.default_literal(|_, _, literal| matches!(literal, Some(Literal::Array | Literal::Dictionary))),
+            |solver| {
+                solver.default_literal(|_, _, literal| matches!(literal, Some(Literal::Array | Literal::Dictionary)))
+            },
             |solver| solver.default_literal(|_, _, literal| literal == Some(Literal::Float)),
             |solver| solver.default_literal(|_, _, literal| literal.is_some_and(|literal| literal != Literal::Nil)),
             Self::forced_site,
@@ -154,7 +160,9 @@ impl Solver<'_> {
     }
 
     fn forced_site(&mut self) -> Solved<Vec<Move>> {
-        let Some(id) = self.waiting_sites().find(|id| !self.sites[id.0].is_operator() || self.has_anchor(&self.sites[id.0])) else {
+        let Some(id) =
+            self.waiting_sites().find(|id| !self.sites[id.0].is_operator() || self.has_anchor(&self.sites[id.0]))
+        else {
             return Ok(Vec::new());
         };
         Ok(choose(id, self.rank(id)?.viable))
@@ -181,7 +189,8 @@ impl Solver<'_> {
         self.constraints_on(var).any(|constraint| match constraint {
             Constraint::Site(id) => {
                 let site = &self.sites[id.0];
-                !matches!(site.lookup, super::Lookup::Implicit(_)) && self.unknown_base(site).and_then(as_var) == Some(var)
+                !matches!(site.lookup, super::Lookup::Implicit(_))
+                    && self.unknown_base(site).and_then(as_var) == Some(var)
             }
             _ => false,
         })
@@ -190,7 +199,9 @@ impl Solver<'_> {
     /// Gives the first literal or closure for which `is_wanted` holds its default type.
     fn default_literal(&mut self, is_wanted: impl Fn(&Self, VarId, Option<Literal>) -> bool) -> Solved<Vec<Move>> {
         let found = self.unbound().find_map(|var| match self.var(var).origin {
-            Origin::Literal(literal) if is_wanted(self, var, Some(literal)) => Some((var, self.types_for_literal(literal))),
+            Origin::Literal(literal) if is_wanted(self, var, Some(literal)) => {
+                Some((var, self.types_for_literal(literal)))
+            }
             Origin::Closure if is_wanted(self, var, None) => Some((var, vec![self.own_closure_type(var)?])),
             _ => None,
         });
@@ -223,8 +234,17 @@ impl Solver<'_> {
                 Constraint::Site(id) => {
                     let site = &self.sites[id.0];
                     site.args.iter().flatten().map(|arg| arg.ty).chain([site.result]).for_each(&mut consider);
-                    for candidate in self.unknown_base(site).is_none().then(|| self.candidates(id).ok()).flatten().filter(|_| !site.is_operator()).into_iter().flatten() {
-                        let params = self.shape(&candidate.target).into_iter().flat_map(|shape| shape.params.into_owned());
+                    for candidate in self
+                        .unknown_base(site)
+                        .is_none()
+                        .then(|| self.candidates(id).ok())
+                        .flatten()
+                        .filter(|_| !site.is_operator())
+                        .into_iter()
+                        .flatten()
+                    {
+                        let params =
+                            self.shape(&candidate.target).into_iter().flat_map(|shape| shape.params.into_owned());
                         params.map(|param| param.ty).filter(|ty| ty.is_concrete()).for_each(&mut consider);
                     }
                 }
@@ -236,7 +256,9 @@ impl Solver<'_> {
 
     fn bound_from_above(&self) -> Vec<Move> {
         let found = self.unbound().map(|var| (var, self.bounds(var).upper)).find(|(var, upper)| {
-            !upper.is_empty() && !matches!(self.var(*var).origin, Origin::Closure | Origin::Literal(_)) && !self.is_awaited(*var)
+            !upper.is_empty()
+                && !matches!(self.var(*var).origin, Origin::Closure | Origin::Literal(_))
+                && !self.is_awaited(*var)
         });
         let Some((var, upper)) = found else { return Vec::new() };
         let inner = upper.iter().filter_map(|ty| ty.wrapped()).map(|ty| self.shallow(ty));
@@ -252,8 +274,13 @@ impl Solver<'_> {
     fn last_resort(&mut self) -> Solved<Vec<Move>> {
         for goal in self.goals.iter().filter(|goal| goal.is_open) {
             match goal.constraint {
-                Constraint::Flatten { inner, result } => return Ok(vec![Move::Equate(Type::optional(inner), result, goal.span)]),
-                Constraint::Site(id) if matches!(self.sites[id.0].lookup, super::Lookup::Implicit(_)) && matches!(self.sites[id.0].state, State::Blocked) => {
+                Constraint::Flatten { inner, result } => {
+                    return Ok(vec![Move::Equate(Type::optional(inner), result, goal.span)]);
+                }
+                Constraint::Site(id)
+                    if matches!(self.sites[id.0].lookup, super::Lookup::Implicit(_))
+                        && matches!(self.sites[id.0].state, State::Blocked) =>
+                {
                     if let Ok(candidates) = self.candidates(id) {
                         return Ok(choose(id, candidates));
                     }

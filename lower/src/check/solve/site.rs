@@ -51,13 +51,19 @@ pub struct Candidate {
 #[derive(Clone)]
 pub enum Target {
     Member(Member),
-    Case { nominal: Symbol, index: u32 },
+    Case {
+        nominal: Symbol,
+        index: u32,
+    },
     Nested(CodeId, Rc<NestedFunction>),
     /// A call of a function value.
     Function(Type),
     Element(u32, Type),
     /// An implicitly unwrapped optional, as it is or forced.
-    Optional { ty: Type, is_forced: bool },
+    Optional {
+        ty: Type,
+        is_forced: bool,
+    },
 }
 
 pub struct NestedFunction {
@@ -118,7 +124,8 @@ impl Site {
 
     /// A choice between leaving an implicitly unwrapped optional as it is and forcing it.
     pub fn unwrapping(ty: Type, name: ast::Ident, result: Type) -> Self {
-        let candidates = [false, true].map(|is_forced| Candidate { target: Target::Optional { ty, is_forced }, base: None });
+        let candidates =
+            [false, true].map(|is_forced| Candidate { target: Target::Optional { ty, is_forced }, base: None });
         Self::new(Lookup::Given(candidates.into()), name, None, result)
     }
 
@@ -226,7 +233,9 @@ impl Solver<'_> {
         }
         let params = &self.shallow(site.result).as_function()?.params;
         Some(match params[..] {
-            [only] if let Some(elements) = self.shallow(only.ty).as_tuple() => elements.iter().map(|each| self.shallow(each.ty)).collect(),
+            [only] if let Some(elements) = self.shallow(only.ty).as_tuple() => {
+                elements.iter().map(|each| self.shallow(each.ty)).collect()
+            }
             _ => params.iter().map(|param| self.shallow(param.ty)).collect(),
         })
     }
@@ -249,7 +258,11 @@ impl Solver<'_> {
         let is_typed = |ty: Type| self.origin(ty).is_none();
         let result = self.shallow(site.result);
         self.operands(site).is_some_and(|operands| {
-            operands.into_iter().any(is_typed) || site.args.is_some() && is_typed(result) && result != crate::check::special::bool() && !result.is_unit()
+            operands.into_iter().any(is_typed)
+                || site.args.is_some()
+                    && is_typed(result)
+                    && result != crate::check::special::bool()
+                    && !result.is_unit()
         })
     }
 }
