@@ -110,6 +110,7 @@ impl<'a> Emitter<'a> {
         // The statement may assign the variable that an index comes from, so none is on loan.
         let evaluate = |index: &'a Expr| match &index.kind {
             ExprKind::Default => Argument::Default,
+            ExprKind::Open(existential) => Argument::Value(self.expression(existential)),
             _ => Argument::Value(self.expression(index)),
         };
         let mut indices: Vec<_> = usage.args.iter().map(evaluate).collect();

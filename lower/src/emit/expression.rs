@@ -7,6 +7,13 @@ use super::emitter::{Emitter, SOME};
 use super::place::{Intent, is_place};
 use crate::typed::{Expr, ExprKind, PatternKind, Stmt, StmtKind, TryKind};
 
+fn is_stack_closure(expression: &Expr) -> bool {
+    match &expression.kind {
+        ExprKind::Convert(inner) => is_stack_closure(inner),
+        kind => matches!(kind, ExprKind::Closure { is_escaping: false, .. }),
+    }
+}
+
 impl<'a> Emitter<'a> {
     /// The value of a statement's whole expression. All its other temporaries are gone.
     pub fn evaluate(&mut self, expression: &'a Expr) -> Managed {
@@ -81,6 +88,8 @@ impl<'a> Emitter<'a> {
                 }
                 self.arrive(done)
             }
+            // What a closure on the stack borrows from its capture list must last as long as it does.
+            Sequence { statements, value } if is_stack_closure(value) => self.sequence(statements, value),
             Sequence { statements, value } => self.confined(|emitter| emitter.sequence(statements, value)),
             Try(TryKind::Propagate, value) => self.expression(value),
             Try(kind, value) => self.handled(*kind, value, ty),
