@@ -8,8 +8,8 @@ use silo_ir::{OrderedMap, Symbol};
 use silo_runtime::abi;
 
 use crate::build::Unit;
-use crate::emit::header;
-use crate::item::{Column, Contents, Data, Item, Message, Name, Reference, Routine};
+use crate::emit::{blocks, header};
+use crate::item::{Column, Contents, Count, Data, Item, Message, Name, Reference, Routine};
 use crate::types::TypeNumber;
 use crate::{Error, Options, Result};
 
@@ -31,6 +31,12 @@ pub fn make(unit: &Unit<'_>, data: Data) -> Result<Item> {
         Data::Subtypes(target) => {
             let passes = |(_, ty, _)| u8::from(unit.module.declarations.is_subtype(ty, target));
             Contents::Constant(unit.types.all().map(passes).collect())
+        }
+        Data::BlockDescriptor => {
+            let words = [0, blocks::LITERAL_SIZE.into(), 0, 0].map(u64::to_le_bytes);
+            let helpers = [(16, Count::Retain), (24, Count::Release)];
+            let helpers = helpers.map(|(offset, count)| pointer(offset, Routine::BlockHelper(count), 0));
+            return Ok(Item::new(Contents::Constant(words.concat()), helpers.to_vec()));
         }
         Data::Column(column) => return Ok(address_table(unit, column)),
     };

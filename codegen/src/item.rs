@@ -42,6 +42,12 @@ pub enum Routine {
     /// Counts the references in a run of values in memory.
     CountArray(Count, Type),
     Closure(ClosureEntry),
+    /// The code of a block that stands for a closure of this type.
+    BlockInvoke(Type),
+    /// The code of a closure of this type that stands for a block.
+    BlockCall(Type),
+    /// The copy or dispose helper of a block.
+    BlockHelper(Count),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -80,6 +86,8 @@ pub enum Data {
     Column(Column),
     /// A byte for each type: whether it is a subtype of this one.
     Subtypes(Type),
+    /// What all the blocks that stand for closures have in common.
+    BlockDescriptor,
 }
 
 /// A table of addresses, indexed by the number of a type.

@@ -38,6 +38,8 @@ pub struct Options {
     pub optimise: bool,
     /// Whether the program reports its retains, releases and allocations at exit.
     pub count_rc: bool,
+    /// Whether every object comes from `malloc`, where tools such as Valgrind can watch it.
+    pub plain_malloc: bool,
     /// Whether Cranelift checks what it is given, which takes half as long again.
     pub verify: bool,
 }

@@ -10,7 +10,7 @@ use silo_ir::layout::{Layout, ObjectLayout};
 use silo_ir::{Module, Type, sym};
 use silo_runtime::abi::State;
 
-use crate::emit::{Address, Emitter, Region, Register, Value, header};
+use crate::emit::{Address, Emitter, Region, Register, Value, blocks, header};
 use crate::item::{Count, Data, Job, Routine};
 use crate::translate::{self, closures};
 use crate::{Error, Result, abi};
@@ -20,6 +20,12 @@ pub fn emit(code: &mut Emitter<'_>, routine: Routine) -> Result<()> {
     match routine {
         Routine::Function(name) => return translate::function(code, &code.unit.module.functions[&name]),
         Routine::Closure(entry) => return closures::entry(code, entry),
+        Routine::BlockInvoke(closure) => return code.block_invoke(closure),
+        Routine::BlockCall(closure) => return code.block_call(closure),
+        Routine::BlockHelper(count) => {
+            let [literal] = begin(code, CallConv::SystemV, 0);
+            code.count_block(count, literal)?;
+        }
         Routine::Object(Job::Destroy, ty) => return destructor(code, ty),
         Routine::AnyObject(job) => {
             let [object] = begin(code, CallConv::Tail, 0);
@@ -109,6 +115,9 @@ fn destructor(code: &mut Emitter<'_>, ty: Type) -> Result<()> {
     code.mark_dying(object, ty);
     if has_deinit {
         run_deinits(code, object, ty)?;
+    }
+    if ty == blocks::holder() {
+        code.release_held_block(object);
     }
     for (offset, field) in fields {
         code.count(Count::Release, &Value::at(field, Address::from(object).plus(offset)))?;

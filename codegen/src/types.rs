@@ -8,8 +8,9 @@ use std::ops::Range;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use silo_ir::layout::{LEAST_ADDRESS, Layouts};
-use silo_ir::{Attributes, Function, Instruction, Module, OrderedMap, OrderedSet, Symbol, Type};
+use silo_ir::{Attributes, Function, Instruction, Module, OrderedMap, OrderedSet, Representation, Symbol, Type};
 
+use crate::emit::blocks;
 use crate::translate::closures::Context;
 use crate::{Error, Result};
 
@@ -33,6 +34,8 @@ pub struct Usage {
 }
 
 pub struct Types {
+    /// Whether C has a way to run the program's code, which it may then do on any thread.
+    pub is_threaded: bool,
     usage: OrderedMap<Type, Usage>,
     /// For each selector, the function of each type that has it, by rising number.
     methods: FxHashMap<Symbol, Vec<(TypeNumber, Symbol)>>,
@@ -48,6 +51,7 @@ enum Sighting {
     /// Any subclass may be allocated.
     AllocatedBelow(Type),
     WeaklyHeld(Type),
+    CalledByC,
 }
 
 impl Types {
@@ -56,13 +60,13 @@ impl Types {
         let sightings: Vec<_> = functions.par_iter().flat_map_iter(|func| sightings(module, layouts, func)).collect();
         let seen = sightings.iter().filter_map(|sighting| match *sighting {
             Sighting::Named(ty) | Sighting::Allocated { ty, .. } | Sighting::AllocatedBelow(ty) => Some(ty),
-            Sighting::WeaklyHeld(_) => None,
+            Sighting::WeaklyHeld(_) | Sighting::CalledByC => None,
         });
         let usage = in_preorder(module, module.vtables.keys().copied().chain(seen));
         if usage.len() > MOST_TYPES {
             return Err(Error::Unsupported(format!("more than {MOST_TYPES} types and closures at run time")));
         }
-        let mut types = Self { usage, methods: FxHashMap::default() };
+        let mut types = Self { is_threaded: false, usage, methods: FxHashMap::default() };
         types.record(module, &sightings);
         types.index_methods(module);
         Ok(types)
@@ -73,6 +77,7 @@ impl Types {
         for sighting in sightings {
             match *sighting {
                 Sighting::Named(_) => {}
+                Sighting::CalledByC => self.is_threaded = true,
                 Sighting::Allocated { ty, in_frame } => {
                     self.usage[&ty].is_allocated = true;
                     self.usage[&ty].is_ever_in_frame |= in_frame;
@@ -182,7 +187,25 @@ fn sightings(module: &Module, layouts: &Layouts<'_>, func: &Function) -> Vec<Sig
             _ => return None,
         })
     };
-    func.all_insts().filter_map(sighting).collect()
+    func.all_insts().filter_map(sighting).chain(dealings_with_c(func)).collect()
+}
+
+fn dealings_with_c(func: &Function) -> Vec<Sighting> {
+    let called = func.all_insts().filter_map(|inst| match func[inst].instruction {
+        Instruction::FunctionRef { ty, .. } => ty.as_function(),
+        ref other => func[other.as_call()?.callee].ty.as_function(),
+    });
+    let own = func.has_body().then(|| (func.signature(), true));
+    let mut sightings = Vec::new();
+    for (function, is_callee) in called.map(|function| (function, false)).chain(own) {
+        if function.representation == Representation::C {
+            let lends_closure = function.params.iter().any(|param| blocks::closure_within(param.ty).is_some());
+            sightings.extend((is_callee || lends_closure).then_some(Sighting::CalledByC));
+            let holder = || Sighting::Allocated { ty: blocks::holder(), in_frame: false };
+            sightings.extend(blocks::is_received(function, is_callee).then(holder));
+        }
+    }
+    sightings
 }
 
 /// Whether an existential holds a value of this type in a box, because the value has no header of its own.

@@ -10,6 +10,7 @@ use silo_ir::layout::{Layout, Layouts, Part};
 use silo_ir::{FunctionType, Representation, Scalar};
 use smallvec::SmallVec;
 
+use crate::emit::blocks::as_seen_by_c;
 use crate::{Error, Result};
 
 /// How many integer arguments Silo's own convention has registers for. As many results of each class fit too.
@@ -36,8 +37,9 @@ pub enum Mode {
 
 impl Convention {
     pub fn of(function: &FunctionType, layouts: &Layouts<'_>) -> Result<Self> {
-        let params = function.arguments().map(|param| layouts.of(param.argument_type()));
-        let (params, result) = (params.collect::<std::result::Result<_, _>>()?, layouts.of(function.result())?);
+        let layout = |ty| layouts.of(if function.representation == Representation::C { as_seen_by_c(ty) } else { ty });
+        let params = function.arguments().map(|param| layout(param.argument_type()));
+        let (params, result) = (params.collect::<std::result::Result<_, _>>()?, layout(function.result())?);
         match function.representation {
             _ if function.yields.is_some() => Err(Error::Unsupported("a coroutine that has not been split".into())),
             Representation::C => Ok(system_v::convention(params, result)),

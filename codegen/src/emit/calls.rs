@@ -8,15 +8,16 @@ use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{ExtFuncData, FuncRef, InstBuilder, Signature};
 use cranelift_codegen::isa::CallConv;
 use silo_ir::layout::Part;
-use silo_ir::{FunctionType, Representation, Symbol};
+use silo_ir::{FunctionType, ParameterConvention, Representation, Symbol, Type};
 use silo_runtime::abi::State;
 use smallvec::SmallVec;
 
+use super::blocks::closure_within;
 use super::{Emitter, Region, Register, Registers, Value};
 use crate::Result;
 use crate::abi::{self, Convention, Mode, Passed};
 use crate::build::Unit;
-use crate::item::{Name, Routine};
+use crate::item::{Count, Name, Routine};
 
 #[derive(Clone, Copy)]
 pub enum Callee {
@@ -27,10 +28,19 @@ pub enum Callee {
 /// A function's view of its own call.
 pub struct Frame {
     pub arguments: Vec<Value>,
-    /// The last parameter, which is the context if the function is a closure's code.
-    pub context: Option<Register>,
     convention: Convention,
     params: Vec<Register>,
+    /// The type of the result, if the caller is C.
+    result_for_c: Option<Type>,
+    /// The closures that were made of blocks, and that the function only borrows.
+    temporaries: Vec<Value>,
+}
+
+impl Frame {
+    /// For the code of a closure.
+    pub fn context(&self) -> Register {
+        self.params[self.params.len() - 1]
+    }
 }
 
 impl From<Routine> for Callee {
@@ -62,12 +72,24 @@ impl Emitter<'_> {
     pub fn enter(&mut self, ty: &FunctionType) -> Result<Frame> {
         let convention = Convention::of(ty, &self.unit.layouts)?;
         let params = self.begin(convention.signature.clone());
-        let arguments = convention.params.iter().map(|param| self.receive(param, &params)).collect();
-        Ok(Frame { arguments, context: params.last().copied(), convention, params })
+        let is_c = ty.representation == Representation::C;
+        let (mut arguments, mut temporaries) = (Vec::new(), Vec::new());
+        for (passed, param) in convention.params.iter().zip(ty.arguments()) {
+            let mut argument = self.receive(passed, &params);
+            if is_c && closure_within(param.argument_type()).is_some() {
+                argument = self.take_from_c(argument, param.ty)?;
+                temporaries.extend((param.convention != ParameterConvention::Owned).then(|| argument.clone()));
+            }
+            arguments.push(argument);
+        }
+        Ok(Frame { arguments, convention, params, result_for_c: is_c.then(|| ty.result()), temporaries })
     }
 
     /// Returns `result`, or anything at all while an error is being thrown.
-    pub fn leave(&mut self, frame: &Frame, result: Option<&Value>) {
+    pub fn leave(&mut self, frame: &Frame, result: Option<&Value>) -> Result<()> {
+        let for_c = result.zip(frame.result_for_c).map(|(result, ty)| self.give_to_c(result, ty)).transpose()?;
+        let result = for_c.as_ref().or(result);
+        frame.temporaries.iter().try_for_each(|closure| self.count(Count::Release, closure))?;
         let Convention { signature, result: passed, .. } = &frame.convention;
         let results: Registers = match (&passed.mode, result) {
             (Mode::Parts(parts), Some(result)) => parts.iter().map(|&(part, _)| self.part(result, part)).collect(),
@@ -81,6 +103,7 @@ impl Emitter<'_> {
             }
         };
         self.ins().return_(&results);
+        Ok(())
     }
 
     fn receive(&mut self, passed: &Passed, registers: &[Register]) -> Value {
@@ -108,7 +131,24 @@ impl Emitter<'_> {
         args: &[Value],
         context: Option<Register>,
     ) -> Result<Value> {
-        let Convention { signature, params, result } = Convention::of(ty, &self.unit.layouts)?;
+        let convention = Convention::of(ty, &self.unit.layouts)?;
+        if ty.representation != Representation::C {
+            return Ok(self.call_by(callee, convention, args, context));
+        }
+        let lent = args.iter().zip(ty.arguments()).map(|(arg, param)| self.lend_to_c(arg, param.argument_type()));
+        let lent = lent.collect::<Result<Vec<_>>>()?;
+        let result = self.call_by(callee, convention, &lent, None);
+        let result = self.take_from_c(result, ty.result())?;
+        for (arg, param) in args.iter().zip(ty.arguments()) {
+            if param.convention == ParameterConvention::Owned && closure_within(param.ty).is_some() {
+                self.count(Count::Release, arg)?;
+            }
+        }
+        Ok(result)
+    }
+
+    fn call_by(&mut self, callee: Callee, convention: Convention, args: &[Value], context: Option<Register>) -> Value {
+        let Convention { signature, params, result } = convention;
         let mut registers = vec![None; signature.params.len()];
         for (param, arg) in params.iter().zip(args) {
             match &param.mode {
@@ -125,7 +165,7 @@ impl Emitter<'_> {
         let mut fill = |register: Option<Register>| register.or(context).unwrap_or_else(|| self.word(0));
         let registers: Vec<_> = registers.into_iter().map(&mut fill).collect();
         let results = self.call_with(callee, signature, &registers);
-        Ok(self.receive(&result, if let Mode::Pointer(_) = result.mode { &registers } else { &results }))
+        self.receive(&result, if let Mode::Pointer(_) = result.mode { &registers } else { &results })
     }
 
     pub fn call_with(&mut self, callee: Callee, signature: Signature, args: &[Register]) -> Registers {

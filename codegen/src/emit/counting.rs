@@ -4,7 +4,7 @@ use std::mem::offset_of;
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I64};
-use cranelift_codegen::ir::{AbiParam, Block, InstBuilder, Signature};
+use cranelift_codegen::ir::{AbiParam, AtomicRmwOp, Block, InstBuilder, MemFlagsData, Signature};
 use cranelift_codegen::isa::CallConv;
 use silo_ir::Type;
 use silo_ir::layout::{LEAST_ADDRESS, Layout, Part, Reference, Shape};
@@ -131,27 +131,46 @@ impl<'a> Emitter<'a> {
             self.tally(offset_of!(State, releases));
         }
         let (address, one) = Self::counter(object, is_weak);
-        let count = self.read(I64, Region::Headers, address);
-        let is_last = self.compare(IntCC::UnsignedLessThan, count, 2 * one);
         let last = if self.is_in_loop { self.cold_block() } else { self.block() };
-        self.leave_if(is_last, last);
-        let fewer = self.ins().iadd_imm_s(count, -one);
-        self.write(fewer, Region::Headers, address);
-        self.jump(survives, &[]);
-        self.switch_to(last);
+        if self.unit.types.is_threaded {
+            let count = self.add_atomically(address, -one);
+            let is_last = self.compare(IntCC::UnsignedLessThan, count, 2 * one);
+            self.branch(is_last, last, survives);
+            self.switch_to(last);
+            let restored = if is_weak { count } else { self.ins().bor_imm_u(count, header::DYING) };
+            self.write(restored, Region::Headers, address);
+        } else {
+            let count = self.read(I64, Region::Headers, address);
+            let is_last = self.compare(IntCC::UnsignedLessThan, count, 2 * one);
+            self.leave_if(is_last, last);
+            let fewer = self.ins().iadd_imm_s(count, -one);
+            self.write(fewer, Region::Headers, address);
+            self.jump(survives, &[]);
+            self.switch_to(last);
+        }
         if is_weak { Job::Discard } else { Job::Destroy }
     }
 
-    pub(super) fn add_in_memory(&mut self, address: Address, region: Region, amount: i64) {
-        let old = self.read(I64, region, address);
-        let new = self.ins().iadd_imm_s(old, amount);
-        self.write(new, region, address);
+    fn add_in_memory(&mut self, address: Address, region: Region, amount: i64) {
+        if self.unit.types.is_threaded {
+            self.add_atomically(address, amount);
+        } else {
+            let old = self.read(I64, region, address);
+            let new = self.ins().iadd_imm_s(old, amount);
+            self.write(new, region, address);
+        }
+    }
+
+    /// Gives the old value.
+    fn add_atomically(&mut self, address: Address, amount: i64) -> Register {
+        let (pointer, amount) = (self.pointer(address), self.word(amount));
+        self.ins().atomic_rmw(I64, MemFlagsData::trusted(), AtomicRmwOp::Add, pointer, amount)
     }
 
     /// Adds one to a counter of `--count-rc`.
     pub(super) fn tally(&mut self, counter: usize) {
         if self.unit.options.count_rc {
-            let address = self.state(counter);
+            let address = self.main_state(counter);
             self.add_in_memory(address, Region::Runtime, 1);
         }
     }
@@ -185,17 +204,35 @@ impl<'a> Emitter<'a> {
     /// Retains the object of a weak or unowned reference, and gives it. Gives null if it has begun to die.
     pub fn upgrade(&mut self, value: &Value) -> Result<Register> {
         let (word, reference) = self.as_reference(value)?;
-        let (absent, alive, done) = (self.block(), self.block(), self.block());
-        let object = self.object_or(word, reference, absent);
+        let (kept, attempt, dead, done) = (self.block(), self.block(), self.block(), self.block());
+        let object = self.object_or(word, reference, kept);
         let header = self.read(I64, Region::Headers, object);
+        self.jump(attempt, &[header]);
+
+        self.switch_to(attempt);
+        let header = self.builder.append_block_param(attempt, I64);
         let is_dying = self.ins().band_imm_u(header, header::DYING);
-        let null = self.word(0);
-        self.ins().brif(is_dying, done, &block_args(&[null]), alive, &[]);
-        self.switch_to(alive);
-        self.retain(object, false);
-        self.jump(absent, &[]);
-        self.switch_to(absent);
+        self.leave_if(is_dying, dead);
+        let retained = self.ins().iadd_imm_u(header, header::ONE);
+        if self.unit.types.is_threaded {
+            // Another thread may have just released the last reference, and not yet have marked the object.
+            let is_released = self.compare(IntCC::UnsignedLessThan, header, header::ONE);
+            self.leave_if(is_released, dead);
+            let found = self.ins().atomic_cas(MemFlagsData::trusted(), object, header, retained);
+            let (has_changed, rest) = (self.ins().icmp(IntCC::NotEqual, found, header), self.block());
+            self.ins().brif(has_changed, attempt, &block_args(&[found]), rest, &[]);
+            self.switch_to(rest);
+        } else {
+            self.write(retained, Region::Headers, object);
+        }
+        self.tally(offset_of!(State, retains));
+        self.jump(kept, &[]);
+
+        self.switch_to(kept);
         self.jump(done, &[word]);
+        self.switch_to(dead);
+        let null = self.word(0);
+        self.jump(done, &[null]);
         self.switch_to(done);
         Ok(self.builder.append_block_param(done, I64))
     }

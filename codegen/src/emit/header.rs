@@ -11,7 +11,7 @@ use crate::types::TypeNumber;
 
 /// The object's memory is part of a frame.
 pub const IN_FRAME: i64 = 1 << 16;
-/// The last strong reference has gone. It is kept only in objects that have a weak count.
+/// The last strong reference has gone. Only weak references read it.
 pub const DYING: i64 = 1 << 17;
 /// One strong reference. A dying object keeps its last, so that `deinit` may retain and release it.
 pub const ONE: i64 = 1 << 18;

@@ -9,7 +9,7 @@ use silo_ir::layout::ObjectLayout;
 use silo_ir::{Type, sym};
 use silo_runtime::abi::{LARGEST_SMALL_OBJECT, State};
 
-use super::{Address, Callee, Emitter, Region, Register, Value, block_args, header};
+use super::{Address, Callee, Emitter, Region, Register, Value, block_args, blocks, header};
 use crate::build::Unit;
 use crate::item::{Column, Job, Routine};
 use crate::{Error, Result};
@@ -43,7 +43,8 @@ impl Unit<'_> {
             && layout.tail.is_none()
             && layout.fields.iter().all(|field| field.layout.is_trivial())
             && !(usage.has_weak_count || usage.is_ever_in_frame)
-            && self.deinits(ty).next().is_none())
+            && self.deinits(ty).next().is_none()
+            && ty != blocks::holder())
     }
 }
 
@@ -99,27 +100,34 @@ impl Emitter<'_> {
         self.ins().band_imm_s(size, !7)
     }
 
-    fn take_block(&mut self, size: Register) -> Register {
-        let allocate_large = |this: &mut Self| {
-            let state = this.state(0).base;
-            this.ask_c(sym!("silo_allocate"), &[state, size])
-        };
+    /// Runs `listed` for a size that has a free list, and `other` for any other. They give the same number of words.
+    fn by_size<const WORDS: usize>(
+        &mut self,
+        size: Register,
+        listed: impl FnOnce(&mut Self) -> [Register; WORDS],
+        other: impl FnOnce(&mut Self) -> [Register; WORDS],
+    ) -> [Register; WORDS] {
         match self.constant(size) {
-            Some(size) if size as usize > LARGEST_SMALL_OBJECT => allocate_large(self),
-            Some(_) => self.pop_free_list(size),
+            _ if self.unit.options.plain_malloc => other(self),
+            Some(size) if size as usize > LARGEST_SMALL_OBJECT => other(self),
+            Some(_) => listed(self),
             None => {
                 let (large, done) = (self.block(), self.block());
                 let is_large = self.compare(IntCC::UnsignedGreaterThan, size, LARGEST_SMALL_OBJECT as i64);
                 self.leave_if(is_large, large);
-                let block = self.pop_free_list(size);
-                self.jump(done, &[block]);
+                let words = listed(self);
+                self.jump(done, &words);
                 self.switch_to(large);
-                let block = allocate_large(self);
-                self.jump(done, &[block]);
+                let words = other(self);
+                self.jump(done, &words);
                 self.switch_to(done);
-                self.builder.append_block_param(done, I64)
+                words.map(|_| self.builder.append_block_param(done, I64))
             }
         }
+    }
+
+    fn take_block(&mut self, size: Register) -> Register {
+        self.by_size(size, |this| [this.pop_free_list(size)], |this| [this.ask_c(sym!("silo_allocate"), &[size])])[0]
     }
 
     fn free_list(&mut self, size: Register) -> Address {
@@ -150,25 +158,15 @@ impl Emitter<'_> {
     }
 
     fn give_back_block(&mut self, block: Register, size: Register) {
-        let free_large = |this: &mut Self| {
-            let state = this.state(0).base;
-            this.call_c(sym!("silo_free"), &[state, block, size]);
+        let to_list = |this: &mut Self| {
+            this.push_free_list(block, size);
+            []
         };
-        match self.constant(size) {
-            Some(size) if size as usize > LARGEST_SMALL_OBJECT => free_large(self),
-            Some(_) => self.push_free_list(block, size),
-            None => {
-                let (large, done) = (self.block(), self.block());
-                let is_large = self.compare(IntCC::UnsignedGreaterThan, size, LARGEST_SMALL_OBJECT as i64);
-                self.leave_if(is_large, large);
-                self.push_free_list(block, size);
-                self.jump(done, &[]);
-                self.switch_to(large);
-                free_large(self);
-                self.jump(done, &[]);
-                self.switch_to(done);
-            }
-        }
+        let to_c = |this: &mut Self| {
+            this.call_c(sym!("free"), &[block]);
+            []
+        };
+        self.by_size(size, to_list, to_c);
     }
 
     fn push_free_list(&mut self, block: Register, size: Register) {

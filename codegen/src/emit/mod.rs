@@ -1,6 +1,7 @@
 //! Writes one function of Cranelift's IR. This file has the plumbing, and each of the others one subject.
 
 mod access;
+pub mod blocks;
 mod calls;
 mod counting;
 mod dispatch;
@@ -20,7 +21,7 @@ use cranelift_codegen::ir::{
 use cranelift_frontend::{FuncInstBuilder, FunctionBuilder, FunctionBuilderContext, Switch};
 use rustc_hash::FxHashMap;
 use silo_ir::layout::Layout;
-use silo_ir::{Location, OrderedSet, Symbol, Type};
+use silo_ir::{Location, OrderedSet, Symbol, Type, sym};
 use smallvec::SmallVec;
 
 pub use calls::{Callee, Frame};
@@ -203,8 +204,15 @@ impl<'a> Emitter<'a> {
         self.ins().symbol_value(I64, global)
     }
 
-    /// A field of the runtime's `State`.
+    /// A field of this thread's `State`.
     pub fn state(&mut self, offset: usize) -> Address {
+        if !self.unit.types.is_threaded {
+            return self.main_state(offset);
+        }
+        Address { base: self.ask_c(sym!("silo_thread_state"), &[]), offset: offset as i32 }
+    }
+
+    pub fn main_state(&mut self, offset: usize) -> Address {
         Address { base: self.address_of(Data::State), offset: offset as i32 }
     }
 

@@ -42,7 +42,7 @@ impl Translator<'_, '_> {
             (BuiltinOp::Fatal, _, &[text, length]) => {
                 for (field, value) in [(offset_of!(State, message), text), (offset_of!(State, message_length), length)]
                 {
-                    let (field, value) = (self.code.state(field), self.word(value)?);
+                    let (field, value) = (self.code.main_state(field), self.word(value)?);
                     self.code.write(value, Region::Runtime, field);
                 }
                 self.code.trap(Message::Stored);

@@ -116,7 +116,7 @@ impl Translator<'_, '_> {
 pub fn entry(code: &mut Emitter<'_>, entry: ClosureEntry) -> Result<()> {
     let (function, closure) = entry.types()?;
     let mut frame = code.enter(closure)?;
-    let context = frame.context.ok_or_else(|| Error::Internal(format!("`{}` has no context", entry.closure_type)))?;
+    let context = frame.context();
     let captures = Value::at(code.layout(entry.captures()?)?, Address::from(context).plus(HEADER_SIZE));
     let mut args = std::mem::take(&mut frame.arguments);
     let callee_convention =
@@ -145,6 +145,5 @@ pub fn entry(code: &mut Emitter<'_>, entry: ClosureEntry) -> Result<()> {
         code.count(Count::Release, &this)?;
         code.set_error(error);
     }
-    code.leave(&frame, Some(&result));
-    Ok(())
+    code.leave(&frame, Some(&result))
 }

@@ -94,14 +94,14 @@ impl Translator<'_, '_> {
             TryApply { callee, ref args, normal, error, .. } => self.try_apply(callee, args, normal, error)?,
             Return { value } => {
                 let value = self.value(value)?;
-                self.code.leave(&self.frame, Some(&value));
+                self.code.leave(&self.frame, Some(&value))?;
             }
             Throw { value } => {
                 let error = self.value(value)?;
                 Self::require_boxed_error(error.layout.ty)?;
                 let error = self.code.register(&error);
                 self.code.set_error(error);
-                self.code.leave(&self.frame, None);
+                self.code.leave(&self.frame, None)?;
             }
             Unreachable {} => self.code.unreachable(),
             _ => return self.unsupported(inst),

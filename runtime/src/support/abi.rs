@@ -2,13 +2,16 @@
 
 use core::ffi::c_char;
 
+use super::stack::Stacks;
+
 /// Objects of up to this many bytes come from free lists, and larger ones from `malloc`.
 pub const LARGEST_SMALL_OBJECT: usize = 512;
 
 /// The exit status after a trap: what a shell reports for an illegal instruction.
 pub const TRAP_STATUS: i32 = 132;
 
-/// All that changes while a program runs. It lies among the program's globals, and starts zeroed.
+/// All that changes while a program runs. It starts zeroed. The main thread's lies among the program's globals,
+/// and has the message and the counters for all threads.
 #[repr(C)]
 pub struct State {
     /// The list of free blocks of `n` bytes is at byte offset `n`. The first word of a block links to the next.
@@ -28,6 +31,8 @@ pub struct State {
     /// Memory that no free list has been given yet.
     pub(crate) unused_start: usize,
     pub(crate) unused_end: usize,
+    pub(crate) stacks: Stacks,
+    pub(crate) next_retired: *mut State,
 }
 
 /// What a program's `main` hands to `silo_run`.

@@ -2,7 +2,7 @@
 //!
 //! Sizes are multiples of eight, and the caller knows an object's size when it frees it.
 
-use super::abi::{LARGEST_SMALL_OBJECT, State};
+use super::abi::State;
 use super::{reserve, trap};
 
 /// How many bytes a free list is given at a time.
@@ -46,39 +46,13 @@ fn prefer_huge_pages(start: *mut u8, size: usize) {
     }
 }
 
+/// A block for `free`.
 #[unsafe(no_mangle)]
-pub extern "C" fn silo_allocate(state: &mut State, size: usize) -> *mut u8 {
-    if size > LARGEST_SMALL_OBJECT {
-        return allocate_large(size);
-    }
-    if state.free_lists[size / 8].is_null() {
-        silo_refill(state, size);
-    }
-    let block = state.free_lists[size / 8];
-    // SAFETY: the list is not empty, and a free block starts with its link.
-    state.free_lists[size / 8] = unsafe { *block.cast() };
-    block
-}
-
-fn allocate_large(size: usize) -> *mut u8 {
+pub extern "C" fn silo_allocate(size: usize) -> *mut u8 {
     // SAFETY: any size may be asked for.
     let block = unsafe { libc::malloc(size) }.cast::<u8>();
     if block.is_null() {
         trap::out_of_memory();
     }
     block
-}
-
-/// # Safety
-/// `block` was allocated with this `size`, and is not used again.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn silo_free(state: &mut State, block: *mut u8, size: usize) {
-    // SAFETY: the size says where the block came from.
-    unsafe {
-        if size > LARGEST_SMALL_OBJECT {
-            libc::free(block.cast());
-        } else {
-            *block.cast() = core::mem::replace(&mut state.free_lists[size / 8], block);
-        }
-    }
 }

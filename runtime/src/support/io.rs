@@ -8,15 +8,14 @@ use super::{bytes, result, unicode};
 unsafe extern "C" {
     static stdin: *mut libc::FILE;
     static stdout: *mut libc::FILE;
-    fn fwrite_unlocked(start: *const u8, size: usize, count: usize, stream: *mut libc::FILE) -> usize;
 }
 
 /// # Safety
 /// `start` points to `count` bytes.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn silo_write(start: *const u8, count: usize) {
-    // SAFETY: by the contract above. A program has one thread, so the stream needs no lock.
-    unsafe { fwrite_unlocked(start, 1, count, stdout) };
+    // SAFETY: by the contract above.
+    unsafe { libc::fwrite(start.cast(), 1, count, stdout) };
 }
 
 #[unsafe(no_mangle)]

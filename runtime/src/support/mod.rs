@@ -14,6 +14,7 @@ pub(crate) mod numbers;
 pub mod process;
 pub(crate) mod result;
 pub(crate) mod stack;
+pub(crate) mod threads;
 pub(crate) mod trap;
 pub(crate) mod unicode;
 

@@ -4,10 +4,10 @@ use core::ffi::{CStr, c_char, c_int};
 use core::ptr;
 use core::sync::atomic::{AtomicPtr, AtomicUsize, Ordering::Relaxed};
 
-use super::abi::Program;
+use super::abi::{Program, State};
 use super::io::{format_error, silo_flush};
 use super::stack::silo_call_on_new_stack;
-use super::{exclusivity, result, trap, unicode};
+use super::{exclusivity, result, threads, trap, unicode};
 
 static RUNNING: AtomicPtr<Program> = AtomicPtr::new(ptr::null_mut());
 static ARGUMENTS: AtomicPtr<*const c_char> = AtomicPtr::new(ptr::null_mut());
@@ -37,10 +37,11 @@ pub unsafe extern "C" fn silo_run(count: c_int, arguments: *const *const c_char,
     // SAFETY: by the contract above.
     unsafe {
         set_arguments(count as usize, arguments);
-        exclusivity::prepare(&mut *program.state);
+        exclusivity::prepare(&mut *threads::STATE.set(program.state));
         trap::with_handler(|| silo_call_on_new_stack(program.state, program.entry, ptr::null_mut()));
     }
     finish();
+    threads::STATE.set::<State>(ptr::null_mut());
     RUNNING.store(ptr::null_mut(), Relaxed);
     0
 }

@@ -4,31 +4,18 @@ use alloc::boxed::Box;
 use alloc::string::String;
 use core::ffi::c_void;
 
-/// The standalone runtime has no `thread_local!`, so this uses a POSIX key.
-fn buffer() -> *mut String {
-    static mut ONCE: libc::pthread_once_t = libc::PTHREAD_ONCE_INIT;
-    static mut KEY: libc::pthread_key_t = 0;
+use super::threads::PerThread;
 
-    extern "C" fn create_key() {
-        // SAFETY: `pthread_once` runs this alone, before any thread reads the key.
-        unsafe { libc::pthread_key_create(&raw mut KEY, Some(drop_buffer)) };
-    }
+fn buffer() -> *mut String {
+    static BUFFER: PerThread = PerThread::new(drop_buffer);
 
     unsafe extern "C" fn drop_buffer(buffer: *mut c_void) {
-        // SAFETY: the key holds only boxed strings.
+        // SAFETY: only boxed strings are stored there.
         drop(unsafe { Box::from_raw(buffer.cast::<String>()) });
     }
 
-    // SAFETY: the key is written once, before `pthread_once` returns.
-    unsafe {
-        libc::pthread_once(&raw mut ONCE, create_key);
-        let mut buffer = libc::pthread_getspecific(KEY).cast::<String>();
-        if buffer.is_null() {
-            buffer = Box::into_raw(Box::default());
-            libc::pthread_setspecific(KEY, buffer.cast());
-        }
-        buffer
-    }
+    let buffer = BUFFER.get::<String>();
+    if buffer.is_null() { BUFFER.set(Box::into_raw(Box::default())) } else { buffer }
 }
 
 /// Replaces the text by what `write` appends to an empty one, and gives its length.

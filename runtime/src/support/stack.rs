@@ -1,11 +1,11 @@
 //! The stacks that a program runs on.
 //!
-//! The program starts on the first. A destructor that finds little room left goes on to the next, so a chain of any
+//! The program starts on a large one. A destructor that finds little room left goes on to another, so a chain of any
 //! length dies in the order that plain recursion gives.
 
 use core::arch::naked_asm;
 use core::ops::Range;
-use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use core::{mem, ptr};
 
 use super::abi::State;
 use super::{reserve, trap};
@@ -13,57 +13,80 @@ use super::{reserve, trap};
 const STACK_SIZE: usize = 128 << 20;
 /// Generated code probes each page of a large frame, but C code may not.
 const GUARD_SIZE: usize = 1 << 20;
-/// What a destructor leaves for the `deinit` that it calls.
-const DEINIT_HEADROOM: usize = 8 << 20;
+const MOST_STACKS: usize = 32;
 
-/// The lowest address of each stack, or zero until it is needed.
-static FLOORS: [AtomicUsize; 64] = [const { AtomicUsize::new(0) }; 64];
-static IN_USE: AtomicUsize = AtomicUsize::new(0);
+/// The stacks of one thread.
+#[repr(C)]
+pub(crate) struct Stacks {
+    /// Where the frames of the one in use may lie.
+    frames: Range<usize>,
+    in_use: usize,
+    /// The lowest address of each that the runtime has made, or zero.
+    floors: [usize; MOST_STACKS],
+}
+
+impl Stacks {
+    pub fn frames(&self) -> Range<usize> {
+        self.frames.clone()
+    }
+
+    pub fn is_in_guard(&self, address: usize) -> bool {
+        (self.frames.start.saturating_sub(GUARD_SIZE)..self.frames.start).contains(&address)
+    }
+
+    fn next(&mut self) -> Range<usize> {
+        let Some(floor) = self.floors.get_mut(self.in_use) else { trap::fail(None, trap::STACK_OVERFLOW) };
+        if *floor == 0 {
+            let start = reserve(STACK_SIZE);
+            // SAFETY: the mapping is fresh.
+            unsafe { libc::mprotect(start.cast(), GUARD_SIZE, libc::PROT_NONE) };
+            *floor = start as usize;
+        }
+        *floor + GUARD_SIZE..*floor + STACK_SIZE
+    }
+}
+
+/// Makes `frames` the stack in use, and gives the one that was. Destructors leave a part for the `deinit`s they call.
+fn switch(state: &mut State, frames: Range<usize>) -> Range<usize> {
+    state.stack_limit = frames.start + frames.len() / 8;
+    mem::replace(&mut state.stacks.frames, frames)
+}
+
+/// For a thread that C has started.
+pub(super) fn adopt_own(state: &mut State) {
+    let (mut start, mut size) = (ptr::null_mut(), 0);
+    // SAFETY: the attributes are read only if they have been filled in.
+    unsafe {
+        let mut attributes = mem::zeroed();
+        if libc::pthread_getattr_np(libc::pthread_self(), &mut attributes) == 0 {
+            libc::pthread_attr_getstack(&attributes, &mut start, &mut size);
+            libc::pthread_attr_destroy(&mut attributes);
+        }
+    }
+    switch(state, start as usize..start as usize + size);
+}
 
 /// # Safety
-/// `state` is the running program's, and `function` may be called with `argument`.
+/// `state` is this thread's, and `function` may be called with `argument`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn silo_call_on_new_stack(
     state: *mut State,
     function: unsafe extern "C" fn(*mut u8),
     argument: *mut u8,
 ) {
-    let depth = IN_USE.load(Relaxed);
-    let floor = floor(depth);
-    IN_USE.store(depth + 1, Relaxed);
-    // SAFETY: nothing else runs on that stack, and the rest is the caller's promise.
+    // SAFETY: nothing else runs on that stack, and no reference to the state lasts over the call.
     unsafe {
-        let outer = (&raw mut (*state).stack_limit).replace(floor + DEINIT_HEADROOM);
-        call_with_stack(argument, function, floor + STACK_SIZE);
-        (*state).stack_limit = outer;
+        let frames = (*state).stacks.next();
+        let outer = switch(&mut *state, frames.clone());
+        (*state).stacks.in_use += 1;
+        call_with_stack(argument, function, frames.end);
+        (*state).stacks.in_use -= 1;
+        switch(&mut *state, outer);
     }
-    IN_USE.store(depth, Relaxed);
-}
-
-fn floor(depth: usize) -> usize {
-    let Some(floor) = FLOORS.get(depth) else { trap::fail(None, trap::STACK_OVERFLOW) };
-    if floor.load(Relaxed) == 0 {
-        let start = reserve(STACK_SIZE);
-        // SAFETY: the mapping is fresh.
-        unsafe { libc::mprotect(start.cast(), GUARD_SIZE, libc::PROT_NONE) };
-        floor.store(start as usize, Relaxed);
-    }
-    floor.load(Relaxed)
 }
 
 // SAFETY: the body keeps the C convention: it restores `rsp` and `rbp`, and touches no other register.
 #[unsafe(naked)]
 unsafe extern "C" fn call_with_stack(argument: *mut u8, function: unsafe extern "C" fn(*mut u8), top: usize) {
     naked_asm!("push rbp", "mov rbp, rsp", "mov rsp, rdx", "call rsi", "leave", "ret")
-}
-
-pub(super) struct Bounds {
-    pub guard: Range<usize>,
-    pub frames: Range<usize>,
-}
-
-/// The stack in use, while a program runs.
-pub(super) fn current() -> Option<Bounds> {
-    let floor = FLOORS[IN_USE.load(Relaxed).checked_sub(1)?].load(Relaxed);
-    Some(Bounds { guard: floor..floor + GUARD_SIZE, frames: floor + GUARD_SIZE..floor + STACK_SIZE })
 }

@@ -4,11 +4,12 @@
 //! instruction's address, and the user's line by walking the frames until a return address has one.
 
 use core::ffi::{CStr, c_int, c_void};
+use core::ops::Range;
 use core::{iter, mem, ptr, slice};
 
-use super::abi::{Program, Site, TRAP_STATUS};
+use super::abi::{Program, Site, State, TRAP_STATUS};
 use super::io::{format_error, write_error};
-use super::{bytes, process, reserve, stack};
+use super::{bytes, process, reserve, threads};
 
 pub(super) const STACK_OVERFLOW: &[u8] = b"stack overflow";
 const SIGNALS: [c_int; 4] = [libc::SIGILL, libc::SIGFPE, libc::SIGSEGV, libc::SIGBUS];
@@ -61,20 +62,23 @@ extern "C" fn handle(signal: c_int, info: &libc::siginfo_t, context: *mut c_void
         unsafe { ((*context.cast::<libc::ucontext_t>()).uc_mcontext.gregs, info.si_addr() as usize) };
     let (pc, frame) = (registers[libc::REG_RIP as usize] as usize, registers[libc::REG_RBP as usize] as usize);
     let Some(program) = process::running() else { fail(None, b"the runtime failed") };
+    // SAFETY: the state is this thread's, and the code that was using it will not go on.
+    let stacks = unsafe { threads::STATE.get::<State>().as_ref() }.map(|state| &state.stacks);
     let message = match signal {
         libc::SIGILL => program.site(pc).map_or(&b"illegal instruction"[..], |site| program.message(site)),
         libc::SIGFPE => b"Division by zero, or one that overflows",
-        _ if stack::current().is_some_and(|stack| stack.guard.contains(&address)) => STACK_OVERFLOW,
+        _ if stacks.is_some_and(|stacks| stacks.is_in_guard(address)) => STACK_OVERFLOW,
         _ => b"invalid memory access",
     };
-    let calls = return_addresses(frame).map(|address| address.wrapping_sub(1));
+    let calls =
+        return_addresses(frame, stacks.map_or(0..0, |stacks| stacks.frames())).map(|address| address.wrapping_sub(1));
     let site = iter::once(pc).chain(calls).find_map(|pc| program.site(pc).filter(|site| site.line != 0));
     fail(site.map(|site| (program.string(site.file), site.line)), message)
 }
 
 /// Follows the frame pointers for as long as they rise within the stack, since C code need not keep one.
-fn return_addresses(mut frame: usize) -> impl Iterator<Item = usize> {
-    let mut unvisited = stack::current().map_or(0..0, |stack| stack.frames.start..stack.frames.end - 8);
+fn return_addresses(mut frame: usize, stack: Range<usize>) -> impl Iterator<Item = usize> {
+    let mut unvisited = stack.start..stack.end.saturating_sub(8);
     iter::from_fn(move || {
         (unvisited.contains(&frame) && frame.is_multiple_of(8)).then(|| {
             // SAFETY: both words are within the stack.
