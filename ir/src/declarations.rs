@@ -24,6 +24,15 @@ pub struct Nominal {
     pub kind: NominalKind,
 }
 
+impl Nominal {
+    /// The module of what is imported from a C header.
+    pub const C_MODULE: &'static str = "__C";
+
+    pub fn is_from_c(&self) -> bool {
+        self.reflected_name.as_str().split('.').next() == Some(Self::C_MODULE)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub enum NominalKind {
     Struct(Vec<Field>),

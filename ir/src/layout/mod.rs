@@ -1,7 +1,7 @@
 //! Where the bits of each concrete type lie, for instantiation, the interpreter and the back end alike.
 //!
-//! Scalars, structs and tuples have Swift's layout. Enums are packed as `enums` describes, and heap objects as
-//! `objects` does.
+//! Scalars, structs and tuples have Swift's layout, but a struct from C keeps the padding at its end. Enums are packed
+//! as `enums` describes, and heap objects as `objects` does.
 
 mod enums;
 mod objects;
@@ -16,7 +16,7 @@ use smallvec::{SmallVec, smallvec};
 pub use enums::{Encoding, EnumLayout};
 pub use objects::{HEADER_SIZE, ObjectLayout};
 
-use crate::{BuiltinType, Declarations, NominalKind, Scalar, Strength, Type, TypeKind};
+use crate::{BuiltinType, Declarations, Nominal, NominalKind, Scalar, Strength, Type, TypeKind};
 
 /// No object, function or metatype lies below this address, so enums may use the smaller numbers.
 pub const LEAST_ADDRESS: u64 = 4096;
@@ -263,7 +263,9 @@ impl<'a> Layouts<'a> {
         match (ty.kind(), self.declarations.nominal(ty).map(|nominal| &nominal.kind)) {
             (TypeKind::Builtin(builtin), _) => Layout::builtin(ty, *builtin),
             (TypeKind::Tuple(_), _) | (_, Some(NominalKind::Struct(_))) => {
-                Layout::aggregate(ty, fields().collect::<Result<_, _>>()?)
+                let layout = Layout::aggregate(ty, fields().collect::<Result<_, _>>()?)?;
+                let is_c = self.declarations.nominal(ty).is_some_and(Nominal::is_from_c);
+                Ok(if is_c { Layout { size: layout.size.next_multiple_of(layout.align), ..layout } } else { layout })
             }
             (_, Some(NominalKind::Enum(cases))) => {
                 let payload = |case| self.declarations.payload_type(ty, case).map(|ty| self.nested(ty, depth));

@@ -68,7 +68,8 @@ fn adopt() -> *mut State {
         }
         let mut rest = mem::take(&mut (*state).next_retired);
         while !rest.is_null() {
-            retire(mem::replace(&mut rest, (*rest).next_retired).cast());
+            let next = (*rest).next_retired;
+            retire(mem::replace(&mut rest, next).cast());
         }
         stack::adopt_own(&mut *state);
     }
