@@ -25,8 +25,8 @@ pub struct Options {
     pub validation_input: Option<Vec<u8>>,
     /// Chooses the snapshots that the report gets.
     pub watcher: Option<Arc<Watcher>>,
-    /// Whether the generated program reports its retains, releases and allocations.
-    pub count_rc: bool,
+    /// Whether it optimises and verifies follows from `level` and `manager` instead.
+    pub back_end: silo_codegen::Options,
 }
 
 /// The time on the clock that each stage took, in the order in which they first ran.
@@ -174,8 +174,8 @@ impl Compiler {
     }
 
     fn back_end_options(&self) -> silo_codegen::Options {
-        let Options { level, count_rc, manager, .. } = self.options;
-        silo_codegen::Options { optimise: level != OptLevel::O0, count_rc, verify: manager.verify_each }
+        let Options { level, back_end, manager, .. } = self.options;
+        silo_codegen::Options { optimise: level != OptLevel::O0, verify: manager.verify_each, ..back_end }
     }
 
     fn validate(&self, module: &Module, pipeline: &Pipeline) -> Result<()> {

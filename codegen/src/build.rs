@@ -13,7 +13,7 @@ use cranelift_codegen::{CompiledCode, Context, FinalizedMachReloc, FinalizedRelo
 use cranelift_frontend::FunctionBuilderContext;
 use rayon::prelude::*;
 use silo_ir::layout::Layouts;
-use silo_ir::{FunctionAttributes, Module, OrderedMap, OrderedSet, Stage, sym};
+use silo_ir::{FunctionAttributes, Location, Module, OrderedMap, OrderedSet, Stage, sym};
 
 use crate::emit::{Emitted, Emitter};
 use crate::item::{Contents, Data, Item, Message, Name, Reference, Routine, Site};
@@ -116,6 +116,7 @@ impl Unit<'_> {
             references: references.collect::<Option<_>>().ok_or_else(|| failed("an unknown relocation".into()))?,
             is_exported: self.is_exported(routine),
             sites: sites(code, &emitted),
+            lines: if self.options.line_tables { lines(code, &emitted) } else { Vec::new() },
             listing: clif.or_else(|| code.vcode.clone()).map(|text| titled(routine, &emitted.names, &text)),
         })
     }
@@ -156,6 +157,14 @@ fn sites(code: &CompiledCode, emitted: &Emitted) -> Vec<(u32, Site)> {
     let mut sites: Vec<_> = traps.chain(calls.filter(|(_, site)| site.location.is_some())).collect();
     sites.sort_by_key(|&(offset, _)| offset);
     sites
+}
+
+fn lines(code: &CompiledCode, emitted: &Emitted) -> Vec<(u32, Location)> {
+    let location = |index: clif::SourceLoc| emitted.sites.get_index(index.bits() as usize)?.location;
+    let ranges = code.buffer.get_srclocs_sorted().iter();
+    let mut lines: Vec<_> = ranges.filter_map(|range| Some((range.start, location(range.loc)?))).collect();
+    lines.dedup_by_key(|(_, location)| (location.file, location.line));
+    lines
 }
 
 fn titled(routine: Routine, names: &[Name], text: &str) -> String {

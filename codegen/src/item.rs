@@ -107,6 +107,8 @@ pub struct Item {
     pub is_exported: bool,
     /// By rising offset.
     pub sites: Vec<(u32, Site)>,
+    /// Where each of the user's lines starts, if line tables are wanted.
+    pub lines: Vec<(u32, Location)>,
     pub listing: Option<String>,
 }
 

@@ -40,6 +40,8 @@ pub struct Options {
     pub count_rc: bool,
     /// Whether every object comes from `malloc`, where tools such as Valgrind can watch it.
     pub plain_malloc: bool,
+    /// Whether an object file gets line tables.
+    pub line_tables: bool,
     /// Whether Cranelift checks what it is given, which takes half as long again.
     pub verify: bool,
 }

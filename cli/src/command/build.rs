@@ -25,6 +25,12 @@ pub struct Build {
     /// Make the program print, at exit, how many retains, releases and allocations it made
     #[arg(long)]
     count_rc: bool,
+    /// Write line tables, for debuggers and profilers
+    #[arg(short = 'g')]
+    line_tables: bool,
+    /// Take every object from malloc, where Valgrind can watch it
+    #[arg(long)]
+    plain_malloc: bool,
     #[command(flatten)]
     pipeline: PipelineFlags,
 }
@@ -54,7 +60,9 @@ impl Build {
         let destination = self.output.clone().or_else(|| self.default_output());
         destination.iter().try_for_each(|path| output::refuse_to_overwrite(path, &self.inputs.files))?;
         self.pipeline.apply(session, |Session { compiler, .. }| {
-            compiler.options.count_rc = self.count_rc;
+            let Self { count_rc, line_tables, plain_malloc, .. } = self;
+            compiler.options.back_end =
+                silo_codegen::Options { count_rc, line_tables, plain_malloc, ..Default::default() };
             self.inputs.add_to(compiler)?;
             let kind = if self.emit == Emit::Exe { output::Kind::Executable } else { output::Kind::Plain };
             output::write(destination.as_deref(), self.produce(compiler)?, kind)

@@ -41,7 +41,7 @@ impl Run {
             self.interpret(&module, &arguments, session)
         } else {
             let program = self.pipeline.apply(session, |Session { compiler, .. }| {
-                compiler.options.count_rc = self.count_rc;
+                compiler.options.back_end.count_rc = self.count_rc;
                 let module = self.module(compiler)?;
                 compiler.generate(&module)
             })?;

@@ -1,5 +1,6 @@
 //! Gives a program's items their addresses: in an object file, an executable or this process.
 
+mod debug;
 mod jit;
 mod link;
 
@@ -37,8 +38,10 @@ impl Program {
     pub fn object(&self) -> Result<Vec<u8>> {
         let builder = ObjectBuilder::new(self.isa.clone(), "silo", cranelift_module::default_libcall_names())?;
         let mut module = ObjectModule::new(builder);
-        self.define(&mut module, |_| Ok(None))?;
-        module.finish().emit().map_err(|error| Error::Internal(error.to_string()))
+        let ids = self.define(&mut module, |_| Ok(None))?;
+        let mut product = module.finish();
+        debug::add_to(&mut product, self, &ids)?;
+        product.emit().map_err(|error| Error::Internal(error.to_string()))
     }
 
     /// Adds every item to a module, and gives their ids in order. `import` may supply the code of an import.
