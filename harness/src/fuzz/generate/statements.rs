@@ -109,10 +109,8 @@ impl Body<'_> {
     ) -> Option<T> {
         let place = self.find_place(AccessKind::Modify, |ty| needs(ty).is_some())?;
         let needed = needs(place.ty)?;
-        // The place may lie in any object in scope, so only what is no object may be moved into it.
-        let is_holder = needed.box_content().is_some() || self.builder.declarations.class(needed).is_some();
-        let value =
-            if place.is_local() || !is_holder { self.make(needed) } else { self.scoped(|body| body.make(needed)) };
+        // An object that the place lies in must not be moved into the value.
+        let value = if place.is_local() { self.make(needed) } else { self.scoped(|body| body.make(needed)) };
         Some(self.access(&place, AccessKind::Modify, |body, address| write(body, value, address)))
     }
 
