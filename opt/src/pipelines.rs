@@ -46,7 +46,9 @@ const OPTIMISE: &[Line] = &[
     Once(&["devirtualise", "guess-receivers", "specialise-closures"]),
     FLATTEN,
     UNCOUNT,
-    Once(&["dead-functions"]),
+    Once(&["dead-functions", "share-constants", "own-arguments", "dead-functions", "forward-copies"]),
+    UNCOUNT,
+    Once(&["stack-allocate"]),
 ];
 
 const OPEN_MODULE: &[Line] = &[
@@ -68,8 +70,11 @@ const OPEN_MODULE: &[Line] = &[
 
 const LOWER: &[Line] = &[Once(&["lower-ownership"])];
 
-const AFTER_LOWERING: &[Line] =
-    &[PAIR, Repeat(3, &["simplify", "thread-jumps", "simplify-cfg", "common-subexpressions", "dead-code"])];
+const AFTER_LOWERING: &[Line] = &[
+    Once(&["narrow-counts", "reuse-cells"]),
+    PAIR,
+    Repeat(3, &["simplify", "thread-jumps", "simplify-cfg", "common-subexpressions", "dead-code"]),
+];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum OptLevel {

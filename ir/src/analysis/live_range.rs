@@ -48,6 +48,12 @@ impl<'a> LiveRange<'a> {
         Self { func, cfg, order, home, definition, home_extent: Extent::Unused, live_in: OrderedMap::default() }
     }
 
+    /// A range with no user yet, of something that an instruction makes.
+    pub fn after(func: &'a Function, cfg: &'a Cfg, order: &'a Order, inst: Inst) -> Self {
+        let (home, definition) = (func.block_of(inst).expect("the instruction stands in a block"), Some(inst));
+        Self { func, cfg, order, home, definition, home_extent: Extent::Unused, live_in: OrderedMap::default() }
+    }
+
     /// Extends the range to an instruction that the definition dominates. One that never runs is ignored.
     pub fn add_user(&mut self, user: Inst) {
         let Some(block) = self.func.block_of(user).filter(|&block| self.cfg.is_reachable(block)) else { return };

@@ -85,6 +85,8 @@ bitflags::bitflags! {
         const STACK = 1 << 3;
         /// No conflicting access can begin within this one, so it is checked but not recorded.
         const NO_NESTED_CONFLICT = 1 << 4;
+        /// Silo's: this release is never the last of its object.
+        const SHARED = 1 << 9;
 
         // Swift's own hints, which Silo only keeps.
         const VAR_DECL = 1 << 10;

@@ -210,4 +210,32 @@ pub static PASSES: &[Pass] = &[
         after: &[],
         run: Run::Informed(arc::counts::sink::run),
     },
+    Pass {
+        name: "own-arguments",
+        summary: "Call a variant that owns the arguments which the caller is done with",
+        form: Form::Ownership,
+        after: &[("borrow-copies", "a parameter is wanted for the copies that remain")],
+        run: Run::Module(arc::conventions::run),
+    },
+    Pass {
+        name: "share-constants",
+        summary: "Build each constant of an indirect enum once",
+        form: Form::Ownership,
+        after: &[],
+        run: Run::Module(arc::constants::run),
+    },
+    Pass {
+        name: "stack-allocate",
+        summary: "Put objects that do not escape in the frame",
+        form: Form::Any,
+        after: &[("demote-allocations", "an object that can become variables needs no memory at all")],
+        run: Run::Module(arc::stack::run),
+    },
+    Pass {
+        name: "reuse-cells",
+        summary: "Move fields out of a unique cell that dies, and reuse its memory",
+        form: Form::Lowered,
+        after: &[("narrow-counts", "it turns the release of an enum into that of its box")],
+        run: Run::Informed(arc::counts::reuse::run),
+    },
 ];

@@ -57,9 +57,13 @@ pub type Positions = SmallVec<[Position; 4]>;
 
 impl<'a> Lifetimes<'a> {
     pub fn new(func: &mut Editor<'_>, cx: &Context<'a>) -> Self {
+        Self::with(func, cx.summaries, cx.is_silo())
+    }
+
+    pub fn with(func: &mut Editor<'_>, summaries: &'a Summaries, is_silo: bool) -> Self {
         func.split_critical_edges();
         let (cfg, order) = (Cfg::new(func), Order::new(func));
-        Self { cfg, order, summaries: cx.summaries, is_silo: cx.is_silo(), dominators: OnceCell::new() }
+        Self { cfg, order, summaries, is_silo, dominators: OnceCell::new() }
     }
 
     pub fn dominators(&self) -> &Dominators {

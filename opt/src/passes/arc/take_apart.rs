@@ -19,12 +19,12 @@
 //! step for each use of the value.
 
 use rustc_hash::FxHashSet;
-use silo_ir::{Block, Inst, Instruction, LoadQualifier, Ownership, Position, Use, Value, ValueList};
+use silo_ir::{Block, Builder, Effects, Inst, Instruction, LoadQualifier, Ownership, Position, Use, Value, ValueList};
 use smallvec::{SmallVec, smallvec};
 
 use super::lifetimes::{Lifetimes, Needs, is_destroy, is_plain_end};
-use crate::analysis::is_payload_box;
-use crate::edit::{Aggregates, InstList, addressed_field, extracted_field};
+use super::parts::{Projections, Step, projections};
+use crate::edit::{Aggregates, InstList};
 use crate::{Context, Editor};
 
 /// How many cuts are tried for one value.
@@ -132,14 +132,6 @@ impl<'a> Cut<'a> {
     }
 }
 
-/// How a part is reached from the one around it.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Step {
-    Field(u32),
-    Payload(u32),
-    Content,
-}
-
 #[derive(Default)]
 struct Part {
     inner: SmallVec<[(Step, usize); 2]>,
@@ -165,7 +157,7 @@ impl Parts {
             named.insert(value);
             for (user, usage) in func.uses(value) {
                 let is_later = cut.precedes(func, user);
-                let projections = projections(func, cut, user, value, usage);
+                let projections = known_projections(func, cut, user, usage);
                 if is_later && (projections.is_some() || is_plain_end(func, user)) {
                     parts.obsolete.push(user);
                 } else if is_later {
@@ -212,14 +204,14 @@ impl Parts {
         !self.tree[part].uses.is_empty() || self.tree[part].inner.iter().any(|&(_, inner)| self.is_needed(inner))
     }
 
-    /// A box that is destroyed right after its whole content is copied has been taken apart already.
+    /// A box that is destroyed right after its parts are copied has been taken apart already.
     fn saves_copy(&self, func: &Editor<'_>) -> bool {
-        let is_done = |copy: Inst| {
-            func.next_inst(copy)
-                .is_some_and(|next| func[next].instruction == Instruction::DestroyValue { value: self.root })
-                && matches!(self.tree[0].inner[..], [(Step::Content, content)] if self.tree[content].uses.iter().any(|used| used.0 == copy))
-        };
-        self.tree.iter().flat_map(|part| &part.uses).any(|&(user, _)| is_copy(func, user) && !is_done(user))
+        let mut following = std::iter::successors(Some(self.at), |&inst| func.next_inst(inst));
+        let next =
+            following.find(|&inst| !(func[inst].instruction.effects() - Effects::READS - Effects::RETAINS).is_empty());
+        let is_done = func[self.root].ty.box_content().is_some()
+            && next.is_some_and(|next| func[next].instruction == Instruction::DestroyValue { value: self.root });
+        !is_done && self.tree.iter().flat_map(|part| &part.uses).any(|&(user, _)| is_copy(func, user))
     }
 
     fn apply(self, func: &mut Editor<'_>, lifetimes: &Lifetimes<'_>, needs: &Needs) {
@@ -262,13 +254,33 @@ impl Parts {
                 self.own(func, inner, payload, marker, open);
             }
             (Step::Content, inner) => {
-                let content = func.build(at, |builder| {
+                let mut copies = SmallVec::new();
+                func.build(at, |builder| {
                     let address = builder.value(Instruction::ProjectBox { value });
-                    let content = builder.load(address, LoadQualifier::Copy);
+                    self.copy_out(builder, inner, address, &mut copies);
                     builder.destroy(value);
-                    content
                 });
-                self.own(func, inner, content, marker, open);
+                copies.into_iter().for_each(|(part, copy)| self.own(func, part, copy, marker, open));
+            }
+        }
+    }
+
+    /// Loads just the needed fields of a part that lies in memory.
+    fn copy_out(
+        &self,
+        builder: &mut Builder<'_>,
+        part: usize,
+        address: Value,
+        copies: &mut SmallVec<[(usize, Value); 4]>,
+    ) {
+        let Part { inner, uses } = &self.tree[part];
+        if !uses.is_empty() || !matches!(inner[0].0, Step::Field(_)) {
+            return copies.push((part, builder.load(address, LoadQualifier::Copy)));
+        }
+        for &(step, inner) in inner.iter().filter(|&&(_, inner)| self.is_needed(inner)) {
+            if let Step::Field(index) = step {
+                let field = builder.field_address(address, index);
+                self.copy_out(builder, inner, field, copies);
             }
         }
     }
@@ -297,35 +309,19 @@ impl Parts {
     }
 }
 
-type Projections = SmallVec<[(Option<Step>, Value); 2]>;
-
-/// The results of an instruction that only looks into `value`, each with its step, or none if it is the same part.
-/// An enum's payload counts only if its case is known at the cut.
-fn projections(func: &Editor<'_>, cut: &Cut<'_>, user: Inst, value: Value, usage: Use) -> Option<Projections> {
-    use Instruction::*;
-    let instruction = &func[user].instruction;
-    let only = |step| Some(smallvec![(step, func.result(user))]);
-    if let Some((_, field)) = extracted_field(instruction).or(addressed_field(instruction)) {
-        return only(Some(Step::Field(field)));
+/// What an instruction finds in `value`, if it only looks into it. An enum's payload counts only if its case is known
+/// at the cut.
+fn known_projections(func: &Editor<'_>, cut: &Cut<'_>, user: Inst, usage: Use) -> Option<Projections> {
+    let mut found = projections(func, user).filter(|_| !usage.ends_lifetime())?;
+    match func[user].instruction {
+        Instruction::ProjectBox { .. } if !cut.lifetimes.is_silo => return None,
+        Instruction::UncheckedEnumData { .. } | Instruction::SwitchEnum { .. } if cut.precedes(func, user) => {
+            return None;
+        }
+        Instruction::UncheckedEnumData { .. } | Instruction::SwitchEnum { .. } => {
+            found.retain(|found| cut.knows(func, found.1))
+        }
+        _ => {}
     }
-    match instruction {
-        _ if usage.ends_lifetime() => None,
-        BeginBorrow { .. } | LoadBorrow { .. } | LoadLent { .. } => only(None),
-        ProjectBox { .. } if cut.lifetimes.is_silo && is_payload_box(func, value) => only(Some(Step::Content)),
-        DestructureStruct { .. } | DestructureTuple { .. } => {
-            Some((0..).zip(&func[user].results).map(|(field, &result)| (Some(Step::Field(field)), result)).collect())
-        }
-        &UncheckedEnumData { case, .. } if cut.knows(func, func.result(user)) || cut.at == user => {
-            only(Some(Step::Payload(case)))
-        }
-        SwitchEnum { cases, default, .. } if !cut.precedes(func, user) => {
-            let targets = cases
-                .iter()
-                .map(|case| (Some(Step::Payload(case.case)), case.target))
-                .chain(default.map(|block| (None, block)));
-            let params = targets.filter_map(|(step, block)| Some((step, *func.params(block).first()?)));
-            Some(params.filter(|&(_, param)| cut.knows(func, param)).collect())
-        }
-        _ => None,
-    }
+    Some(found)
 }

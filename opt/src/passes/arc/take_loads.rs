@@ -46,6 +46,13 @@ pub fn run(func: &mut Editor<'_>, cx: &mut Context<'_>) {
     }
 }
 
+/// Whether the memory that a `load_borrow` reads is overwritten before it is used again.
+pub fn could_take(func: &Editor<'_>, lifetimes: &Lifetimes<'_>, memory: &Memory<'_>, load: Inst) -> bool {
+    let Instruction::LoadBorrow { address } = func[load].instruction else { return false };
+    let place = identity(func, address);
+    place.is_exact() && Search { func, lifetimes, memory, place }.ends(load).is_ok()
+}
+
 /// The address of a load whose value, or a part of it, is copied.
 fn copied_address(func: &Editor<'_>, lifetimes: &Lifetimes<'_>, load: Inst) -> Option<Value> {
     let is_counted = || func[func.result(load)].ownership != Ownership::None;

@@ -11,22 +11,22 @@ use silo_ir::{Dialect, Function, Module, Stage};
 use crate::Editor;
 
 /// Whether all the code that can run is here, and is concrete.
-fn is_whole(module: &Module) -> bool {
+pub(super) fn is_whole(module: &Module) -> bool {
     module.is_closed() && module.dialect == Dialect::Silo && module.stage > Stage::Raw
 }
 
 /// The rewrites that are planned for each function that has any, by its position in the module.
-struct Plans<Plan>(Vec<(usize, Vec<Plan>)>);
+pub(super) struct Plans<Plan>(pub Vec<(usize, Vec<Plan>)>);
 
 impl<Plan: Send> Plans<Plan> {
     /// Plans all the functions in parallel.
-    fn new(module: &Module, plan: impl Fn(&Function) -> Vec<Plan> + Sync) -> Self {
+    pub fn new(module: &Module, plan: impl Fn(&Function) -> Vec<Plan> + Sync) -> Self {
         let planned = (0..module.functions.len()).into_par_iter().map(|index| (index, plan(&module.functions[index])));
         Self(planned.filter(|(_, plans)| !plans.is_empty()).collect())
     }
 
     /// Goes through the plans in order, which is where a pass asks leave for each.
-    fn retain(mut self, module: &Module, mut keep: impl FnMut(&Function, &mut Plan) -> bool) -> Self {
+    pub fn retain(mut self, module: &Module, mut keep: impl FnMut(&Function, &mut Plan) -> bool) -> Self {
         self.0.retain_mut(|(index, plans)| {
             plans.retain_mut(|plan| keep(&module.functions[*index], plan));
             !plans.is_empty()
@@ -35,7 +35,7 @@ impl<Plan: Send> Plans<Plan> {
     }
 
     /// Edits the functions in parallel.
-    fn apply(self, module: &mut Module, apply: impl Fn(&mut Editor<'_>, Vec<Plan>) + Sync) {
+    pub fn apply(self, module: &mut Module, apply: impl Fn(&mut Editor<'_>, Vec<Plan>) + Sync) {
         let mut plans = self.0.into_iter().peekable();
         let planned = |(index, func)| Some((func, plans.next_if(|(planned, _)| *planned == index)?.1));
         let work: Vec<_> = module.functions.values_mut().enumerate().filter_map(planned).collect();

@@ -2,6 +2,7 @@
 
 pub mod narrow;
 pub mod pair;
+pub mod reuse;
 pub mod sink;
 
 use silo_ir::{Inst, Instruction, Value};

@@ -1,0 +1,76 @@
+//! The parts of a value that never change while it lives: fields, payloads, and the boxes of indirect cases.
+
+use silo_ir::{Inst, Instruction, Value};
+use smallvec::{SmallVec, smallvec};
+
+use super::lifetimes::made_from;
+use crate::Editor;
+use crate::analysis::is_payload_box;
+use crate::edit::{addressed_field, extracted_field};
+
+/// How a part is reached from the one around it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Step {
+    Field(u32),
+    Payload(u32),
+    Content,
+}
+
+/// Values that name parts or their addresses, each with its step, or with none if it is the same part again.
+pub type Projections = SmallVec<[(Option<Step>, Value); 2]>;
+
+/// What an instruction gives, if all it does is look into its operand.
+pub fn projections(func: &Editor<'_>, inst: Inst) -> Option<Projections> {
+    use Instruction::*;
+    let instruction = &func[inst].instruction;
+    let only = |step| Some(smallvec![(step, func.result(inst))]);
+    if let Some((_, field)) = extracted_field(instruction).or(addressed_field(instruction)) {
+        return only(Some(Step::Field(field)));
+    }
+    match *instruction {
+        BeginBorrow { .. } | LoadBorrow { .. } | LoadLent { .. } => only(None),
+        ProjectBox { value } if is_payload_box(func, value) => only(Some(Step::Content)),
+        DestructureStruct { .. } | DestructureTuple { .. } => {
+            Some((0..).zip(&func[inst].results).map(|(field, &result)| (Some(Step::Field(field)), result)).collect())
+        }
+        UncheckedEnumData { case, .. } => only(Some(Step::Payload(case))),
+        SwitchEnum { ref cases, default, .. } => {
+            let listed = cases.iter().map(|case| (Some(Step::Payload(case.case)), case.target));
+            let targets = listed.chain(default.map(|block| (None, block)));
+            Some(targets.filter_map(|(step, block)| Some((step, *func.params(block).first()?))).collect())
+        }
+        _ => None,
+    }
+}
+
+/// A part, named by the way to it from a value that is not itself a borrowed part.
+pub struct Part {
+    pub whole: Value,
+    pub path: SmallVec<[Step; 4]>,
+}
+
+impl Part {
+    pub fn of(func: &Editor<'_>, mut value: Value) -> Self {
+        let mut path = SmallVec::new();
+        while let Some((step, outer)) = outer_part(func, value) {
+            path.extend(step);
+            value = outer;
+        }
+        path.reverse();
+        Self { whole: value, path }
+    }
+
+    /// Whether one of the two lies within the other.
+    pub fn overlaps(&self, other: &Self) -> bool {
+        self.path.iter().zip(&other.path).all(|(left, right)| left == right)
+    }
+}
+
+fn outer_part(func: &Editor<'_>, value: Value) -> Option<(Option<Step>, Value)> {
+    if func[value].ownership == silo_ir::Ownership::Owned {
+        return None;
+    }
+    let inst = func.defining_inst(value).or_else(|| func.defining_terminator(value))?;
+    let (step, _) = projections(func, inst)?.into_iter().find(|projection| projection.1 == value)?;
+    Some((step, *made_from(func, value).first()?))
+}
