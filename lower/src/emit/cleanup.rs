@@ -248,10 +248,12 @@ impl<'a> Emitter<'a> {
     /// Goes on at an exit, with the value that it is passed.
     pub fn arrive(&mut self, exit: Exit) -> Managed {
         self.enter(exit.block);
-        match self.func.params(exit.block).first() {
-            Some(&value) => self.manage(value),
-            None => self.unit(),
-        }
+        self.passed_to(exit.block).unwrap_or_else(|| self.unit())
+    }
+
+    /// Manages the parameter of the current block, if it has one.
+    pub fn passed_to(&mut self, block: Block) -> Option<Managed> {
+        self.func.params(block).first().copied().map(|value| self.manage(value))
     }
 
     pub fn leave_with(&mut self, exit: Exit, value: Managed) {

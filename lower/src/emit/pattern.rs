@@ -44,7 +44,7 @@ impl<'a> Emitter<'a> {
                 let (targets, default) = self.switch_enum(value, [*case]);
                 if let Some(default) = default {
                     self.aside(default, |emitter| {
-                        emitter.manage(emitter.func.params(default)[0]);
+                        emitter.passed_to(default);
                         emitter.mismatch(otherwise);
                     });
                 }
@@ -108,8 +108,7 @@ impl<'a> Emitter<'a> {
 
     /// Matches the payload that a block of a `switch_enum` is passed.
     pub fn match_payload(&mut self, pattern: Option<&'a Pattern>, block: Block, otherwise: Option<Exit>) {
-        let Some(&payload) = self.func.params(block).first() else { return };
-        let payload = self.manage(payload);
+        let Some(payload) = self.passed_to(block) else { return };
         match pattern {
             None => self.discard(payload),
             Some(pattern) if self.type_of(payload.value).box_content().is_some() => {

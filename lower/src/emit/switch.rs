@@ -4,13 +4,14 @@
 //! borrowed to the end of the statement, and so is what the arms bind. But if an arm may change what it binds, the
 //! arms get copies and a temporary subject dies first, so that those copies can be unique.
 
+use rustc_hash::FxHashSet;
 use silo_ir::{Block, Instruction, OrderedMap, Ownership, Value, ValueList};
 
 use super::cleanup::{Exit, Managed};
 use super::emitter::Emitter;
 use super::pattern::for_each_part;
 use super::usage::Capture;
-use crate::typed::{Alternative, Arm, LocalId, Node, PatternKind, StmtKind};
+use crate::typed::{Alternative, Arm, LocalId, Node, Pattern, PatternKind, StmtKind};
 
 /// An arm, with the way into its body.
 struct Entrance<'a> {
@@ -36,11 +37,36 @@ struct Switch<'a> {
 }
 
 fn falls_through(arm: &Arm) -> bool {
-    let mut found = false;
-    Node::Block(&arm.body).for_each(&mut |node| {
-        found |= matches!(node, Node::Stmt(statement) if matches!(statement.kind, StmtKind::Fallthrough));
-    });
-    found
+    fn ends_in_fallthrough(node: Node<'_>) -> bool {
+        match node {
+            Node::Stmt(statement) if matches!(statement.kind, StmtKind::Fallthrough) => true,
+            // Another `switch` has its own.
+            Node::Stmt(statement) if matches!(statement.kind, StmtKind::Switch { .. }) => false,
+            Node::Expr(_) | Node::Pattern(_) => false,
+            _ => {
+                let mut found = false;
+                node.for_each_child(|child| found |= ends_in_fallthrough(child));
+                found
+            }
+        }
+    }
+    ends_in_fallthrough(Node::Block(&arm.body))
+}
+
+/// Whether each arm but a last `default` takes one case of its own, and at most names that case's whole payload.
+fn is_flat(arms: &[Arm]) -> bool {
+    let mut seen = FxHashSet::default();
+    let is_flat = |(index, arm): (usize, &Arm)| match &arm.alternatives[..] {
+        [Alternative { pattern, guard: None }] if !falls_through(arm) => match &pattern.kind {
+            PatternKind::Case { case, payload } => {
+                let is_whole = |payload: &Pattern| matches!(payload.kind, PatternKind::Local(_) | PatternKind::Wildcard);
+                seen.insert(*case) && payload.as_deref().is_none_or(is_whole)
+            }
+            kind => matches!(kind, PatternKind::Wildcard) && index > 0 && index + 1 == arms.len(),
+        },
+        _ => false,
+    };
+    arms.iter().enumerate().all(is_flat)
 }
 
 fn bound_locals(alternative: &Alternative) -> Vec<LocalId> {
@@ -84,6 +110,8 @@ impl<'a> Emitter<'a> {
         for alternative in arms.iter().flat_map(|arm| &arm.alternatives) {
             is_borrowed &= bound_locals(alternative).into_iter().all(|local| usage.capture(local) == Capture::Value);
         }
+        let is_flat = is_flat(arms);
+        is_borrowed |= is_flat;
         let plan = |emitter: &mut Self| Switch {
             arms: (0..arms.len()).map(|index| emitter.entrance(arms, index)).collect(),
             done,
@@ -92,6 +120,9 @@ impl<'a> Emitter<'a> {
         if is_borrowed {
             return self.scoped(|emitter| {
                 let subject = subject(emitter);
+                if is_flat && subject.is_temporary() {
+                    return emitter.consume_cases(subject, arms, done, unmatched);
+                }
                 let subject = emitter.borrow(subject.value);
                 let switch = plan(emitter);
                 emitter.choose_arm(&switch, subject, unmatched);
@@ -105,6 +136,36 @@ impl<'a> Emitter<'a> {
             emitter.choose_arm(&switch, subject, unmatched);
         });
         self.shared_arms(&switch);
+    }
+
+    /// Hands the payload of a temporary to the one arm for its case.
+    fn consume_cases(&mut self, subject: Managed, arms: &'a [Arm], done: Exit, unmatched: impl FnOnce(&mut Self, Managed)) {
+        let case_of = |arm: &'a Arm| match &arm.alternatives[0].pattern.kind {
+            PatternKind::Case { case, payload } => Some((*case, payload.as_deref())),
+            _ => None,
+        };
+        let cases: Vec<_> = arms.iter().map_while(case_of).collect();
+        let subject = self.take(subject);
+        let (blocks, default) = self.switch_enum(subject, cases.iter().map(|&(case, _)| case));
+        for ((block, (_, payload)), arm) in blocks.into_iter().zip(&cases).zip(arms) {
+            self.aside(block, |emitter| {
+                match payload.filter(|payload| matches!(payload.kind, PatternKind::Local(_))) {
+                    Some(binding) => emitter.match_payload(Some(binding), block, None),
+                    None => _ = emitter.passed_to(block),
+                }
+                emitter.block(&arm.body);
+                emitter.leave(done, &[]);
+            });
+        }
+        if let Some(default) = default {
+            self.aside(default, |emitter| match (emitter.passed_to(default), arms.get(cases.len())) {
+                (Some(subject), None) => unmatched(emitter, subject),
+                (_, arm) => {
+                    arm.into_iter().for_each(|arm| emitter.block(&arm.body));
+                    emitter.leave(done, &[]);
+                }
+            });
+        }
     }
 
     fn choose_arm(&mut self, switch: &Switch<'a>, subject: Value, unmatched: impl FnOnce(&mut Self, Managed)) {

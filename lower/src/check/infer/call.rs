@@ -257,7 +257,8 @@ impl<'a> Inference<'a> {
                     self.call_throws(nested.throws != ast::Throws::No, nested.throws == ast::Throws::Rethrows, &args);
                 ExprKind::CallNested { code: *code, substitutions, args, throws }
             }
-            (Target::Function(_), Some(function)) => {
+            (Target::Function(_), Some(mut function)) => {
+                stop_escaping(&mut function);
                 self.frame.may_throw |= can_throw(function.ty);
                 ExprKind::Apply { function: Box::new(function), args }
             }

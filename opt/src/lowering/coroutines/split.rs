@@ -70,11 +70,13 @@ pub fn call(editor: &mut Editor<'_>, call: Inst) {
     let coroutine = editor[callee].ty.as_function().expect("a callee is a function");
     let &[result, token] = &editor[call].results[..] else { unreachable!("`begin_apply` has two results") };
     let yielded_type = editor[result].ty;
-    let mut reference = editor.defining_instruction(callee).expect("a coroutine is called by name").clone();
+    let lookup = editor.defining_inst(callee).expect("a coroutine is called by name");
+    let mut reference = editor[lookup].instruction.clone();
     reference.for_each_type_mut(|ty| *ty = begin_type(coroutine));
+    // The receiver of a lookup need not live on to the call.
+    let callee = editor.before(lookup, |builder| builder.value(reference));
 
     let (yielded, frame, end) = editor.before(call, |builder| {
-        let callee = builder.value(reference);
         let args = args.iter().map(|&arg| outbound(builder, arg)).collect();
         let value = builder.value(Instruction::Apply { callee, substitutions: TypeList::new(), args });
         let parts = builder.push(Instruction::DestructureTuple { value });
