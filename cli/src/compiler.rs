@@ -1,6 +1,6 @@
 //! Takes source files through the stages.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -35,6 +35,8 @@ pub type Timings = OrderedMap<&'static str, Duration>;
 /// One program and all that is learnt while compiling it. Its work runs on the current rayon pool.
 pub struct Compiler {
     pub options: Options,
+    /// A C header whose declarations Swift input sees.
+    pub header: Option<PathBuf>,
     /// What the spans of diagnostics refer to.
     pub sources: SourceMap,
     /// What the passes have done so far.
@@ -51,8 +53,8 @@ enum Program {
 
 impl Compiler {
     pub fn new(options: Options) -> Self {
-        let (sources, report, timings, inputs) = Default::default();
-        Self { options, sources, report, timings, inputs }
+        let (header, sources, report, timings, inputs) = Default::default();
+        Self { options, header, sources, report, timings, inputs }
     }
 
     /// Adds a file, or standard input for `-`. Its extension tells its language, or else its text does.
@@ -98,7 +100,10 @@ impl Compiler {
     pub fn load(&mut self) -> Result<Module> {
         match self.program()? {
             Program::Swift(files) => {
-                let module = self.timed("front end", |this| silo_lower::lower(&mut this.sources, &files))?;
+                let module = self.timed("front end", |this| match &this.header {
+                    Some(header) => silo_lower::lower_with_header(&mut this.sources, &files, header),
+                    None => silo_lower::lower(&mut this.sources, &files),
+                })?;
                 self.verify_after("the front end", &module)?;
                 Ok(module)
             }

@@ -6,6 +6,7 @@
 mod check;
 pub mod emit;
 pub mod flow;
+mod header;
 mod library;
 pub mod syntax;
 pub mod typed;
@@ -16,6 +17,7 @@ use rustc_hash::FxHashMap;
 use silo_ir::{Diagnostic, FileId, Module, SourceMap};
 
 use crate::check::Checker;
+pub use crate::header::lower_with_header;
 use crate::typed::{Body, BodyId, Program};
 
 /// Compiles the files of one program to a raw module. The library's files are added to `sources`.

@@ -12,6 +12,9 @@ pub struct Inputs {
     /// Swift files or one SIL file, and any .o, .a or .so files; `-` is standard input
     #[arg(required = true, value_name = "FILE")]
     pub files: Vec<PathBuf>,
+    /// Let Swift see the declarations of this C header
+    #[arg(long, value_name = "FILE.h")]
+    import_header: Option<PathBuf>,
     /// Use the C library libNAME
     #[arg(short = 'l', value_name = "NAME")]
     libraries: Vec<String>,
@@ -26,6 +29,7 @@ impl Inputs {
     }
 
     pub fn add_to(&self, compiler: &mut Compiler) -> Result<()> {
+        compiler.header.clone_from(&self.import_header);
         compiler.add_files(self.sources())
     }
 

@@ -184,6 +184,8 @@ pub struct Index<'a> {
     pub user_files: Vec<FileId>,
     /// Files that see the library's names only. Derived code is in neither list.
     pub library_files: Vec<FileId>,
+    /// The user file that a C header was translated into.
+    pub header_file: Option<FileId>,
     /// The statements of the file that has top-level code.
     pub top_level: Option<ast::File<'a>>,
     pub diagnostics: Vec<Diagnostic>,
@@ -323,7 +325,11 @@ impl<'a> Index<'a> {
     ) {
         let outer = parent.map(|parent| (self.contexts[parent].nominal, self.entry_of(parent)));
         let simple = syntax.name.name;
-        let module = if self.is_library(decl.span) { "Swift" } else { "main" };
+        let module = match decl.span {
+            span if self.is_library(span) => "Swift",
+            span if self.header_file == Some(span.file) => silo_ir::Nominal::C_MODULE,
+            _ => "main",
+        };
         let reflected_name =
             format!("{}.{simple}", outer.map_or(module, |(_, outer)| outer.reflected_name.as_str())).into();
         let wanted = outer.map_or(simple, |(outer, _)| format!("{outer}.{simple}").into());

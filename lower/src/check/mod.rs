@@ -55,6 +55,8 @@ impl<'a> Checker<'a> {
         user: &[ast::File<'a>],
     ) -> Result<Self, Vec<Diagnostic>> {
         let mut index = Index::default();
+        let is_header = |&file: &_| sources.file(file).name.as_str().starts_with(crate::header::FILE_PREFIX);
+        index.header_file = user.iter().map(|file| file.id).find(is_header);
         index.library_files = library.iter().map(|file| file.id).collect();
         index.user_files = user.iter().map(|file| file.id).collect();
         index.top_level = top_level_file(user, sources)?;
