@@ -70,10 +70,22 @@ const OPEN_MODULE: &[Line] = &[
 
 const LOWER: &[Line] = &[Once(&["lower-ownership"])];
 
+const TIDY: Line = Repeat(2, &["simplify", "thread-jumps", "simplify-cfg", "common-subexpressions"]);
+
 const AFTER_LOWERING: &[Line] = &[
     Once(&["narrow-counts", "reuse-cells"]),
     PAIR,
-    Repeat(3, &["simplify", "thread-jumps", "simplify-cfg", "common-subexpressions", "dead-code"]),
+    TIDY,
+    Once(&["loop-tail-calls", "inline", "simplify-cfg", "unroll-recursion"]),
+    // What follows needs summaries of the functions as inlining has left them.
+    Once(&["dead-functions"]),
+    Once(&["scalarise", "simplify", "common-subexpressions", "forward-loads"]),
+    TIDY,
+    Once(&["prove-checks", "simplify", "simplify-cfg"]),
+    PAIR,
+    Once(&["form-selects", "simplify-cfg", "rotate-loops", "simplify-cfg", "hoist"]),
+    Once(&["simplify", "common-subexpressions", "forward-loads", "simplify-cfg", "prove-checks"]),
+    Once(&["simplify", "dead-stores", "dead-code", "simplify-cfg"]),
 ];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

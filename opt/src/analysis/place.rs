@@ -34,7 +34,7 @@ pub enum Base {
     Yielded(Value),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Step {
     Field(u32),
     Index(Value),
@@ -42,7 +42,7 @@ pub enum Step {
     Within,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Place {
     pub base: Base,
     pub path: SmallVec<[Step; 4]>,

@@ -1,6 +1,6 @@
 //! What is plain from the definition of a scalar.
 
-use silo_ir::{BuiltinOp, Instruction, Scalar, Type, Value};
+use silo_ir::{BuiltinOp, Inst, Instruction, Scalar, Type, Value};
 
 use crate::Editor;
 
@@ -87,6 +87,34 @@ impl Editor<'_> {
         };
         let scalar = self.declarations.scalar(self[source].ty)?;
         (self.declarations.scalar(self[value].ty) == Some(scalar)).then_some(source)
+    }
+
+    /// Whether an instruction may run where it would not have: it has no effect, and relies on no test before it.
+    pub fn can_speculate(&self, inst: Inst) -> bool {
+        use BuiltinOp::*;
+        use Instruction::*;
+        match self[inst].instruction {
+            Builtin { op: SDiv | UDiv | SRem | URem, ref args, .. } => {
+                self.integer(args[1]).is_some_and(|it| it.signed() > 0)
+            }
+            Builtin { op: FloatToSigned | FloatToUnsigned | AssumeNonNegative | TypeName, .. } => false,
+            Builtin { op, .. } => op.effects().is_empty(),
+            IntegerLiteral { .. }
+            | FloatLiteral { .. }
+            | StringLiteral { .. }
+            | FunctionRef { .. }
+            | Metatype { .. } => true,
+            Struct { .. }
+            | Tuple { .. }
+            | Enum { .. }
+            | StructExtract { .. }
+            | TupleExtract { .. }
+            | SelectEnum { .. } => true,
+            GlobalAddr { .. } | StructElementAddr { .. } | TupleElementAddr { .. } | IndexAddr { .. } => true,
+            RefElementAddr { .. } | RefTailAddr { .. } | ProjectBox { .. } | Upcast { .. } | EmptyRef { .. } => true,
+            AddressToPointer { .. } | IndexRawPointer { .. } | BridgeObjectToWord { .. } | ClassMethod { .. } => true,
+            _ => false,
+        }
     }
 
     /// The operand of a logical negation.

@@ -138,17 +138,26 @@ impl Editor<'_> {
     /// Makes a plain branch of every edge that has arguments or enters a join, so that code can be placed on any edge.
     pub fn split_critical_edges(&mut self) {
         for index in 0..self.block_order.len() {
-            let Some(terminator) = self.last_inst(self.block_order[index]) else { continue };
-            if !matches!(self[terminator].instruction, Instruction::Br { .. }) {
-                for (edge, target) in self[terminator].instruction.successors().into_iter().enumerate() {
-                    let has_args =
-                        self[terminator].instruction.edges().nth(edge).is_some_and(|edge| !edge.args.is_empty());
-                    if has_args || self.incoming(target).len() > 1 {
-                        self.split_edge(terminator, edge);
-                    }
-                }
+            self.split_critical_edges_from(self.block_order[index]);
+        }
+    }
+
+    /// As [`Self::split_critical_edges`], for the edges that leave one block.
+    pub fn split_critical_edges_from(&mut self, block: Block) {
+        let Some(terminator) = self.last_inst(block).filter(|_| self.jump_of(block).is_none()) else { return };
+        for (edge, target) in self[terminator].instruction.successors().into_iter().enumerate() {
+            let has_args = self[terminator].instruction.edges().nth(edge).is_some_and(|edge| !edge.args.is_empty());
+            if has_args || self.incoming(target).len() > 1 {
+                self.split_edge(terminator, edge);
             }
         }
+    }
+
+    /// Sends a terminator's edges to one block to another, which has the same parameters.
+    pub fn redirect(&mut self, terminator: Inst, from: Block, to: Block) {
+        self.update(terminator, |terminator| {
+            terminator.for_each_successor_mut(|block| *block = if *block == from { to } else { *block });
+        });
     }
 
     /// Removes a block's instructions. The block stays in the order until [`Self::prune_blocks`].

@@ -1,5 +1,6 @@
 //! Changing a function while keeping track of who uses each value and who branches to each block.
 
+mod addresses;
 mod blocks;
 mod building;
 mod clone;

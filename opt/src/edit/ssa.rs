@@ -6,7 +6,7 @@
 //! changing, and it costs a few steps for each block in which the variable is live.
 
 use rustc_hash::FxHashMap;
-use silo_ir::{Block, OrderedSet, Ownership, Type, Value};
+use silo_ir::{Block, Inst, OrderedSet, Ownership, Type, Value};
 
 use super::{Cloner, Editor, InstList};
 
@@ -127,24 +127,24 @@ impl Editor<'_> {
     pub fn merge_copies(&mut self, home: Block, values: &[Value], copies: &[(Block, Cloner)]) {
         let mut pending = Vec::new();
         for &value in values {
-            let mut variable = Variable::new(self[value].ty, self[value].ownership);
-            variable.define(home, value);
-            copies.iter().for_each(|(block, cloner)| variable.define(*block, cloner.value(value)));
-            let users = self.users(value).iter().copied().filter(|&user| self.parent(user) != home).collect();
-            pending.extend(self.detach(value, users, variable));
+            let users = self.users(value).iter().filter(|&&user| self.parent(user) != home);
+            let uses: Vec<_> = users.map(|&user| (user, value)).collect();
+            if !uses.is_empty() {
+                let mut variable = Variable::new(self[value].ty, self[value].ownership);
+                variable.define(home, value);
+                copies.iter().for_each(|(block, cloner)| variable.define(*block, cloner.value(value)));
+                pending.push(self.detach(&uses, variable));
+            }
         }
         pending.into_iter().for_each(|repair| repair.finish(self));
     }
 
-    /// Takes a value from some users, each of which is to get what a variable holds on entry to its block. Repairs
+    /// Takes operands from their users, each of which is to get what a variable holds on entry to its block. Repairs
     /// that go together are all begun before any is finished, since one may give out the value of another.
-    pub fn detach(&mut self, value: Value, users: InstList, variable: Variable) -> Option<Repair> {
-        if users.is_empty() {
-            return None;
-        }
-        let placeholder = self.undef(self[value].ty);
-        users.iter().for_each(|&user| self.swap_operand(user, value, placeholder));
-        Some(Repair { variable, placeholder, users })
+    pub fn detach(&mut self, uses: &[(Inst, Value)], variable: Variable) -> Repair {
+        let placeholder = self.undef(variable.ty);
+        uses.iter().for_each(|&(user, value)| self.swap_operand(user, value, placeholder));
+        Repair { variable, placeholder, users: uses.iter().map(|&(user, _)| user).collect() }
     }
 }
 

@@ -5,7 +5,12 @@ mod common_subexpressions;
 mod dead_code;
 mod dead_functions;
 mod inline;
+mod loops;
+mod memory;
 mod program;
+mod ranges;
+mod recursion;
+mod selects;
 mod simplify;
 mod simplify_cfg;
 mod slots;
@@ -160,6 +165,69 @@ pub static PASSES: &[Pass] = &[
         form: Form::Any,
         after: &[],
         run: Run::Informed(dead_code::run),
+    },
+    Pass {
+        name: "loop-tail-calls",
+        summary: "Turn tail recursion into a loop",
+        form: Form::Lowered,
+        after: &[("pair-counts", "a release after the call keeps it from being the last thing")],
+        run: Run::Function(recursion::loop_tail_calls),
+    },
+    Pass {
+        name: "unroll-recursion",
+        summary: "Inline a small recursive function into itself, once",
+        form: Form::Lowered,
+        after: &[("loop-tail-calls", "a loop is better than a call")],
+        run: Run::Function(recursion::unroll),
+    },
+    Pass {
+        name: "scalarise",
+        summary: "Split loads, stores and block parameters of aggregates by field",
+        form: Form::Lowered,
+        after: &[],
+        run: Run::Function(memory::scalarise::run),
+    },
+    Pass {
+        name: "forward-loads",
+        summary: "Reuse the value that was last loaded from or stored to the same memory",
+        form: Form::Lowered,
+        after: &[("scalarise", "it matches only accesses of the same size")],
+        run: Run::Informed(memory::forward_loads::run),
+    },
+    Pass {
+        name: "dead-stores",
+        summary: "Remove stores that are overwritten before they are read",
+        form: Form::Lowered,
+        after: &[],
+        run: Run::Informed(memory::dead_stores::run),
+    },
+    Pass {
+        name: "prove-checks",
+        summary: "Remove the checks and tests that ranges of values decide",
+        form: Form::Any,
+        after: &[("forward-loads", "two loads of a count are not known to be equal")],
+        run: Run::Function(ranges::run),
+    },
+    Pass {
+        name: "form-selects",
+        summary: "Replace short branches by selects",
+        form: Form::Lowered,
+        after: &[("prove-checks", "it learns from branches, and a check keeps an arm from being short")],
+        run: Run::Function(selects::run),
+    },
+    Pass {
+        name: "rotate-loops",
+        summary: "Move the test of a loop to its bottom",
+        form: Form::Lowered,
+        after: &[("prove-checks", "it sees most in a test that dominates the body")],
+        run: Run::Function(loops::rotate::run),
+    },
+    Pass {
+        name: "hoist",
+        summary: "Take loads, checks and cold paths out of innermost loops",
+        form: Form::Lowered,
+        after: &[("rotate-loops", "it finds the counter by the test at the bottom")],
+        run: Run::Informed(loops::hoist::run),
     },
     Pass {
         name: "forward-copies",

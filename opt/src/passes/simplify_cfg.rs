@@ -41,7 +41,7 @@ pub fn run(func: &mut Editor<'_>, cx: &mut Context<'_>) {
     }
 }
 
-fn drop_redundant_params(func: &mut Editor<'_>, cx: &mut Context<'_>, block: Block) {
+pub fn drop_redundant_params(func: &mut Editor<'_>, cx: &mut Context<'_>, block: Block) {
     if func.params(block).is_empty() || !func.has_phis(block) {
         return;
     }

@@ -86,11 +86,14 @@ fn decided_arm(func: &Editor<'_>, block: Block, branch: Inst) -> Option<usize> {
 
 fn can_copy(func: &Editor<'_>, block: Block) -> bool {
     let is_local = |value: Value| func.users(value).iter().all(|&user| func.parent(user) == block);
-    let can_merge = |value: Value| match func[value].ownership {
-        _ if func[value].ty.contains(Contains::OPENED) => false,
-        Ownership::Owned => true,
-        Ownership::None if !func[value].ty.is_address() => !must_stay_visible(func, value) || is_local(value),
-        _ => is_local(value),
+    let can_merge = |value: Value| {
+        let is_merged_freely = matches!(func[value].ownership, Ownership::Owned | Ownership::None)
+            && !(func.has_ownership() && func.is_traced(value))
+            && !matches!(
+                func.defining_instruction(value),
+                Some(Instruction::BeginApply { .. } | Instruction::PartialApply { on_stack: true, .. })
+            );
+        !func[value].ty.contains(Contains::OPENED) && (is_merged_freely || is_local(value))
     };
     let test = &func[func.end_of(block)].instruction;
     let lends_payload = matches!(test.forwarded_ownership(func), Ownership::Guaranteed | Ownership::Unowned);
@@ -100,28 +103,14 @@ fn can_copy(func: &Editor<'_>, block: Block) -> bool {
             total += cost::of(&func[inst].instruction);
             total <= COST_LIMIT + cost::of(test)
         })
-        && defined_in(func, block).into_iter().all(can_merge)
-}
-
-/// Whether a value's users need to see the instruction that made it.
-fn must_stay_visible(func: &Editor<'_>, value: Value) -> bool {
-    use Instruction::*;
-    let names = |&user: &Inst| {
-        matches!(
-            func[user].instruction,
-            DeallocStack { .. } | DeallocStackRef { .. } | EndApply { .. } | AbortApply { .. }
-        )
-    };
-    func.users(value).iter().any(names)
-}
-
-fn defined_in(func: &Editor<'_>, block: Block) -> Vec<Value> {
-    func.params(block).iter().chain(func.insts(block).flat_map(|inst| &func[inst].results)).copied().collect()
+        && func.defined_in(block).all(can_merge)
+        && func.can_merge_copies(&[block])
 }
 
 fn thread(func: &mut Editor<'_>, block: Block, decided: &[(Inst, usize)]) {
+    func.localise_addresses(&[block]);
     let test = func.end_of(block);
-    let (insts, defined): (Vec<_>, Vec<_>) = (func.insts(block).collect(), defined_in(func, block));
+    let (insts, defined): (Vec<_>, Vec<_>) = (func.insts(block).collect(), func.defined_in(block).collect());
     let targets = func.successors(block);
     let mut arms: SmallVec<[usize; 4]> = decided.iter().map(|&(_, arm)| arm).collect();
     arms.sort_unstable();

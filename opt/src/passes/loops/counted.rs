@@ -1,0 +1,47 @@
+//! Loops that count: a variable moves by a fixed step, until a test at the bottom finds it past a fixed limit.
+
+use silo_ir::{Block, BuiltinOp, Value};
+
+use crate::Editor;
+use crate::analysis::mirrored;
+use crate::passes::ranges::comparison_on_entry;
+
+#[derive(Clone, Copy)]
+pub struct Counter {
+    /// The header's parameter.
+    pub variable: Value,
+    /// What the latch passes to it: the variable plus or minus `step`.
+    pub next: Value,
+    pub step: Value,
+    /// Whether the step must be at least zero, and not at most, for the variable to move towards the limit.
+    pub step_is_natural: bool,
+    pub limit: Value,
+    /// Every turn after the first finds the variable at or before `limit + slack`.
+    pub slack: i64,
+}
+
+impl Counter {
+    pub fn of(func: &Editor<'_>, header: Block, latch: Block, is_invariant: impl Fn(Value) -> bool) -> Option<Self> {
+        use BuiltinOp::*;
+        let (op, left, right) = comparison_on_entry(func, latch)?;
+        let (op, tested, limit) = if is_invariant(right) { (op, left, right) } else { (mirrored(op)?, right, left) };
+        let mut pairs = func.params(header).iter().copied().zip(func.jump_of(latch)?.args.iter().copied());
+        let (variable, next) = pairs.find(|&(variable, next)| tested == variable || tested == next)?;
+        let (stepping @ (Add | SAddChecked | SSubChecked), &[operand, step]) = func.builtin(next)? else { return None };
+        let (rises, mut slack) = match op {
+            SLt => (true, -1),
+            SLe => (true, 0),
+            SGt => (false, 1),
+            SGe => (false, 0),
+            _ => return None,
+        };
+        let step_is_natural = rises == (stepping != SSubChecked);
+        if tested == variable {
+            // The test comes before the step, which must take the variable no further than the limit itself.
+            let is_unit = func.integer(step)?.signed() == if step_is_natural { 1 } else { -1 };
+            slack = (is_unit && slack != 0).then_some(0)?;
+        }
+        let is_counter = operand == variable && is_invariant(step) && is_invariant(limit);
+        is_counter.then_some(Self { variable, next, step, step_is_natural, limit, slack })
+    }
+}

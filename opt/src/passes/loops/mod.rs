@@ -1,0 +1,47 @@
+//! Passes over loops, once ownership has been lowered.
+
+mod counted;
+pub mod hoist;
+mod invariance;
+pub mod rotate;
+mod slow_copy;
+
+use silo_ir::analysis::{Cfg, Dominators, Loops};
+use silo_ir::{Block, Inst, Position};
+
+use crate::analysis::Coldness;
+use crate::{Context, Editor};
+
+/// The loops of a function, as they were when a pass began.
+struct Nest {
+    cfg: Cfg,
+    loops: Loops,
+    coldness: Coldness,
+}
+
+impl Nest {
+    /// Most functions have no loop, which this finds out cheaply.
+    fn of(func: &mut Editor<'_>, cx: &Context<'_>) -> Option<Self> {
+        if func.block_order.len() == 1 {
+            return None;
+        }
+        func.prune_blocks();
+        func.split_critical_edges();
+        let cfg = Cfg::new(func);
+        let goes_back = |&block: &Block| cfg.successors(block).iter().any(|&next| cfg.rank(next) <= cfg.rank(block));
+        cfg.reverse_postorder().iter().any(goes_back).then(|| {
+            let (loops, coldness) = (Loops::new(&cfg, &Dominators::new(&cfg)), Coldness::new(func, &cfg, cx.module));
+            Self { cfg, loops, coldness }
+        })
+    }
+}
+
+/// Puts a new block with the same parameters between some plain branches and their target.
+fn funnel(func: &mut Editor<'_>, branches: &[Inst], target: Block) -> Block {
+    let block = func.add_block();
+    let types: Vec<_> = func.params(target).iter().map(|&param| func[param]).collect();
+    let params: Vec<_> = types.into_iter().map(|param| func.add_param(block, param.ty, param.ownership)).collect();
+    func.build(Position::End(block), |builder| builder.jump(target, params));
+    branches.iter().for_each(|&branch| func.redirect(branch, target, block));
+    block
+}

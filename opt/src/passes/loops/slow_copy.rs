@@ -1,0 +1,107 @@
+//! A copy of a loop's body that takes whichever turns the loop itself is no longer fit for.
+//!
+//! ```text
+//!            ┌──────────────────────────────┐
+//! entry ─► guards ──► fast loop ─► exit     │
+//!            │            │ cold path       │
+//!            └─────► one slow turn ─────────┘
+//! ```
+//!
+//! The slow turn has every check and every cold path of the original, so a program traps and prints exactly as it did.
+//! After it the guards are tried again: an array that was shared is unique by then.
+
+use silo_ir::{Block, BuiltinType, Edge, Inst, Instruction, Position, Type, Value};
+
+use super::funnel;
+use crate::Editor;
+use crate::edit::{Cloner, Variable};
+
+pub struct SlowCopy {
+    /// Starts a slow turn, and has no parameters.
+    entry: Block,
+}
+
+impl SlowCopy {
+    /// Copies a loop whose only way in is `entry`, and moves its cold blocks to the copy. Gives the branch that now
+    /// enters the fast loop. `blocks` are in reverse postorder, and their addresses have been localised.
+    pub fn new(func: &mut Editor<'_>, entry: Inst, blocks: &[Block], cold: &[Block]) -> (Self, Inst) {
+        let header = blocks[0];
+        let defined: Vec<_> =
+            blocks.iter().flat_map(|&block| func.defined_in(block).map(move |value| (block, value))).collect();
+        let retry = funnel(func, &[entry], header);
+        let mut cloner = copy_blocks(func, blocks);
+        let slow_header = cloner.blocks.remove(&header).expect("the header has a copy");
+        for latch in func.distinct_incoming(slow_header) {
+            func.redirect(latch, slow_header, retry);
+        }
+        cloner.blocks.insert(header, slow_header);
+
+        let this = Self { entry: func.add_block() };
+        let params = func.params(retry).to_vec();
+        func.build(Position::End(this.entry), |builder| builder.jump(slow_header, params));
+        // A guard that never fails keeps the whole copy in the graph, for the guards that are yet to come.
+        let fast_entry = func.end_of(retry);
+        let never = func.before(fast_entry, |builder| builder.integer(Type::builtin(BuiltinType::Int(1)), 0));
+        this.guard(func, fast_entry, never, true);
+
+        for &block in cold {
+            for branch in func.distinct_incoming(block) {
+                func.redirect(branch, block, cloner.blocks[&block]);
+            }
+        }
+        cold.iter().for_each(|&block| func.clear_block(block));
+        for block in blocks {
+            func.split_critical_edges_from(*block);
+            func.split_critical_edges_from(cloner.blocks[block]);
+        }
+        merge_versions(func, &defined, &cloner);
+        (this, fast_entry)
+    }
+
+    /// Takes a slow turn, in the place of going on at `entry`, if the condition has the value `fails_if`.
+    pub fn guard(&self, func: &mut Editor<'_>, entry: Inst, condition: Value, fails_if: bool) {
+        let (block, passed, failed) = (func.parent(entry), func.add_block(), func.add_block());
+        func.move_to(entry, Position::End(passed));
+        func.build(Position::End(failed), |builder| builder.jump(self.entry, []));
+        let (on_true, on_false) = if fails_if { (failed, passed) } else { (passed, failed) };
+        let test =
+            Instruction::CondBr { condition, on_true: Edge::new(on_true, []), on_false: Edge::new(on_false, []) };
+        func.build(Position::End(block), |builder| builder.push(test));
+    }
+}
+
+fn copy_blocks(func: &mut Editor<'_>, blocks: &[Block]) -> Cloner {
+    let mut cloner = Cloner::default();
+    for &block in blocks {
+        let copy = func.add_block();
+        cloner.blocks.insert(block, copy);
+        for param in func.params(block).to_vec() {
+            cloner.values.insert(param, func.add_param(copy, func[param].ty, func[param].ownership));
+        }
+    }
+    for block in blocks {
+        let end = Position::End(cloner.blocks[block]);
+        for inst in func.insts(*block).collect::<Vec<_>>() {
+            func.duplicate(&mut cloner, inst, end);
+        }
+    }
+    cloner
+}
+
+/// Gives each use outside a value's own block whichever version of it has run last.
+fn merge_versions(func: &mut Editor<'_>, defined: &[(Block, Value)], cloner: &Cloner) {
+    let mut repairs = Vec::new();
+    for &(home, value) in defined {
+        let versions = [(home, value), (cloner.blocks[&home], cloner.value(value))];
+        let mut uses = Vec::new();
+        for (home, value) in versions {
+            uses.extend(func.users(value).iter().filter(|&&user| func.parent(user) != home).map(|&user| (user, value)));
+        }
+        if !uses.is_empty() {
+            let mut variable = Variable::new(func[value].ty, func[value].ownership);
+            versions.into_iter().for_each(|(block, value)| variable.define(block, value));
+            repairs.push(func.detach(&uses, variable));
+        }
+    }
+    repairs.into_iter().for_each(|repair| repair.finish(func));
+}

@@ -1,0 +1,85 @@
+//! Whether a loop's variable only ever moves one way.
+
+use silo_ir::analysis::Dominators;
+use silo_ir::{Block, BuiltinOp, Instruction, Value, ValueList};
+
+use super::facts::{Facts, canonical};
+use crate::Editor;
+use crate::analysis::{mirrored, opposite};
+
+/// How many values may lie between a variable and its next value.
+const SEARCH_LIMIT: usize = 24;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Direction {
+    Up,
+    Down,
+}
+
+pub struct Induction<'a, 'f> {
+    pub func: &'a Editor<'f>,
+    pub dominators: &'a Dominators,
+    /// As they are on entry to the loop.
+    pub facts: &'a Facts,
+    pub header: Block,
+}
+
+impl Induction<'_, '_> {
+    /// Whether each of `next` is `variable` moved that way by steps that cannot wrap.
+    pub fn moves(&self, variable: Value, next: &[Value], direction: Direction) -> bool {
+        let mut reached: ValueList = next.iter().map(|&value| canonical(self.func, value)).collect();
+        let mut index = 0;
+        while let Some(&value) = reached.get(index) {
+            index += 1;
+            if value == variable {
+                continue;
+            }
+            let Some(sources) = self.sources(value, direction).filter(|_| index < SEARCH_LIMIT) else { return false };
+            for source in sources.into_iter().map(|source| canonical(self.func, source)) {
+                if !reached.contains(&source) {
+                    reached.push(source);
+                }
+            }
+        }
+        true
+    }
+
+    /// The values from one of which `value` has moved.
+    fn sources(&self, value: Value, direction: Direction) -> Option<ValueList> {
+        let home = self.func.defining_block(value).filter(|&home| self.dominators.dominates(self.header, home))?;
+        let Some((op, &[operand, step])) = self.func.builtin(value) else {
+            return Some(
+                self.func.phi_inputs(value).filter(|_| home != self.header)?.iter().map(|input| input.1).collect(),
+            );
+        };
+        let step = self.facts.interval(self.func, step)?;
+        let is_rising = (direction == Direction::Up) == (op != BuiltinOp::SSubChecked);
+        let goes_that_way = if is_rising { step.low >= 0 } else { step.high <= 0 };
+        let cannot_wrap = match op {
+            BuiltinOp::SAddChecked | BuiltinOp::SSubChecked => true,
+            BuiltinOp::Add => step.low >= -1 && step.high <= 1 && self.has_room(operand, home, direction),
+            _ => false,
+        };
+        (goes_that_way && cannot_wrap).then(|| [operand].into_iter().collect())
+    }
+
+    /// Whether a test in the loop, on the way to `block`, has found some number beyond `value`.
+    fn has_room(&self, value: Value, block: Block, direction: Direction) -> bool {
+        let wanted = if direction == Direction::Up { BuiltinOp::SLt } else { BuiltinOp::SGt };
+        let mut tested = self.dominators.ancestors(block).take_while(|&block| block != self.header).take(SEARCH_LIMIT);
+        tested.any(|block| {
+            comparison_on_entry(self.func, block).is_some_and(|(op, left, right)| {
+                op == wanted && left == value || mirrored(op) == Some(wanted) && right == value
+            })
+        })
+    }
+}
+
+/// The integer comparison that holds whenever a block is entered, by the branch that leads there.
+pub fn comparison_on_entry(func: &Editor<'_>, block: Block) -> Option<(BuiltinOp, Value, Value)> {
+    let &[branch] = func.incoming(block) else { return None };
+    let Instruction::CondBr { condition, ref on_true, .. } = func[branch].instruction else { return None };
+    let (op, &[left, right]) = func.builtin(condition)? else { return None };
+    let contrary = opposite(op)?;
+    Some((if on_true.block == block { op } else { contrary }, left, right))
+}
