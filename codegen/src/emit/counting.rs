@@ -125,6 +125,12 @@ impl<'a> Emitter<'a> {
         self.add_in_memory(address, Region::Headers, one);
     }
 
+    /// Releases an object that is known to have another reference.
+    pub fn release_shared(&mut self, object: Register) {
+        self.tally(offset_of!(State, releases));
+        self.add_in_memory(object.into(), Region::Headers, -header::ONE);
+    }
+
     /// Goes to `survives` unless this was the last reference. Otherwise the count is left at one, for the job to do.
     pub(super) fn release_or(&mut self, object: Register, is_weak: bool, survives: Block) -> Job {
         if !is_weak {

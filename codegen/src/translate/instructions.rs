@@ -26,6 +26,13 @@ impl Translator<'_, '_> {
                 return Ok(None);
             }
             StrongRetain { value } | RetainValue { value } => return self.count(Count::Retain, value),
+            StrongRelease { value } | ReleaseValue { value }
+                if self.func[inst].attributes.contains(silo_ir::Attributes::SHARED) =>
+            {
+                let object = self.register(value)?;
+                self.code.release_shared(object);
+                return Ok(None);
+            }
             StrongRelease { value } | ReleaseValue { value } => return self.count(Count::Release, value),
             CondFail { condition, message } => {
                 let condition = self.register(condition)?;

@@ -37,7 +37,13 @@ impl Verifier<'_> {
                     let payload = self.declarations.payload_type(self.func[*value].ty, case.case);
                     self.forwards_to(*value, case.target, payload)?;
                 }
-                default.iter().try_for_each(|&block| self.forwards_to(*value, block, Some(self.func[*value].ty)))
+                // The default may do without the enum if none of its cases holds anything.
+                let ty = self.func[*value].ty;
+                let mut unlisted = (0..).zip(self.declarations.cases(ty).unwrap_or_default());
+                let is_empty = unlisted
+                    .all(|(index, case)| case.payload.is_none() || cases.iter().any(|listed| listed.case == index));
+                let passed = default.filter(|&block| !(is_empty && self.func.params(block).is_empty()));
+                passed.iter().try_for_each(|&block| self.forwards_to(*value, block, Some(ty)))
             }
             CheckedCastBr { value, to, success, failure, .. } => {
                 self.forwards_to(*value, *success, Some(*to))?;

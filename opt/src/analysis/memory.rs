@@ -71,6 +71,7 @@ impl<'a> Memory<'a> {
     pub fn is_immutable(&self, func: &Editor<'_>, place: &Place, is_silo: bool) -> bool {
         match place.base {
             Base::Object(object, Region::Box(_)) if is_payload_box(func, object) => true,
+            Base::Global(name) => self.summaries.is_frozen(Region::Global(name)),
             Base::Object(_, region) if is_silo => self.summaries.is_frozen(region),
             Base::Object(_, Region::Field(class, index)) => {
                 func.declarations.fields(class).is_some_and(|fields| fields[index as usize].is_let)

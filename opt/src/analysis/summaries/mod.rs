@@ -62,6 +62,8 @@ fn payloads(ty: Type, declarations: &Declarations) -> impl Iterator<Item = Type>
 
 pub struct Summaries {
     program: Option<Program>,
+    /// The regions that are frozen by their declarations.
+    constants: FxHashSet<Region>,
     nothing: SideEffects,
     unknown: SideEffects,
 }
@@ -79,14 +81,18 @@ struct Program {
 impl Default for Summaries {
     /// Summaries that assume nothing.
     fn default() -> Self {
-        Self { program: None, nothing: SideEffects::default(), unknown: SideEffects::unknown() }
+        let (program, constants, nothing) = Default::default();
+        Self { program, constants, nothing, unknown: SideEffects::unknown() }
     }
 }
 
 impl Summaries {
     pub fn new(module: &Module) -> Self {
         if !module.is_closed() || module.dialect != Dialect::Silo || module.stage == Stage::Raw {
-            return Self::default();
+            // Swift initialises a `let` global before any function can see it.
+            let constants =
+                module.globals.iter().filter(|(_, global)| global.is_let && module.dialect == Dialect::Swift);
+            return Self { constants: constants.map(|(&name, _)| Region::Global(name)).collect(), ..Self::default() };
         }
         let scan = |index: usize| Scan::of(&module.functions[index], &module.declarations);
         let mut scans: Vec<Scan> = (0..module.functions.len()).into_par_iter().map(scan).collect();
@@ -156,7 +162,7 @@ impl Summaries {
     /// Whether a region is written only while the object that holds it is being initialised.
     pub fn is_frozen(&self, region: Region) -> bool {
         let is_mutated = self.program.as_ref().is_none_or(|program| program.mutated.contains(&region));
-        !is_mutated && !self.is_exposed(region)
+        !is_mutated && !self.is_exposed(region) || self.constants.contains(&region)
     }
 
     /// Whether code with these effects may access a region in one way, by its name or through a pointer.

@@ -305,11 +305,18 @@ pub fn made_from(func: &Editor<'_>, value: Value) -> ValueList {
 }
 
 /// Ends the life of an owned value or a scope. Nothing has to be destroyed just before a trap.
-pub fn end_at(func: &mut Editor<'_>, value: Value, position: Position) {
+fn end_at(func: &mut Editor<'_>, value: Value, position: Position) {
     if func[value].ownership != Ownership::Owned {
         func.build(position, |builder| builder.push(Instruction::EndBorrow { value }));
     } else if !is_doomed(func, position) {
         func.build(position, |builder| builder.destroy(value));
+    }
+}
+
+pub fn after_definition(func: &Editor<'_>, value: Value) -> Position {
+    match func.defining_inst(value) {
+        Some(definition) => func.after(definition),
+        None => func.start_of(func.defining_block(value).expect("the value is defined in a block")),
     }
 }
 

@@ -4,7 +4,7 @@ use std::fmt;
 
 use rustc_hash::FxHashSet;
 use silo_ir::analysis::{LiveRange, yielding_token};
-use silo_ir::{Definition, Inst, Instruction, Ownership, Value, ValueList};
+use silo_ir::{AccessKind, Definition, Inst, Instruction, Ownership, Value, ValueList};
 use smallvec::{SmallVec, smallvec};
 
 use super::web::Web;
@@ -233,10 +233,24 @@ impl<'a> Checker<'a> {
                 .any(|&operand| is_borrowed(operand) || self.web.members.contains(&operand) && !is_consumed(operand))
     }
 
+    /// Nothing may modify memory while it is being read.
+    fn is_within_read_access(&self, address: Value, span: &Span<'_>) -> bool {
+        let func = self.func;
+        let is_end = |&user: &Inst| matches!(func[user].instruction, Instruction::EndAccess { .. });
+        let is_exclusive = func.defining_inst(address).is_some_and(|inst| {
+            matches!(func[inst].instruction, Instruction::BeginAccess { kind: AccessKind::Read, .. })
+                && func[inst].attributes.is_empty()
+        });
+        is_exclusive && span.phis.is_empty() && {
+            let range = self.lifetimes.range(func, address, span.users.iter().copied());
+            !func.users(address).iter().any(|user| is_end(user) && range.contains(*user))
+        }
+    }
+
     fn check_memory(&self, address: Value, span: &Span<'_>) -> Result<(), Obstacle> {
         let Self { func, memory, .. } = *self;
         let place = Place::of(func, address);
-        if memory.is_immutable(func, &place, self.lifetimes.is_silo) {
+        if memory.is_immutable(func, &place, self.lifetimes.is_silo) || self.is_within_read_access(address, span) {
             return Ok(());
         }
         for (count, inst) in span.insts().enumerate() {

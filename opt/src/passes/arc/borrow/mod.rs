@@ -28,7 +28,9 @@ mod web;
 use cranelift_entity::EntitySet;
 use silo_ir::{Instruction, Ownership, Value, ValueList};
 
-use super::lifetimes::{Lifetimes, consume_copy, dissolve_scope, is_movable_scope, is_plain_end, made_from};
+use super::lifetimes::{
+    Lifetimes, after_definition, consume_copy, dissolve_scope, is_movable_scope, is_plain_end, made_from,
+};
 use crate::analysis::Memory;
 use crate::edit::InstList;
 use crate::{Context, Editor};
@@ -150,10 +152,7 @@ fn unscope(func: &mut Editor<'_>, scope: Value) -> Option<Value> {
         func.set(inst, Instruction::LoadLent { address: operand });
         return None;
     }
-    let position = match func.defining_inst(operand) {
-        Some(definition) => func.after(definition),
-        None => func.start_of(func.defining_block(operand).expect("a lender is defined in a block")),
-    };
+    let position = after_definition(func, operand);
     let wider = (func[operand].ownership == Ownership::Owned)
         .then(|| func.build(position, |builder| builder.value(Instruction::BeginBorrow { value: operand })));
     func.replace_inst(inst, wider.unwrap_or(operand));

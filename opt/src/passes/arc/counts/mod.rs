@@ -38,6 +38,9 @@ fn identity_root(func: &Editor<'_>, value: Value) -> Value {
 
 fn same_references(func: &Editor<'_>, value: Value) -> Option<Value> {
     use Instruction::*;
+    if let Some(inputs) = func.phi_inputs(value) {
+        return rejoined_enum(func, &inputs);
+    }
     let instruction = &func[func.defining_inst(value).or_else(|| func.defining_terminator(value))?].instruction;
     if let Some(parts) = aggregate_parts(instruction) {
         let mut counted = parts.iter().copied().filter(|&part| !func.is_trivial(func[part].ty));
@@ -56,4 +59,20 @@ fn same_references(func: &Editor<'_>, value: Value) -> Option<Value> {
         RefToBridgeObject { value, .. } | BridgeObjectToRef { value, .. } => Some(value),
         _ => cast_operand(instruction),
     }
+}
+
+/// The enum that a block parameter stands for, if every arm of a switch on it passes either that enum or, for a case
+/// that holds nothing, another such case.
+fn rejoined_enum(func: &Editor<'_>, inputs: &[(Inst, Value)]) -> Option<Value> {
+    let arm = |&(branch, passed): &(Inst, Value)| {
+        let block = func.parent(branch);
+        let &[switch] = func.incoming(block) else { return None };
+        let Instruction::SwitchEnum { value, ref cases, .. } = func[switch].instruction else { return None };
+        let is_empty = |case: u32| func.declarations.payload_type(func[value].ty, case).is_none();
+        let is_empty_arm = cases.iter().any(|case| case.target == block && is_empty(case.case));
+        let passes_nothing = matches!(func.defining_instruction(passed), Some(Instruction::Enum { payload: None, .. }));
+        (passed == value || is_empty_arm && passes_nothing).then_some((switch, value))
+    };
+    let first = arm(inputs.first()?)?;
+    inputs.iter().all(|input| arm(input) == Some(first)).then_some(first.1)
 }

@@ -12,27 +12,27 @@
 //! array unique for the next append.
 //!
 //! Every use still sees a live object, so this is sound if nothing can tell when the object dies. If something can,
-//! the destroys count as uses and the joint lifetime is exactly what it was. Such a destroy goes only when it follows a
-//! consuming use with no release between: the consumer still holds the object there, so it was not the last release.
+//! a destroy moves up only past instructions that nothing could notice, or as far as a consuming use with no release
+//! between: the consumer still holds the object there, so the destroy was not the last release.
 //!
 //! Each value costs a step for each use and each block that it is live in.
 
+mod pins;
+mod prepare;
+
 use silo_ir::analysis::LiveRange;
-use silo_ir::{Effects, Inst, Instruction, Ownership, Position, Produces, Use, Value, ValueList};
+use silo_ir::{Effects, Inst, Instruction, Ownership, Position, Use, Value, ValueList};
 use smallvec::{SmallVec, smallvec};
 
 use super::lifetimes::{
-    Entangled, Lifetimes, Need, Positions, consume_copy, end_at, has_lexical_mark, is_destroy, is_doomed,
-    is_stack_closure,
+    Entangled, Lifetimes, Need, Positions, consume_copy, has_lexical_mark, is_destroy, is_doomed, is_stack_closure,
 };
 use crate::edit::InstList;
 use crate::{Context, Editor};
 
 pub fn run(func: &mut Editor<'_>, cx: &mut Context<'_>) {
     let lifetimes = Lifetimes::new(func, cx);
-    for inst in func.all_insts().collect::<Vec<_>>() {
-        simplify_locally(func, cx, inst);
-    }
+    prepare::run(func, cx);
     for root in lifetimes.owned_values(func) {
         if func.defining_block(root).is_none() || copied_owner(func, root).is_some() || is_stack_closure(func, root) {
             continue;
@@ -44,69 +44,6 @@ pub fn run(func: &mut Editor<'_>, cx: &mut Context<'_>) {
             Err(obstacle) => cx.missed(location, obstacle),
         }
     }
-}
-
-/// Drops the counting of values that need none, and makes copies of borrows into copies of their owners.
-fn simplify_locally(func: &mut Editor<'_>, cx: &mut Context<'_>, inst: Inst) {
-    let (Instruction::CopyValue { value } | Instruction::DestroyValue { value }) = func[inst].instruction else {
-        return;
-    };
-    let location = func[inst].location;
-    if is_destroy(func, inst) {
-        if func[value].ownership == Ownership::None && cx.allow(location, "removed the destroy of an uncounted value") {
-            func.remove(inst);
-        }
-    } else if func[value].ownership == Ownership::None {
-        if cx.allow(location, "removed the copy of an uncounted value") {
-            let users = func.users(func.result(inst)).iter().copied();
-            users
-                .filter(|&user| is_destroy(func, user))
-                .collect::<InstList>()
-                .into_iter()
-                .for_each(|end| func.remove(end));
-            func.replace_inst(inst, value);
-        }
-    } else if wraps_owner(func, value, cx.is_silo(), 0) && cx.allow(location, "copied the owner instead of its borrow")
-    {
-        let copy = copy_at_owner(func, value, inst);
-        func.replace_inst(inst, copy);
-    }
-}
-
-/// An instruction that only wraps or casts its operands, and may be repeated.
-fn wrapper(func: &Editor<'_>, value: Value) -> Option<Inst> {
-    use Instruction::*;
-    func.defining_inst(value).filter(|&inst| {
-        let instruction = &func[inst].instruction;
-        matches!(instruction, Struct { .. } | Tuple { .. } | Enum { .. } | Upcast { .. } | UncheckedRefCast { .. })
-            || matches!(instruction, InitExistentialRef { .. } | ConvertFunction { .. })
-    })
-}
-
-fn wraps_owner(func: &Editor<'_>, value: Value, may_split: bool, depth: u32) -> bool {
-    const DEEPEST: u32 = 4;
-    if let Some(&Instruction::BeginBorrow { value }) = func.defining_instruction(value) {
-        return func[value].ownership == Ownership::Owned && !is_stack_closure(func, value);
-    }
-    let Some(inst) = wrapper(func, value).filter(|_| depth < DEEPEST) else { return false };
-    let mut parts = func[inst].instruction.operands();
-    parts.retain(|part| func[*part].ownership == Ownership::Guaranteed);
-    (may_split || parts.len() == 1) && parts.iter().any(|&part| wraps_owner(func, part, may_split, depth + 1))
-}
-
-/// An owned equal of a guaranteed value, rebuilt in front of `user` from copies of what it wraps.
-fn copy_at_owner(func: &mut Editor<'_>, value: Value, user: Inst) -> Value {
-    let source = match func.defining_instruction(value) {
-        Some(&Instruction::BeginBorrow { value }) => value,
-        Some(instruction) if wraps_owner(func, value, true, 0) => {
-            let mut rebuilt = instruction.clone();
-            debug_assert_eq!(rebuilt.declaration().produces, Produces::Forwarded);
-            rebuilt.for_each_operand_mut(|part| *part = copy_at_owner(func, *part, user));
-            return func.before(user, |builder| builder.value(rebuilt));
-        }
-        _ => value,
-    };
-    func.before(user, |builder| builder.copy(source))
 }
 
 /// The owned value that this one merely copies or moves.
@@ -173,32 +110,34 @@ impl Family {
             return None;
         }
         let mut range = lifetimes.range(func, self.members[0], self.reads.iter().chain(&self.consumes).copied());
+        let pins = if self.is_pinned { self.pins(func, lifetimes) } else { InstList::new() };
         if self.is_pinned {
-            range.extend(
-                self.destroys.iter().copied().filter(|&destroy| !self.follows_consume(func, lifetimes, destroy)),
-            );
+            range.extend(pins.iter().copied());
             range.extend(self.members.iter().flat_map(|&member| lifetimes.abandoned_in(func, member)));
         }
 
         let is_final = |inst: Inst| !range.is_live_after(inst) && !self.reads.contains(&inst);
         let (mut copies, mut finals) = (InstList::new(), InstList::new());
         for &inst in &self.consumes {
-            if is_final(inst) && !finals.contains(&inst) { finals.push(inst) } else { copies.push(inst) }
+            if is_final(inst) && !pins.contains(&inst) && !finals.contains(&inst) {
+                finals.push(inst)
+            } else {
+                copies.push(inst)
+            }
         }
         let mut kept: InstList =
             self.destroys.iter().copied().filter(|&end| range.contains(end) && is_final(end)).collect();
         let mut added = lifetimes.open_ends(func, &range, |user| finals.contains(&user) || kept.contains(&user))?;
-        added.retain(|position| match self.destroy_close_behind(func, *position, &range) {
-            Some(destroy) => {
-                kept.push(destroy);
-                false
-            }
-            None => !is_doomed(func, *position),
+        added.retain(|position| self.is_pinned || !is_doomed(func, *position));
+        added.retain(|position| {
+            let destroy = self.destroy_close_behind(func, *position, &range);
+            kept.extend(destroy);
+            destroy.is_none()
         });
 
         let old_copies = self.members[1..].iter().filter(|&&member| !self.is_hand_over(func, member, &copies)).count();
         let is_better = match lifetimes.is_silo {
-            true => old_copies > 0 || !added.is_empty(),
+            true => old_copies > 0 || !added.is_empty() && !self.is_pinned,
             false => copies.len() + kept.len() + added.len() < self.members.len() - 1 + self.destroys.len(),
         };
         (is_better || self.is_unused_copy(func)).then_some(Plan { family: self, copies, kept, added })
@@ -215,28 +154,6 @@ impl Family {
         let is_copy = matches!(func.defining_instruction(member), Some(&Instruction::CopyValue { value }) if value == self.members[0]);
         let is_beside = |user: Inst| func.block_of(user) == func.defining_block(member);
         is_copy && matches!(*func.users(member), [user] if copies.contains(&user) && is_beside(user))
-    }
-
-    /// Whether a consuming use still holds the object when it is destroyed.
-    fn follows_consume(&self, func: &Editor<'_>, lifetimes: &Lifetimes<'_>, destroy: Inst) -> bool {
-        let previous = |&inst: &Inst| {
-            func.previous_inst(inst).or_else(|| func.last_inst(lifetimes.cfg.single_predecessor(func.parent(inst))?))
-        };
-        let is_barrier = |inst: Inst| match self.escapes || !lifetimes.is_silo {
-            true => lifetimes.summaries.may_release(func, inst),
-            false => lifetimes.summaries.may_release_observably(func, inst),
-        };
-        let mut earlier = std::iter::successors(previous(&destroy), previous).take(LONGEST_SCAN);
-        let stop = earlier.find(|inst| {
-            !self.destroys.contains(inst)
-                && (self.consumes.contains(inst) || self.reads.contains(inst) || is_barrier(*inst))
-        });
-        stop.is_some_and(|stop| {
-            self.consumes.contains(&stop)
-                && !self.reads.contains(&stop)
-                && !is_barrier(stop)
-                && keeps_operand(func, stop)
-        })
     }
 
     /// An existing destroy that is as good as one at `position`, since nothing between them would notice.
@@ -257,11 +174,6 @@ impl Family {
 /// How far to look along a block for a neighbouring use, which keeps the pass linear.
 const LONGEST_SCAN: usize = 64;
 
-/// A consumer that frees its operand without a release is no place to leave the last reference.
-fn keeps_operand(func: &Editor<'_>, inst: Inst) -> bool {
-    !matches!(func[inst].instruction, Instruction::DeallocRef { .. } | Instruction::DeallocBox { .. })
-}
-
 impl Plan {
     fn describe(&self) -> &'static str {
         if self.family.members.len() > 1 {
@@ -277,7 +189,7 @@ impl Plan {
         let is_unused = family.is_unused_copy(func);
         // Each position is in front of an instruction that may be about to go, so the new destroys come first.
         let added: SmallVec<[Position; 4]> = if is_unused { SmallVec::new() } else { added };
-        added.into_iter().for_each(|position| end_at(func, root, position));
+        added.into_iter().for_each(|position| func.build(position, |builder| builder.destroy(root)));
         family.destroys.iter().filter(|end| is_unused || !kept.contains(end)).for_each(|&end| func.remove(end));
         for &member in family.members[1..].iter().rev() {
             func.replace_inst(func.defining_inst(member).expect("a copy is an instruction"), root);
