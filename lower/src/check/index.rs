@@ -153,6 +153,12 @@ impl<'a> StorageEntry<'a> {
         self.variable().is_some() && !is_override && self.accessor(ast::AccessorKind::Get).is_none()
     }
 
+    /// Whether a struct's memberwise initialiser takes this stored property.
+    pub fn is_memberwise(&self) -> bool {
+        self.variable().is_some_and(|variable| variable.mutable || variable.value.is_none())
+            && !self.decl.modifiers.contains(Modifiers::LAZY | Modifiers::PRIVATE)
+    }
+
     /// A written value, or the `nil` that an optional `var` starts with.
     pub fn has_initial(&self) -> bool {
         let is_optional =

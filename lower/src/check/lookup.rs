@@ -130,7 +130,9 @@ impl Checker<'_> {
     ) -> bool {
         let (decl, home) = self.index.declaration_of(member);
         let [private, file_private] = restricted;
-        if !decl.modifiers.intersects(private | file_private) || !self.index.is_user(span) {
+        // An implicit initialiser has its type's declaration.
+        let is_implicit = matches!(decl.kind, ast::DeclKind::Nominal(_));
+        if is_implicit || !decl.modifiers.intersects(private | file_private) || !self.index.is_user(span) {
             return true;
         }
         let is_inside = |home: ContextId| {

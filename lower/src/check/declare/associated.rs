@@ -71,13 +71,15 @@ impl Inference<'_, '_> {
     /// Reads the type off a member of one of `owners` that meets a requirement which mentions it.
     fn by_members(&self, owners: &[Symbol]) -> Option<Type> {
         let index = &self.checker.index;
+        // Until the associated type is known, its name means the global type, if there is one.
+        let is_global = !index.user.types_named(self.name).is_empty();
         let requirements = self.protocols.iter().rev().flat_map(|protocol| &index.types[protocol].members);
         requirements.filter(|&&requirement| self.names_it(requirement)).find_map(|&requirement| {
             let (wanted, _) = self.checker.header(requirement)?;
             let owners = owners.iter().flat_map(|&owner| index.lineage(owner));
             owners.flat_map(|owner| index.types[&owner].names.values_named(wanted.name)).find_map(
                 |value| match *value {
-                    ValueName::Member(member) if !self.names_it(member) => self.read_off(wanted, member),
+                    ValueName::Member(member) if is_global || !self.names_it(member) => self.read_off(wanted, member),
                     _ => None,
                 },
             )

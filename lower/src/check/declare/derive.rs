@@ -78,6 +78,7 @@ impl Deriver<'_, '_> {
                 self.add("Hashable", format!("{HASH} {{\n_hasher.combine(_caseIndex(self))\n{steps}}}"));
             }
         }
+        cases.iter().for_each(|case| self.case_witness(case));
         let raw_type = self.raw_type();
         if raw_type.is_none() && self.lacks("Comparable", "<") {
             self.add("Comparable", format!("{LESS} {}", compare(&|i| format!("a{i} < b{i}"), "<")));
@@ -89,6 +90,30 @@ impl Deriver<'_, '_> {
         if let Some(raw_type) = raw_type.filter(|_| with_payload.is_empty()) {
             self.raw_values(raw_type, &cases);
         }
+    }
+
+    /// A case can meet a static requirement, through a member that makes it.
+    fn case_witness(&mut self, case: &ast::EnumCase) {
+        let name = case.name.name;
+        let is_required = |protocol: &Symbol| !self.index.types[protocol].names.values_named(name).is_empty();
+        if !self.entry.protocols.keys().any(is_required) {
+            return;
+        }
+        let payload = || case.payload.iter().enumerate();
+        let written = |param: &ast::Parameter| param.ty.map_or("", |ty| self.sources.text(ty.span));
+        let params: Vec<_> = payload().map(|(i, param)| format!("_ a{i}: {}", written(param))).collect();
+        let label = |param: &ast::Parameter| param.label.map(|label| format!("`{label}`: ")).unwrap_or_default();
+        let args: Vec<_> = payload().map(|(i, param)| format!("{}a{i}", label(param))).collect();
+        let witness = case_witness(name);
+        self.extend(
+            "",
+            match args.is_empty() {
+                true => format!("static var {witness}: Self {{ .`{name}` }}"),
+                false => {
+                    format!("static func {witness}({}) -> Self {{ .`{name}`({}) }}", params.join(", "), args.join(", "))
+                }
+            },
+        );
     }
 
     fn raw_type(&self) -> Option<Symbol> {
@@ -146,7 +171,12 @@ impl Deriver<'_, '_> {
                 function.body.is_some()
                     && (is_hash || member != sym!("hash") && takes_only(function, owner, self.index.funcs[id].context))
             }),
-            _ => member != sym!("hash"),
+            ValueName::Member(Member::Storage(id)) => {
+                let storage = &self.index.storages[id];
+                member != sym!("hash")
+                    && (storage.has_memory() || storage.accessors().iter().any(|accessor| accessor.body.is_some()))
+            }
+            ValueName::Case { .. } => false,
         };
         let supplied_by = |owner: Symbol| {
             self.index.types[&owner].names.values_named(member).iter().any(|value| supplies(value, owner))
@@ -176,6 +206,10 @@ impl Deriver<'_, '_> {
         self.derived
             .push(Derived { nominal: self.nominal, text: format!("extension Derived{header} {{\n{members}\n}}\n") });
     }
+}
+
+pub fn case_witness(case: Symbol) -> Symbol {
+    format!("_case_{case}").into()
 }
 
 /// A pattern that binds a case's payload to `a0`, `a1` and so on.

@@ -88,6 +88,11 @@ impl<'a> Index<'a> {
             let all_have_values = self.stored(name).all(|id| self.storages[id].has_initial());
             let sources = match entry.kind() {
                 _ if !self.designated(name).is_empty() => Vec::new(),
+                NominalKind::Struct
+                    if all_have_values && self.stored(name).any(|id| self.storages[id].is_memberwise()) =>
+                {
+                    vec![FuncSource::Memberwise, FuncSource::Default]
+                }
                 NominalKind::Struct => vec![FuncSource::Memberwise],
                 NominalKind::Class if all_have_values && entry.superclass.is_none() => vec![FuncSource::Default],
                 NominalKind::Class if all_have_values => inherited.iter().copied().map(FuncSource::Inherited).collect(),

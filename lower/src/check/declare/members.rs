@@ -136,12 +136,7 @@ impl<'a> Checker<'a> {
     }
 
     fn memberwise_signature(&self, owner: Symbol, generics: Arc<Generics>) -> (Signature, Implementation) {
-        let is_parameter = |&id: &StorageId| {
-            let entry = &self.index.storages[id];
-            entry.variable().is_some_and(|variable| variable.mutable || variable.value.is_none())
-                && !(entry.decl.modifiers.contains(Modifiers::LAZY | Modifiers::PRIVATE))
-        };
-        let fields: Vec<_> = self.index.stored(owner).filter(is_parameter).collect();
+        let fields: Vec<_> = self.index.stored(owner).filter(|&id| self.index.storages[id].is_memberwise()).collect();
         let param = |&id: &StorageId| Param {
             label: Some(self.index.storages[id].name.name),
             ty: self.header(Member::Storage(id)).map_or(special::invalid(), |(header, _)| header.result),

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use silo_ir::{Diagnostic, Requirement, Symbol, Type, TypeList, sym};
 
 use crate::check::generics::Generics;
+use crate::check::index::ValueName;
 use crate::check::solve::{Argument, Lookup, Site, Solver, Target};
 use crate::check::{Checker, lookup};
 use crate::syntax::ast::{self, Modifiers, NominalKind};
@@ -34,7 +35,8 @@ impl Checker<'_> {
         let statement = self.index.contexts[context].decl.span;
         let span = if self.index.contexts[context].is_extension() { statement } else { entry.syntax.name.span };
         let mut solver = Solver::new(self, Arc::new(generics), Some(context));
-        let site = self.use_of(&solver, requirement, wanted, &args, ast::Ident { name: wanted.name, span });
+        let site =
+            self.use_of(&solver, requirement, wanted, &args, ast::Ident { name: wanted.name, span: wanted.span });
         let site = solver.add_site(site).and_then(|site| solver.solve_plain().map(|()| site));
         let missing = || {
             let name = wanted.symbol.as_str().trim_start_matches(protocol.as_str()).trim_start_matches('.');
@@ -51,7 +53,10 @@ impl Checker<'_> {
         let choice = solver.choice(site.map_err(|_| missing())?);
         match choice.target {
             Target::Member(member) => Ok(Witness { member, substitutions: solver.substitutions(choice) }),
-            _ => Err(Diagnostic::unsupported(span, "an enum case that meets a protocol's requirement")),
+            _ => match entry.names.values_named(super::derive::case_witness(wanted.name)) {
+                &[ValueName::Member(member)] => Ok(Witness { member, substitutions: solver.substitutions(choice) }),
+                _ => Err(missing()),
+            },
         }
     }
 

@@ -11,7 +11,7 @@ use super::build::{define, element, evaluate, sequence};
 use super::results::{Statements, returned};
 use super::{Draft, Inference};
 use crate::check::declare::strength;
-use crate::check::solve::{ClosureShape, Constraint, Conversion, Origin};
+use crate::check::solve::{ClosureShape, Constraint, Conversion, Lookup, Origin};
 use crate::check::{Checked, special};
 use crate::syntax::ast;
 use crate::typed::*;
@@ -75,6 +75,25 @@ impl<'a> Inference<'a> {
                 Ok(statements)
             })?;
             Ok(sequence(prologue, Expr { span, ..closure }, span))
+        }))
+    }
+
+    /// `Type.method`: a function that takes an instance and gives its method.
+    pub(super) fn unbound_method(&mut self, owner: Type, name: ast::Name<'a>, span: Span) -> Checked<Draft<'a>> {
+        let instance = self.temporary(owner, false, span);
+        let receiver = Draft::new(owner, span, move |this, _| Ok(this.read(instance, span)));
+        let method =
+            self.site_in_role(super::call::Role::Plain, Lookup::Member(owner), name, Some(receiver), None, span)?;
+        let ty = Type::function(FunctionType::closure(
+            vec![Parameter::new(owner, ParameterConvention::Guaranteed)],
+            method.ty,
+            false,
+        ));
+        Ok(Draft::new(ty, span, move |this, solution| {
+            this.local_mut(instance).ty = solution.ty(owner);
+            this.closure_value(solution.ty(ty), &[instance], solution.ty(method.ty), span, |this| {
+                Ok(vec![returned(this.build(method, solution)?)])
+            })
         }))
     }
 

@@ -274,6 +274,18 @@ impl<'a> Inference<'a> {
             let nested = self.fill_holes(nested, span)?;
             return self.called(self.type_draft(nested, base.span.to(name.ident.span)), args, span);
         }
+        if let Some(owner) = base.names_type.map(|owner| self.system.solver.resolve(owner))
+            && self.system.solver.members(owner.metatype(), name.ident).is_empty()
+            && self
+                .system
+                .solver
+                .members(owner, name.ident)
+                .iter()
+                .any(|found| matches!(found.target, Target::Member(crate::typed::Member::Func(_))))
+        {
+            let method = self.unbound_method(owner, name, base.span.to(name.ident.span))?;
+            return self.called(method, args, span);
+        }
         self.named_site(Lookup::Member(base.ty), name, Some(base), args, span)
     }
 

@@ -100,7 +100,9 @@ impl Solver<'_> {
             Self::anchored_operator,
             |solver| Ok(solver.bound_from_below(|origin, _| origin != Origin::Output)),
             |solver| {
-                solver.default_literal(|_, _, literal| matches!(literal, Some(Literal::Array | Literal::Dictionary)))
+                solver.default_literal(|solver, var, literal| {
+                    matches!(literal, Some(Literal::Array | Literal::Dictionary)) && !solver.awaits_site(var)
+                })
             },
             |solver| solver.default_literal(|_, _, literal| literal == Some(Literal::Float)),
             |solver| solver.default_literal(|_, _, literal| literal.is_some_and(|literal| literal != Literal::Nil)),
@@ -192,6 +194,16 @@ impl Solver<'_> {
                 !matches!(site.lookup, super::Lookup::Implicit(_))
                     && self.unknown_base(site).and_then(as_var) == Some(var)
             }
+            _ => false,
+        })
+    }
+
+    /// Whether the variable is assigned to, or is an operand beside, the result of a site that is still open.
+    fn awaits_site(&self, var: VarId) -> bool {
+        let is_output = |ty: Type| self.origin(ty) == Some(Origin::Output);
+        self.constraints_on(var).any(|constraint| match *constraint {
+            Constraint::Convert(_, to, _) => is_output(to),
+            Constraint::Site(id) => self.sites[id.0].args.iter().flatten().any(|arg| is_output(arg.ty)),
             _ => false,
         })
     }
