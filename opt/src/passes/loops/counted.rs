@@ -18,6 +18,8 @@ pub struct Counter {
     pub limit: Value,
     /// Every turn after the first finds the variable at or before `limit + slack`.
     pub slack: i64,
+    /// Whether it moves only towards the limit in a slow turn too, whatever that turn changes.
+    pub is_monotonic: bool,
 }
 
 impl Counter {
@@ -36,12 +38,14 @@ impl Counter {
             _ => return None,
         };
         let step_is_natural = rises == (stepping != SSubChecked);
+        let fixed_step = func.integer(step).map(|step| step.signed());
+        let creeps = slack != 0 && fixed_step == Some(if step_is_natural { 1 } else { -1 });
         if tested == variable {
             // The test comes before the step, which must take the variable no further than the limit itself.
-            let is_unit = func.integer(step)?.signed() == if step_is_natural { 1 } else { -1 };
-            slack = (is_unit && slack != 0).then_some(0)?;
+            slack = creeps.then_some(0)?;
         }
+        let is_monotonic = creeps || fixed_step.is_some() && stepping != Add;
         let is_counter = operand == variable && is_invariant(step) && is_invariant(limit);
-        is_counter.then_some(Self { variable, next, step, step_is_natural, limit, slack })
+        is_counter.then_some(Self { variable, next, step, step_is_natural, limit, slack, is_monotonic })
     }
 }

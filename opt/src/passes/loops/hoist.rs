@@ -56,6 +56,8 @@ struct Hoister<'a, 'f, 'c> {
     blocks: Vec<Block>,
     /// The one branch into the loop. What is hoisted goes in front of it.
     entry: Inst,
+    /// What `entry` was before there were any guards.
+    first_entry: Inst,
     may_copy: bool,
     slow: Option<SlowCopy>,
     /// For each linear function of the counter, its values for the counter's first and last.
@@ -83,7 +85,7 @@ impl<'a, 'f, 'c> Hoister<'a, 'f, 'c> {
         }
         let entry = func.end_of(preheader);
         let mut this =
-            Self { func, cx, nest, blocks: blocks.to_vec(), entry, may_copy, slow: None, extremes: Default::default() };
+            Self { func, cx, nest, blocks: blocks.to_vec(), entry, first_entry: entry, may_copy, slow: None, extremes: Default::default() };
         if may_copy && !cold.is_empty() {
             this.copy(&cold);
             this.blocks = hot;
@@ -349,9 +351,11 @@ impl<'a, 'f, 'c> Hoister<'a, 'f, 'c> {
     }
 
     /// The counter stays between its extremes if it steps towards its limit and no step overflows.
-    fn bound_counter(&mut self, Counter { variable, next, step, step_is_natural, limit, slack }: Counter) {
+    fn bound_counter(&mut self, Counter { variable, next, step, step_is_natural, limit, slack, is_monotonic }: Counter) {
         let (_, index) = self.func.param_position(variable).expect("the counter is a parameter");
-        let first = self.func[self.entry].instruction.operands()[index];
+        // Where it first started is more often a constant than where it has got to after some slow turns.
+        let start = if is_monotonic { self.first_entry } else { self.entry };
+        let first = self.func[start].instruction.operands()[index];
         let ty = self.func[variable].ty;
         let slack = self.func.before(self.entry, |builder| builder.integer(ty, slack));
         let last = self.func.before(self.entry, |builder| builder.operate(BuiltinOp::Add, &[limit, slack], ty));

@@ -28,12 +28,17 @@ enum Learnt {
 
 /// The one name under which facts about a number are kept.
 pub fn canonical(func: &Editor<'_>, mut value: Value) -> Value {
-    while let Some((op, &[operand])) = func.builtin(value)
-        && (op == BuiltinOp::AssumeNonNegative || func.retyped_scalar(value).is_some())
-    {
-        value = operand;
+    loop {
+        value = match func.defining_instruction(value) {
+            Some(Instruction::Builtin { op: BuiltinOp::AssumeNonNegative, args, .. }) => args[0],
+            Some(Instruction::Builtin { args, .. }) if func.retyped_scalar(value).is_some() => args[0],
+            Some(&Instruction::TupleExtract { value: whole, field }) => match func.defining_instruction(whole) {
+                Some(Instruction::Tuple { elements, .. }) => elements[field as usize],
+                _ => return value,
+            },
+            _ => return value,
+        };
     }
-    value
 }
 
 impl Facts {

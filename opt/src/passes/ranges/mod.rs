@@ -26,7 +26,7 @@ pub use induction::comparison_on_entry;
 
 use super::simplify::take_arm;
 use crate::analysis::wrapping_form;
-use crate::edit::operation;
+use crate::edit::{Aggregates, Arithmetic, operation};
 use crate::{Context, Editor};
 use facts::Facts;
 use induction::{Direction, Induction};
@@ -135,6 +135,7 @@ impl Walk<'_, '_, '_> {
                     }
                 }
                 (BuiltinShape::Binary, &[left, right]) => _ = self.binary(inst, *op, left, right),
+                (BuiltinShape::Overflowing, &[left, right, ..]) => _ = self.overflowing(inst, *op, left, right),
                 (_, &[operand]) if *op == BuiltinOp::AssumeNonNegative => self.take_hint(inst, operand),
                 _ => {
                     if let Some(interval) = self.other_builtin(inst, *op, args) {
@@ -273,6 +274,23 @@ impl Walk<'_, '_, '_> {
         if self.cx.allow(self.func[inst].location, format_args!("replaced `{}` by `{}`", op.name(), cheaper.name())) {
             let ty = self.func[result].ty;
             self.func.set(inst, operation(cheaper, &[left, right], ty));
+        }
+        Some(())
+    }
+
+    /// An operation that reports overflow is a plain one where there can be none.
+    fn overflowing(&mut self, inst: Inst, op: BuiltinOp, left: Value, right: Value) -> Option<()> {
+        let (func, ty) = (&*self.func, self.func[self.func.result(inst)].ty);
+        let [number, flag] = ty.as_tuple()? else { return None };
+        let (plain, bits) = (wrapping_form(op).filter(|form| form.1)?.0, func.integer_width(number.ty)?);
+        let exact = Interval::binary(plain, self.facts.interval(func, left)?, self.facts.interval(func, right)?, bits)?;
+        if Interval::full(bits).includes(exact) && self.cx.allow(func[inst].location, "removed a test for overflow") {
+            let (value, pair) = self.func.before(inst, |builder| {
+                let parts = [builder.operate(plain, &[left, right], number.ty), builder.integer(flag.ty, 0)];
+                (parts[0], builder.aggregate(ty, parts.into_iter().collect()))
+            });
+            self.func.replace_inst(inst, pair);
+            self.binary(self.func.defining_inst(value)?, plain, left, right);
         }
         Some(())
     }

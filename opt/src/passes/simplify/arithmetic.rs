@@ -1,11 +1,11 @@
 //! Rules for builtins on scalars. Constants go on the right, so that each rule needs one form.
 
-use silo_ir::{Builder, BuiltinOp, BuiltinShape, CaseTarget, Inst, Instruction, Scalar, Type, Value};
+use silo_ir::{BuiltinOp, BuiltinShape, CaseTarget, Inst, Instruction, Scalar, Type, Value};
 use smallvec::smallvec;
 
 use super::evaluate::with_overflow;
 use super::{Known, Outcome, Simplifier};
-use crate::analysis::{Integer, mirrored, opposite};
+use crate::analysis::{Integer, mirrored, opposite, wrapping_form};
 use crate::edit::{Aggregates, Arithmetic, operation};
 
 impl Simplifier<'_, '_, '_> {
@@ -172,13 +172,20 @@ impl Simplifier<'_, '_, '_> {
     }
 
     fn overflowing(&mut self, inst: Inst, op: BuiltinOp, left: Value, right: Value) -> Outcome {
-        let (value, overflows) = with_overflow(op, self.func.integer(left)?, self.func.integer(right)?)?;
         let ty = self.result_type(inst);
         let [number, flag] = ty.as_tuple()? else { return None };
-        self.rebuild(inst, "folded a constant", |builder: &mut Builder<'_>| {
-            let parts =
-                smallvec![builder.integer(number.ty, value.signed()), builder.integer(flag.ty, -i64::from(overflows))];
-            builder.aggregate(ty, parts)
+        let (plain, _) = wrapping_form(op)?;
+        let (first, second) = (self.func.integer(left), self.func.integer(right));
+        let is_zero = |operand: Option<Integer>| operand.is_some_and(Integer::is_zero);
+        let overflows = match first.zip(second) {
+            Some((first, second)) => with_overflow(op, first, second)?.1,
+            None if is_zero(second) || is_zero(first) && plain != BuiltinOp::Sub => false,
+            None => return None,
+        };
+        self.rebuild(inst, "decided a test for overflow", |builder| {
+            let value = builder.operate(plain, &[left, right], number.ty);
+            let overflows = builder.integer(flag.ty, -i64::from(overflows));
+            builder.aggregate(ty, smallvec![value, overflows])
         })
     }
 
