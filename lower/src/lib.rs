@@ -55,9 +55,8 @@ fn check_bodies(checker: &Checker) -> Result<FxHashMap<BodyId, Body>, Vec<Diagno
     let ids = checker.user_bodies();
     let mut outcomes = vec![check(&BodyId::Main)];
     outcomes.par_extend(ids.par_iter().filter(|&&id| id != BodyId::Main).map(check));
-    let unmet =
-        checker.obligations(false).into_iter().filter_map(|(nominal, member)| checker.witness(nominal, member).err());
-    let mut faults: Vec<_> = unmet.chain(checker.take_reported()).collect();
+    checker.validate();
+    let mut faults = checker.take_reported();
     let is_sound = faults.is_empty() && outcomes.iter().all(Result::is_ok);
     let bodies =
         outcomes.into_iter().filter_map(|outcome| outcome.map_err(|found| faults.extend(found)).ok()).collect();

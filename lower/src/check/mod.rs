@@ -14,6 +14,7 @@ mod memo;
 mod program;
 mod solve;
 mod special;
+mod validate;
 
 use std::sync::{Arc, Mutex};
 

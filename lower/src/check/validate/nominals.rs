@@ -1,0 +1,128 @@
+//! Structs, enums, classes and aliases as wholes.
+
+use rustc_hash::FxHashSet;
+use silo_ir::{Symbol, Type};
+
+use super::first_broken;
+use crate::check::Checker;
+use crate::check::declare::Mode;
+use crate::check::index::{TypeEntry, ValueName, is_static};
+use crate::syntax::ast::{self, ExprKind, Modifiers, NominalKind};
+use crate::typed::{Member, Program};
+
+/// How deeply structs and enums may hold each other by value.
+const MAX_VALUE_NESTING: usize = 1000;
+
+/// Why a value has no size.
+enum Unbounded {
+    HoldsItself,
+    TooDeep,
+}
+
+impl Checker<'_> {
+    pub(super) fn validate_nominals(&self) {
+        let mut bounded = FxHashSet::default();
+        for (&name, entry) in self.index.types.iter().filter(|(_, entry)| self.index.is_user(entry.decl.span)) {
+            self.validate_distinct(entry.syntax.generics.parameters.iter().copied());
+            let ast::Ident { name: written, span } = entry.syntax.name;
+            let has = |modifiers| entry.decl.modifiers.intersects(modifiers);
+            let fault = first_broken(&[
+                (has(Modifiers::FINAL) && entry.kind() != NominalKind::Class, "cannot be 'final': it is not a class"),
+                (has(Modifiers::INDIRECT) && entry.kind() != NominalKind::Enum, "cannot be 'indirect': it is not an enum"),
+                (is_static(entry.decl), "is a type, so it cannot be 'static'"),
+            ]);
+            let fault = fault.or_else(|| match self.measure(self.self_type(name), name, 0, &mut bounded).err()? {
+                Unbounded::HoldsItself if entry.kind() == NominalKind::Enum => Some("holds itself, so it must be 'indirect'"),
+                Unbounded::HoldsItself => Some("cannot have a stored property that holds it by value"),
+                Unbounded::TooDeep => Some("holds values that are nested past the limit of 1000 levels"),
+            });
+            fault.into_iter().for_each(|fault| self.refuse(span, format!("'{written}' {fault}")));
+            match entry.kind() {
+                NominalKind::Class => self.validate_class(name, entry),
+                NominalKind::Enum => self.validate_cases(name, entry),
+                NominalKind::Protocol => _ = self.protocol_signature(name),
+                NominalKind::Struct => {}
+            }
+        }
+        for alias in self.index.aliases.values().filter(|alias| !alias.is_local && self.index.is_user(alias.syntax.name.span)) {
+            let generics = self.generics_of(alias.context);
+            if let Err(fault) = self.resolver(alias.context, &generics, Mode::Inferring).lookup(alias.syntax.name) {
+                self.report(fault);
+            }
+        }
+    }
+
+    /// Follows all that `ty` holds by value, looking for `root`.
+    fn measure(&self, ty: Type, root: Symbol, depth: usize, bounded: &mut FxHashSet<Type>) -> Result<(), Unbounded> {
+        if bounded.contains(&ty) {
+            return Ok(());
+        }
+        let parts: Vec<Type> = match (ty.as_nominal(), self.kind_of(ty)) {
+            _ if depth > MAX_VALUE_NESTING => return Err(Unbounded::TooDeep),
+            (Some((name, _)), _) if name == root && depth > 0 => return Err(Unbounded::HoldsItself),
+            (Some((name, args)), Some(NominalKind::Struct | NominalKind::Enum)) => {
+                let nominal = self.nominal(name);
+                let fields = nominal.stored.iter().map(|&id| self.storage(id).header.result);
+                let payloads = nominal.cases.iter().filter(|case| !case.is_indirect).filter_map(|case| case.payload);
+                fields.chain(payloads).map(|part| self.substitute(part, args)).collect()
+            }
+            _ => ty.as_tuple().unwrap_or_default().iter().map(|element| element.ty).collect(),
+        };
+        parts.into_iter().try_for_each(|part| self.measure(part, root, depth + 1, bounded))?;
+        bounded.insert(ty);
+        Ok(())
+    }
+
+    fn validate_class(&self, name: Symbol, entry: &TypeEntry<'_>) {
+        self.nominal(name);
+        let unset = self.index.stored(name).map(|id| &self.index.storages[id]).find(|field| !field.has_initial());
+        match unset.filter(|_| self.index.designated(name).is_empty()) {
+            Some(field) => {
+                let (class, field) = (entry.syntax.name, field.name.name);
+                self.refuse(class.span, format!("class '{}' has no initializer to give '{field}' a value", class.name));
+            }
+            None => self.validate_required_initialisers(name),
+        }
+    }
+
+    fn validate_cases(&self, name: Symbol, entry: &TypeEntry<'_>) {
+        let cases = || entry.cases.iter().map(|&(_, case)| case);
+        self.validate_distinct(cases().filter(|case| case.payload.is_empty()).map(|case| case.name));
+        let generics = self.generics_of(Some(entry.context()));
+        let inherited = entry.syntax.inherited.iter().take(1).flat_map(|first| self.index.nominals_named(first, entry.parent));
+        let raw_type = inherited.into_iter().find(|raw| self.index.types[raw].kind() == NominalKind::Struct);
+        let mut raw_values = FxHashSet::default();
+        let mut next = 0_i128;
+        for (case, resolved) in cases().zip(&self.nominal(name).cases) {
+            resolved.payload.into_iter().for_each(|payload| self.validate_type(&generics, payload, case.name.span));
+            let raw_value = match case.raw_value.map(|value| value.kind) {
+                Some(ExprKind::Integer { magnitude, negative }) => {
+                    next = if negative { (magnitude as i128).wrapping_neg() } else { magnitude as i128 };
+                    Some(next.to_string())
+                }
+                Some(ExprKind::Float { double, .. }) => Some(double.to_string()),
+                Some(ExprKind::String(text)) => Some(text.to_owned()),
+                Some(ExprKind::Bool(value)) => Some(value.to_string()),
+                Some(_) => None,
+                None if raw_type.is_some_and(|raw| raw.as_str() == "String") => Some(case.name.name.to_string()),
+                None => Some(next.to_string()),
+            };
+            next = next.wrapping_add(1);
+            let is_static_variable = |value: &ValueName| match *value {
+                ValueName::Member(Member::Storage(id)) => is_static(self.index.storages[id].decl),
+                _ => false,
+            };
+            let fault = first_broken(&[
+                (raw_type.is_none() && case.raw_value.is_some(), "cannot have a raw value: its enum has no raw type"),
+                (raw_type.is_some() && !case.payload.is_empty(), "cannot have a payload: its enum has a raw type"),
+                (raw_value.is_none(), "must have a literal as its raw value"),
+                (raw_type.is_some() && !raw_values.insert(raw_value), "has the same raw value as an earlier one"),
+                (
+                    case.payload.is_empty() && entry.names.values_named(case.name.name).iter().any(is_static_variable),
+                    "has the name of a static property",
+                ),
+            ]);
+            fault.into_iter().for_each(|fault| self.refuse(case.name.span, format!("case '{}' {fault}", case.name.name)));
+        }
+    }
+}
