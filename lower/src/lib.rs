@@ -49,6 +49,7 @@ pub fn dump_ast(sources: &SourceMap, files: &[FileId]) -> Result<String, Vec<Dia
 fn check_bodies(checker: &Checker) -> Result<FxHashMap<BodyId, Body>, Vec<Diagnostic>> {
     let check = |&id: &BodyId| {
         let body = checker.body(id)?;
+        checker.validate_body(&body);
         let faults = flow::check(checker, &body);
         if faults.is_empty() { Ok((id, body)) } else { Err(faults) }
     };

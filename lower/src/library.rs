@@ -58,7 +58,7 @@ mod tests {
             let checker = Checker::new(&arena, &mut sources, &library, &[])?;
             let check = |id| checker.body(id).map_or_else(|faults| faults, |body| flow::check(&checker, &body));
             let mut faults: Vec<_> = checker.library_bodies().into_par_iter().flat_map(check).collect();
-            let obligations = checker.obligations(true).into_iter();
+            let obligations = checker.library_obligations().into_iter();
             faults.extend(obligations.filter_map(|(nominal, requirement)| checker.witness(nominal, requirement).err()));
             faults.extend(checker.take_reported());
             Ok(faults)

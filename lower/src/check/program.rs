@@ -40,14 +40,15 @@ impl Checker<'_> {
         self.bodies(|span| self.index.is_library(span))
     }
 
-    /// Each requirement that a type of the library or of the user must meet.
-    pub fn obligations(&self, in_library: bool) -> Vec<(Symbol, Member)> {
+    /// Each requirement that a type of the library must meet.
+    #[cfg(test)]
+    pub fn library_obligations(&self) -> Vec<(Symbol, Member)> {
         let types =
             self.index.types.iter().filter(|(_, entry)| entry.kind() != crate::syntax::ast::NominalKind::Protocol);
         let conformances =
             types.flat_map(|(&nominal, entry)| entry.protocols.iter().map(move |stated| (nominal, stated)));
         conformances
-            .filter(|&(_, (_, &context))| self.index.is_library(self.index.contexts[context].decl.span) == in_library)
+            .filter(|&(_, (_, &context))| self.index.is_library(self.index.contexts[context].decl.span))
             .flat_map(|(nominal, (protocol, _))| {
                 self.index.types[protocol].members.iter().map(move |&member| (nominal, member))
             })

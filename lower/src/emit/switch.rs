@@ -59,7 +59,8 @@ fn is_flat(arms: &[Arm]) -> bool {
     let is_flat = |(index, arm): (usize, &Arm)| match &arm.alternatives[..] {
         [Alternative { pattern, guard: None }] if !falls_through(arm) => match &pattern.kind {
             PatternKind::Case { case, payload } => {
-                let is_whole = |payload: &Pattern| matches!(payload.kind, PatternKind::Local(_) | PatternKind::Wildcard);
+                let is_whole =
+                    |payload: &Pattern| matches!(payload.kind, PatternKind::Local(_) | PatternKind::Wildcard);
                 seen.insert(*case) && payload.as_deref().is_none_or(is_whole)
             }
             kind => matches!(kind, PatternKind::Wildcard) && index > 0 && index + 1 == arms.len(),
@@ -139,7 +140,13 @@ impl<'a> Emitter<'a> {
     }
 
     /// Hands the payload of a temporary to the one arm for its case.
-    fn consume_cases(&mut self, subject: Managed, arms: &'a [Arm], done: Exit, unmatched: impl FnOnce(&mut Self, Managed)) {
+    fn consume_cases(
+        &mut self,
+        subject: Managed,
+        arms: &'a [Arm],
+        done: Exit,
+        unmatched: impl FnOnce(&mut Self, Managed),
+    ) {
         let case_of = |arm: &'a Arm| match &arm.alternatives[0].pattern.kind {
             PatternKind::Case { case, payload } => Some((*case, payload.as_deref())),
             _ => None,

@@ -4,7 +4,7 @@ use cranelift_entity::EntitySet;
 use silo_ir::{Diagnostic, Span};
 
 use super::exhaustiveness::always_matches;
-use super::{Flow, may_throw, unconverted};
+use super::{Flow, may_throw};
 use crate::typed::{Arm, Body, BodyId, CodeId, Expr, ExprKind, Node, Param, StmtKind, TryKind};
 
 pub(super) fn check(flow: &Flow<'_>, errors: &mut Vec<Diagnostic>) {
@@ -95,7 +95,7 @@ impl Effects<'_> {
 
     fn autoclosures(&mut self, params: &[Param], args: &[Expr], context: Context) {
         for (param, arg) in params.iter().zip(args) {
-            if let (true, ExprKind::Closure { code, .. }) = (param.is_autoclosure, &unconverted(arg).kind) {
+            if let (true, ExprKind::Closure { code, .. }) = (param.is_autoclosure, &arg.unconverted().kind) {
                 self.autoclosures.insert(*code);
                 self.code(*code, context.under_try, "it is in an autoclosure that does not throw");
             }

@@ -3,7 +3,7 @@
 use cranelift_entity::{EntitySet, SecondaryMap};
 use silo_ir::{Diagnostic, Span};
 
-use super::{Flow, unconverted};
+use super::Flow;
 use crate::typed::{
     Body, CodeId, Expr, ExprKind, FuncKind, LocalId, Node, NominalKind, Param, Passing, Pattern, PatternKind, StmtKind,
 };
@@ -114,7 +114,7 @@ impl Escape<'_> {
 
     /// An expression whose value is used only during a call.
     fn lent(&mut self, expr: &Expr) {
-        match &unconverted(expr).kind {
+        match &expr.unconverted().kind {
             ExprKind::Local(_) | ExprKind::Closure { .. } => {}
             ExprKind::Conditional { condition, then, otherwise } => {
                 self.value(condition);

@@ -5,7 +5,7 @@
 use silo_ir::{Diagnostic, Span};
 use smallvec::SmallVec;
 
-use super::{Flow, unconverted};
+use super::Flow;
 use crate::typed::{Accessor, CodeId, Expr, ExprKind, LocalId, Node, NominalKind, StorageId, StorageKind};
 
 /// A variable, or a stored part of one.
@@ -48,7 +48,7 @@ pub(super) fn check(flow: &Flow<'_>, call: &Expr) -> Option<Diagnostic> {
         ExprKind::CallNested { args, .. } | ExprKind::Apply { args, .. } => args.iter().collect(),
         _ => return None,
     };
-    let inout = |operand: &&Expr| match &unconverted(operand).kind {
+    let inout = |operand: &&Expr| match &operand.unconverted().kind {
         ExprKind::Inout(place) => path(flow, place),
         _ => None,
     };
@@ -58,7 +58,7 @@ pub(super) fn check(flow: &Flow<'_>, call: &Expr) -> Option<Diagnostic> {
     }
     let mut captured = Vec::new();
     let callee = if let ExprKind::CallNested { code, .. } = call.kind { Some(code) } else { None };
-    let closures = operands.iter().filter_map(|operand| match unconverted(operand).kind {
+    let closures = operands.iter().filter_map(|operand| match operand.unconverted().kind {
         ExprKind::Closure { code, is_escaping: false } => Some(code),
         _ => None,
     });

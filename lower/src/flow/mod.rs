@@ -8,6 +8,7 @@ mod escape;
 mod exclusivity;
 mod exhaustiveness;
 mod initialisation;
+mod rethrowing;
 
 use silo_ir::{Case, Diagnostic, Type};
 
@@ -20,6 +21,7 @@ pub fn check(program: &dyn Program, body: &Body) -> Vec<Diagnostic> {
     let mut errors = Vec::new();
     initialisation::check(&flow, &mut errors);
     effects::check(&flow, &mut errors);
+    errors.extend(rethrowing::check(&flow));
     escape::check(&flow, &mut errors);
     for code in body.code.values() {
         Node::Block(&code.block).for_each(&mut |node| match node {
@@ -60,14 +62,6 @@ impl<'a> Flow<'a> {
         let nominal = self.program.nominal(name);
         (nominal.kind == NominalKind::Enum).then_some(&nominal.cases)
     }
-}
-
-/// The expression under any conversions.
-fn unconverted(mut expr: &Expr) -> &Expr {
-    while let ExprKind::Convert(operand) | ExprKind::Open(operand) = &expr.kind {
-        expr = operand;
-    }
-    expr
 }
 
 /// Whether this is a call that may throw.

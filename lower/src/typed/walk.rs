@@ -10,6 +10,16 @@ pub enum Node<'a> {
     Expr(&'a Expr),
 }
 
+impl Expr {
+    /// The expression under any conversions.
+    pub fn unconverted(&self) -> &Expr {
+        match &self.kind {
+            ExprKind::Convert(operand) | ExprKind::Open(operand) => operand.unconverted(),
+            _ => self,
+        }
+    }
+}
+
 impl<Id> Use<Id> {
     /// The receiver and the arguments.
     pub fn operands(&self) -> impl Iterator<Item = &Expr> {

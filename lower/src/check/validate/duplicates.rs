@@ -65,8 +65,12 @@ impl Checker<'_> {
             file: modifiers.intersects(Modifiers::PRIVATE | Modifiers::FILEPRIVATE).then_some(header.span.file),
             generic_count: header.generics.names.len(),
             requirements: &header.generics.requirements,
-            params: header.params.iter()
-                .map(|param| (param.label, param.ty, [param.passing == Passing::Inout, param.is_variadic, param.is_autoclosure]))
+            params: header
+                .params
+                .iter()
+                .map(|param| {
+                    (param.label, param.ty, [param.passing == Passing::Inout, param.is_variadic, param.is_autoclosure])
+                })
                 .collect(),
             result: (!is_variable).then_some(header.result),
         };

@@ -3,12 +3,13 @@
 use silo_ir::{Requirement, Strength, Type};
 
 use super::{first_broken, is_invalid};
-use crate::check::{Checker, special};
+use crate::check::declare::strength;
 use crate::check::generics::Generics;
 use crate::check::index::{ContextId, FuncSource, StorageEntry, is_static};
 use crate::check::lookup::is_operator;
+use crate::check::{Checker, special};
 use crate::syntax::ast::{self, AccessorKind, DeclKind, FunctionKind, Modifiers, NominalKind};
-use crate::typed::{Header, Member, Storage};
+use crate::typed::{Header, Member};
 
 /// Where a member stands.
 #[derive(Clone, Copy)]
@@ -49,8 +50,13 @@ impl Checker<'_> {
             }
             (Member::Storage(id), _) => {
                 let entry = &self.index.storages[id];
-                let strength = || self.strength_fault(&self.resolved_storage(id)?.0, generics);
-                (accessor_fault(entry, home).or_else(|| variable_fault(entry, header, home)).or_else(strength), &[][..])
+                let misused_strength = || self.strength_fault(strength(decl.modifiers)?, header.result, generics);
+                (
+                    accessor_fault(entry, home)
+                        .or_else(|| variable_fault(entry, header, home))
+                        .or_else(misused_strength),
+                    &[][..],
+                )
             }
         };
         if let Some(fault) = modifier_fault(decl, home).or(fault) {
@@ -67,13 +73,14 @@ impl Checker<'_> {
         self.validate_type(generics, header.result, header.span);
     }
 
-    fn strength_fault(&self, storage: &Storage, generics: &Generics) -> Option<&'static str> {
-        let (strength, ty) = (storage.strength?, storage.header.result);
+    pub(super) fn strength_fault(&self, strength: Strength, ty: Type, generics: &Generics) -> Option<&'static str> {
         let is_reference = self.is_reference(generics, ty.wrapped().unwrap_or(ty)) || is_invalid(ty);
         first_broken(&[
             (!is_reference, "cannot be 'weak' or 'unowned': its type is not a class or a class-bound protocol"),
-            (strength == Strength::Weak && storage.is_let, "is 'weak', so it must be a 'var'"),
-            (strength == Strength::Weak && ty.wrapped().is_none() && !is_invalid(ty), "is 'weak', so its type must be optional"),
+            (
+                strength == Strength::Weak && ty.wrapped().is_none() && !is_invalid(ty),
+                "is 'weak', so its type must be optional",
+            ),
         ])
     }
 }
@@ -95,23 +102,33 @@ fn modifier_fault(decl: &ast::Decl<'_>, home: Home) -> Option<&'static str> {
             has(Modifiers::CONVENIENCE | Modifiers::REQUIRED) && !(is_initialiser && home.is_class()),
             "cannot be 'convenience' or 'required': it is not an initializer of a class",
         ),
-        (has(Modifiers::LAZY | Modifiers::WEAK | Modifiers::UNOWNED) && !matches!(decl.kind, DeclKind::Variable(_)), "has a modifier that only a variable can have"),
+        (
+            has(Modifiers::LAZY | Modifiers::WEAK | Modifiers::UNOWNED) && !matches!(decl.kind, DeclKind::Variable(_)),
+            "has a modifier that only a variable can have",
+        ),
         (has(Modifiers::INDIRECT), "cannot be 'indirect': it is not an enum or a case"),
         (has(access) && home.holds_requirements(), "is a requirement, so it cannot have an access level"),
         ((decl.modifiers & access).bits().count_ones() > 1, "has more than one access level"),
     ])
 }
 
-fn function_fault(decl: &ast::Decl<'_>, function: &ast::Function<'_>, header: &Header, home: Home) -> Option<&'static str> {
+fn function_fault(
+    decl: &ast::Decl<'_>,
+    function: &ast::Function<'_>,
+    header: &Header,
+    home: Home,
+) -> Option<&'static str> {
     let has = |modifiers| decl.modifiers.intersects(modifiers);
-    let is_external = decl.attributes.iter().any(|attribute| matches!(attribute.name.as_str(), "_extern" | "_silgen_name"));
+    let is_external =
+        decl.attributes.iter().any(|attribute| matches!(attribute.name.as_str(), "_extern" | "_silgen_name"));
     let is_operator = is_operator(function.name.name);
     let is_unary = has(Modifiers::PREFIX | Modifiers::POSTFIX);
     let takes_thrower = header.params.iter().any(|param| {
         special::any_part(param.ty, &mut |part| part.as_function().is_some_and(|function| function.error.is_some()))
             || is_invalid(param.ty)
     });
-    let is_designated = matches!(function.kind, FunctionKind::Init { .. }) && home.is_class() && !has(Modifiers::CONVENIENCE);
+    let is_designated =
+        matches!(function.kind, FunctionKind::Init { .. }) && home.is_class() && !has(Modifiers::CONVENIENCE);
     first_broken(&[
         (function.body.is_some() && home.holds_requirements(), "is a requirement, so it cannot have a body"),
         (function.body.is_none() && !home.holds_requirements() && !is_external, "needs a body"),
@@ -121,7 +138,10 @@ fn function_fault(decl: &ast::Decl<'_>, function: &ast::Function<'_>, header: &H
             is_operator && function.parameters.len() != if is_unary { 1 } else { 2 },
             "must take two parameters, or one if it is marked 'prefix' or 'postfix'",
         ),
-        (function.throws == ast::Throws::Rethrows && !takes_thrower, "is 'rethrows', so it must take a throwing function"),
+        (
+            function.throws == ast::Throws::Rethrows && !takes_thrower,
+            "is 'rethrows', so it must take a throwing function",
+        ),
         (is_designated && home.is_extension, "in an extension of a class must be 'convenience'"),
     ])
 }
@@ -130,7 +150,10 @@ fn parameter_fault(parameter: &ast::Parameter<'_>, is_function: bool, home: Home
     let is_inout = parameter.passing == ast::Passing::Inout;
     let has_default = parameter.default.is_some();
     first_broken(&[
-        ((parameter.escaping || parameter.autoclosure) && !is_function, "is '@escaping' or '@autoclosure', so it must be a function"),
+        (
+            (parameter.escaping || parameter.autoclosure) && !is_function,
+            "is '@escaping' or '@autoclosure', so it must be a function",
+        ),
         (is_inout && parameter.variadic, "cannot be both 'inout' and variadic"),
         (has_default && (is_inout || parameter.variadic), "cannot have a default: it is 'inout' or variadic"),
         (has_default && home.holds_requirements(), "cannot have a default in a requirement"),
@@ -171,9 +194,16 @@ fn variable_fault(entry: &StorageEntry<'_>, header: &Header, home: Home) -> Opti
         (is_field && home.is_extension, "cannot be a stored property in an extension"),
         (is_field && home.owner == Some(NominalKind::Enum), "cannot be a stored property in an enum"),
         (is_global && has(Modifiers::CLASS), "cannot be a stored 'class' property; write 'static'"),
-        (is_global && home.owner.is_some() && has_free_parameters(header), "cannot be a static stored property in a generic type or a protocol"),
+        (
+            is_global && home.owner.is_some() && has_free_parameters(header),
+            "cannot be a static stored property in a generic type or a protocol",
+        ),
         (is_global && !entry.has_initial(), "needs an initial value"),
-        (has(Modifiers::LAZY) && !(variable.mutable && variable.value.is_some()), "is 'lazy', so it must be a 'var' with an initial value"),
+        (
+            has(Modifiers::LAZY) && !(variable.mutable && variable.value.is_some()),
+            "is 'lazy', so it must be a 'var' with an initial value",
+        ),
+        (has(Modifiers::WEAK) && !variable.mutable, "is 'weak', so it must be a 'var'"),
         (has(Modifiers::LAZY) && is_static(entry.decl), "is static, so it is lazy already"),
         (
             has(Modifiers::OVERRIDE) && (variable.accessors.is_empty() || variable.value.is_some()),

@@ -1,5 +1,6 @@
 //! The rules for the user's declarations. Resolution is lazy, so this is also what finds faults in those never used.
 
+mod bodies;
 mod conformances;
 mod duplicates;
 mod members;
@@ -62,7 +63,7 @@ fn is_invalid(ty: Type) -> bool {
 }
 
 fn has_invalid_type(header: &Header) -> bool {
- header.params.iter().map(|param| param.ty).chain([header.result]).any(is_invalid)
+    header.params.iter().map(|param| param.ty).chain([header.result]).any(is_invalid)
 }
 
 /// The message of the first rule that is broken.

@@ -28,11 +28,16 @@ impl Checker<'_> {
             let has = |modifiers| entry.decl.modifiers.intersects(modifiers);
             let fault = first_broken(&[
                 (has(Modifiers::FINAL) && entry.kind() != NominalKind::Class, "cannot be 'final': it is not a class"),
-                (has(Modifiers::INDIRECT) && entry.kind() != NominalKind::Enum, "cannot be 'indirect': it is not an enum"),
+                (
+                    has(Modifiers::INDIRECT) && entry.kind() != NominalKind::Enum,
+                    "cannot be 'indirect': it is not an enum",
+                ),
                 (is_static(entry.decl), "is a type, so it cannot be 'static'"),
             ]);
             let fault = fault.or_else(|| match self.measure(self.self_type(name), name, 0, &mut bounded).err()? {
-                Unbounded::HoldsItself if entry.kind() == NominalKind::Enum => Some("holds itself, so it must be 'indirect'"),
+                Unbounded::HoldsItself if entry.kind() == NominalKind::Enum => {
+                    Some("holds itself, so it must be 'indirect'")
+                }
                 Unbounded::HoldsItself => Some("cannot have a stored property that holds it by value"),
                 Unbounded::TooDeep => Some("holds values that are nested past the limit of 1000 levels"),
             });
@@ -44,7 +49,9 @@ impl Checker<'_> {
                 NominalKind::Struct => {}
             }
         }
-        for alias in self.index.aliases.values().filter(|alias| !alias.is_local && self.index.is_user(alias.syntax.name.span)) {
+        for alias in
+            self.index.aliases.values().filter(|alias| !alias.is_local && self.index.is_user(alias.syntax.name.span))
+        {
             let generics = self.generics_of(alias.context);
             if let Err(fault) = self.resolver(alias.context, &generics, Mode::Inferring).lookup(alias.syntax.name) {
                 self.report(fault);
@@ -89,7 +96,8 @@ impl Checker<'_> {
         let cases = || entry.cases.iter().map(|&(_, case)| case);
         self.validate_distinct(cases().filter(|case| case.payload.is_empty()).map(|case| case.name));
         let generics = self.generics_of(Some(entry.context()));
-        let inherited = entry.syntax.inherited.iter().take(1).flat_map(|first| self.index.nominals_named(first, entry.parent));
+        let inherited =
+            entry.syntax.inherited.iter().take(1).flat_map(|first| self.index.nominals_named(first, entry.parent));
         let raw_type = inherited.into_iter().find(|raw| self.index.types[raw].kind() == NominalKind::Struct);
         let mut raw_values = FxHashSet::default();
         let mut next = 0_i128;
@@ -122,7 +130,9 @@ impl Checker<'_> {
                     "has the name of a static property",
                 ),
             ]);
-            fault.into_iter().for_each(|fault| self.refuse(case.name.span, format!("case '{}' {fault}", case.name.name)));
+            fault
+                .into_iter()
+                .for_each(|fault| self.refuse(case.name.span, format!("case '{}' {fault}", case.name.name)));
         }
     }
 }

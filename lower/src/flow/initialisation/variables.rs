@@ -4,7 +4,6 @@ use silo_ir::{Diagnostic, Span, Symbol, sym};
 
 use super::Walk;
 use super::state::{Assigned, Slot, State};
-use crate::flow::unconverted;
 use crate::typed::{
     Accessor, Block, Body, Expr, ExprKind, FuncKind, LocalId, Node, NominalKind, Pattern, PatternKind, Stmt, StmtKind,
     StorageId, StorageKind, Use,
@@ -155,7 +154,7 @@ impl Walk<'_> {
     }
 
     fn is_instance(&self, expr: &Expr) -> bool {
-        matches!((&unconverted(expr).kind, &self.instance), (ExprKind::Local(local), Some(instance)) if *local == instance.local)
+        matches!((&expr.unconverted().kind, &self.instance), (ExprKind::Local(local), Some(instance)) if *local == instance.local)
     }
 
     fn stored_slot(&self, access: &Use<StorageId>) -> Option<Slot> {
