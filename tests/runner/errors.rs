@@ -21,6 +21,9 @@ fn test(path: &Path) -> Outcome {
     if marks.is_empty() {
         return Err("no line is marked".into());
     }
+    if let Some(stray) = errors.iter().find(|error| marks.iter().all(|(line, _)| error["line"] != *line)) {
+        return Err(format!("an error is on a line that is not marked: {stray}").into());
+    }
     for (line, rest) in marks {
         let word = rest.split_whitespace().next().unwrap_or_default();
         let names_word = |message: &str| message.contains(word) && message.contains("not supported") == (word == "supported");

@@ -1,6 +1,6 @@
 //! The rules that a well-typed body can still break, because they depend on how things are declared.
 
-use silo_ir::{Contains, Span};
+use silo_ir::{Contains, Span, sym};
 
 use super::first_broken;
 use crate::check::Checker;
@@ -13,7 +13,9 @@ use crate::typed::{
 impl Checker<'_> {
     /// Reports each fault, for [`Self::take_reported`].
     pub fn validate_body(&self, body: &Body) {
-        body.locals.values().for_each(|local| self.validate_local(local));
+        let is_parameter = |local| body.code[Body::ROOT].params.iter().any(|&(param, _)| param == local);
+        let variables = body.locals.iter().filter(|(id, local)| !is_parameter(*id) && local.name != sym!("_"));
+        variables.for_each(|(_, local)| self.validate_local(local));
         for code in body.code.values() {
             Node::Block(&code.block).for_each(&mut |node| match node {
                 Node::Stmt(Stmt {
