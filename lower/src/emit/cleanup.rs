@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::emitter::Emitter;
 use super::flags::Part;
-use super::initialiser::Abandonment;
+use super::designated::Abandonment;
 use super::place::Place;
 use crate::typed;
 
@@ -46,7 +46,7 @@ pub(super) enum Cleanup<'a> {
     /// Frees the instance that a failed initialiser leaves.
     Unfinished {
         instance: Value,
-        is_complete: Value,
+        progress: Value,
     },
     Defer(&'a typed::Block),
 }
@@ -306,7 +306,7 @@ impl<'a> Emitter<'a> {
             }
             Cleanup::Partial(parts, boxed) => return self.destroy_partial(&parts, boxed),
             Cleanup::Abandon(abandonment) => return self.abandon(&abandonment),
-            Cleanup::Unfinished { instance, is_complete } => return self.free_unfinished(instance, is_complete),
+            Cleanup::Unfinished { instance, progress } => return self.free_unfinished(instance, progress),
             Cleanup::Defer(block) => {
                 let was_deferred = std::mem::replace(&mut self.variables.in_defer, true);
                 self.block(block);

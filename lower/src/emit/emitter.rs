@@ -3,7 +3,7 @@
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 use silo_ir::{
-    Attributes, Block, Builder, CaseTarget, Declarations, Diagnostic, Edge, Function, FunctionAttributes, Inst,
+    Attributes, Block, Builder, BuiltinOp, CaseTarget, Declarations, Diagnostic, Edge, Function, FunctionAttributes, Inst,
     Instruction, LoadQualifier, Location, OrderedSet, Ownership, Span, StoreQualifier, Symbol, Type, Value, sym,
 };
 
@@ -183,6 +183,12 @@ impl<'a> Emitter<'a> {
 
     pub fn integer(&mut self, ty: Type, value: i64) -> Value {
         self.add(Instruction::IntegerLiteral { ty, value })
+    }
+
+    /// Compares an integer with a literal.
+    pub fn compare(&mut self, op: BuiltinOp, value: Value, literal: i64) -> Value {
+        let args = [value, self.integer(self.type_of(value), literal)][..].into();
+        self.add(Instruction::Builtin { op, substitutions: Default::default(), args, ty: bit() })
     }
 
     pub fn metatype(&mut self, instance: Type) -> Managed {

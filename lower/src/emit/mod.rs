@@ -19,6 +19,7 @@ mod context;
 mod convert;
 mod declared;
 mod definition;
+mod designated;
 mod emitter;
 mod entity;
 mod expression;

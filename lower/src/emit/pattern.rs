@@ -9,7 +9,6 @@ use super::cleanup::{Exit, Managed};
 use super::emitter::Emitter;
 use super::flags::Late;
 use super::local::LateName;
-use super::signature::bit;
 use crate::typed::{Accessor, Node, Pattern, PatternKind};
 
 /// Visits a pattern and those within it.
@@ -26,7 +25,6 @@ impl<'a> Emitter<'a> {
     /// Goes on with the pattern's variables declared, or else leaves. Without an exit, it always matches.
     pub fn match_pattern(&mut self, pattern: &'a Pattern, value: Managed, otherwise: Option<Exit>) {
         let value = self.retype(value, pattern.ty);
-        let ty = self.type_of(value.value);
         match (&pattern.kind, otherwise) {
             (PatternKind::Local(local), _) => self.declare(*local, value),
             (PatternKind::Global(id), _) => {
@@ -57,10 +55,10 @@ impl<'a> Emitter<'a> {
                 self.match_pattern(inner, value, otherwise);
             }
             (PatternKind::Bool(expected), Some(otherwise)) => {
-                self.match_scalar(value.value, ty, (*expected).into(), otherwise)
+                self.match_scalar(value.value, (*expected).into(), otherwise)
             }
             (PatternKind::Integer(expected), Some(otherwise)) => {
-                self.match_scalar(value.value, ty, *expected, otherwise)
+                self.match_scalar(value.value, *expected, otherwise)
             }
             (PatternKind::Test { subject, test }, Some(otherwise)) => self.scoped(|emitter| {
                 emitter.declare(*subject, value.value.into());
@@ -77,10 +75,8 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    fn match_scalar(&mut self, value: Value, ty: Type, expected: i64, otherwise: Exit) {
-        let args = [value, self.integer(ty, expected)][..].into();
-        let is_equal =
-            self.add(Instruction::Builtin { op: BuiltinOp::Eq, substitutions: Default::default(), args, ty: bit() });
+    fn match_scalar(&mut self, value: Value, expected: i64, otherwise: Exit) {
+        let is_equal = self.compare(BuiltinOp::Eq, value, expected);
         self.continue_if(is_equal, otherwise);
     }
 

@@ -3,6 +3,7 @@
 use silo_ir::{BuiltinType, FunctionType, Generics, Parameter, ParameterConvention, Representation, Requirement, Type};
 
 use super::context::{Context, stored_type};
+use super::designated::progress_type;
 use super::entity::{Callable, Entity};
 use crate::typed::{
     Accessor, FuncId, FuncKind, GenericScope, Header, Implementation, Member, Param, Passing, StorageId, StorageKind,
@@ -157,12 +158,12 @@ impl Context<'_> {
         matches!(self.program.func(id).kind, FuncKind::Initialiser { is_failable: true, .. })
     }
 
-    /// It borrows the instance. If it can fail it also takes a flag, which it sets once every field of the instance
-    /// has a value, and if it is failable it returns whether it succeeded.
+    /// It borrows the instance. If it can fail it also takes the instance's progress, and if it is failable it returns
+    /// whether it succeeded.
     fn initialising_signature(&self, id: FuncId) -> FunctionType {
         let FunctionType { generics, mut params, error, .. } = self.func_signature(id);
         let instance = params.pop().and_then(|metatype| metatype.ty.instance());
-        params.extend(self.can_fail(id).then(|| Parameter::new(bit(), ParameterConvention::Inout)));
+        params.extend(self.can_fail(id).then(|| Parameter::new(progress_type(), ParameterConvention::Inout)));
         params.extend(instance.map(|instance| Parameter::new(instance, ParameterConvention::Guaranteed)));
         thin(generics, params, if self.is_failable(id) { bit() } else { Type::unit() }, error.is_some())
     }
