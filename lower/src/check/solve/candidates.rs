@@ -273,6 +273,8 @@ impl<'a> Solver<'a> {
                 result.as_function().filter(|_| site.args.is_none()).map_or(result, |function| function.result());
             owners
                 .extend(as_var(self.shallow(result)).map_or(vec![self.shallow(result)], |var| self.bounds(var).upper));
+            // `a..<b` is an operator of the range's bound.
+            owners.extend(owners.clone().into_iter().flat_map(special::children).map(|ty| self.shallow(ty)));
         }
         owners.extend(owners.clone().into_iter().map(|ty| self.unwrapped(ty)));
         for operand in operands {
