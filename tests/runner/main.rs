@@ -1,7 +1,10 @@
 //! Runs the files under `tests/` through the `silo` command. `tests/README.md` says how to write one.
 
+mod command;
 mod directives;
+mod errors;
 mod ir_files;
+mod programs;
 mod silo;
 
 use libtest_mimic::{Arguments, Failed};
@@ -9,6 +12,6 @@ use libtest_mimic::{Arguments, Failed};
 type Outcome<T = ()> = Result<T, Failed>;
 
 fn main() -> std::process::ExitCode {
-    let trials = [ir_files::trials()];
+    let trials = [ir_files::trials(), errors::trials(), command::trials(), programs::trials()];
     libtest_mimic::run(&Arguments::from_args(), trials.into_iter().flatten().collect()).exit_code()
 }
