@@ -235,6 +235,7 @@ extension BinaryInteger {
     }
 
     @_transparent var _successor: Self { Builtin.add(self, Builtin.truncOrBitCast(1)) }
+    @_transparent func _successor(exists: Bool) -> Self { Builtin.add(self, Builtin.truncOrBitCast(1)) }
 
     @inline(__always) static func _stride(from start: Self, after current: Self, steps: Int, by stride: Int) -> Self? {
         let next: Self = Builtin.truncOrBitCast(current._wide &+ stride)

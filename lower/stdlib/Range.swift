@@ -212,7 +212,8 @@ struct _ClosedRangeIterator<Element: Strideable>: IteratorProtocol {
     @inline(__always) mutating func next() -> Element? {
         if _isDone { return nil }
         let value: Element = _next
-        if value < _last { _next = value._successor } else { _isDone = true }
+        _isDone = !(value < _last)
+        _next = value._successor(exists: !_isDone)
         return value
     }
 }

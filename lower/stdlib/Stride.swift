@@ -6,6 +6,8 @@ protocol Strideable: Comparable {
     func advanced(by distance: Stride) -> Self
     /// The next value, which the caller knows to exist.
     var _successor: Self { get }
+    /// The next value if there is said to be one, and otherwise any.
+    func _successor(exists: Bool) -> Self
     /// The value `steps` strides from `start`, which follows `current`, unless the type cannot hold it.
     static func _stride(from start: Self, after current: Self, steps: Int, by stride: Stride) -> Self?
 }
@@ -14,6 +16,7 @@ extension Strideable {
     static func == (a: Self, b: Self) -> Bool { a.distance(to: b) == Stride.zero }
     static func < (a: Self, b: Self) -> Bool { a.distance(to: b) > Stride.zero }
     var _successor: Self { advanced(by: 1) }
+    func _successor(exists: Bool) -> Self { exists ? advanced(by: 1) : self }
 
     static func _stride(from start: Self, after current: Self, steps: Int, by stride: Stride) -> Self? {
         current.advanced(by: stride)

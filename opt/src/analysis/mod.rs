@@ -2,6 +2,7 @@
 
 mod call_graph;
 mod coldness;
+mod counter;
 mod memory;
 mod origins;
 mod place;
@@ -11,6 +12,7 @@ mod summaries;
 
 pub use call_graph::{CallGraph, direct_callee, referenced_functions};
 pub use coldness::Coldness;
+pub use counter::{Counter, comparison_on_entry};
 pub use memory::{Memory, is_payload_box};
 pub use origins::{DynamicType, cast_operand, dynamic_type, known_case, maker, underlying};
 pub use place::{Access, Base, Place, Region, Step, for_each_access, released_type};

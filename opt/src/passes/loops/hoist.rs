@@ -19,11 +19,10 @@ use silo_ir::{
     Block, BuiltinOp, BuiltinType, CaseTarget, Effects, Inst, Instruction, LoadQualifier, Position, Type, Value,
 };
 
-use super::counted::Counter;
 use super::invariance::{Change, Invariance};
 use super::slow_copy::SlowCopy;
 use super::{Nest, funnel};
-use crate::analysis::{Base, Place, Region, Step, mirrored, opposite};
+use crate::analysis::{Base, Counter, Place, Region, Step, mirrored, opposite};
 use crate::edit::{Aggregates, Arithmetic, Cloner, InstList, operation};
 use crate::passes::inline::cost;
 use crate::passes::simplify_cfg::drop_redundant_params;
@@ -84,8 +83,17 @@ impl<'a, 'f, 'c> Hoister<'a, 'f, 'c> {
             func.localise_addresses(blocks);
         }
         let entry = func.end_of(preheader);
-        let mut this =
-            Self { func, cx, nest, blocks: blocks.to_vec(), entry, first_entry: entry, may_copy, slow: None, extremes: Default::default() };
+        let mut this = Self {
+            func,
+            cx,
+            nest,
+            blocks: blocks.to_vec(),
+            entry,
+            first_entry: entry,
+            may_copy,
+            slow: None,
+            extremes: Default::default(),
+        };
         if may_copy && !cold.is_empty() {
             this.copy(&cold);
             this.blocks = hot;
@@ -351,11 +359,17 @@ impl<'a, 'f, 'c> Hoister<'a, 'f, 'c> {
     }
 
     /// The counter stays between its extremes if it steps towards its limit and no step overflows.
-    fn bound_counter(&mut self, Counter { variable, next, step, step_is_natural, limit, slack, is_monotonic }: Counter) {
-        let (_, index) = self.func.param_position(variable).expect("the counter is a parameter");
+    fn bound_counter(
+        &mut self,
+        Counter { variable, next, step, step_is_natural, limit, slack, is_monotonic, .. }: Counter,
+    ) {
+        let passed = |branch: Inst, param: Value| {
+            let (_, index) = self.func.param_position(param).expect("the counter is a parameter");
+            self.func[branch].instruction.operands()[index]
+        };
         // Where it first started is more often a constant than where it has got to after some slow turns.
-        let start = if is_monotonic { self.first_entry } else { self.entry };
-        let first = self.func[start].instruction.operands()[index];
+        let resumed = passed(self.entry, variable);
+        let first = if is_monotonic { passed(self.first_entry, resumed) } else { resumed };
         let ty = self.func[variable].ty;
         let slack = self.func.before(self.entry, |builder| builder.integer(ty, slack));
         let last = self.func.before(self.entry, |builder| builder.operate(BuiltinOp::Add, &[limit, slack], ty));

@@ -1,6 +1,5 @@
 //! Passes over loops, once ownership has been lowered.
 
-mod counted;
 pub mod hoist;
 mod invariance;
 pub mod rotate;

@@ -1,11 +1,11 @@
 //! Whether a loop's variable only ever moves one way.
 
 use silo_ir::analysis::Dominators;
-use silo_ir::{Block, BuiltinOp, Instruction, Value, ValueList};
+use silo_ir::{Block, BuiltinOp, Value, ValueList};
 
 use super::facts::{Facts, canonical};
 use crate::Editor;
-use crate::analysis::{mirrored, opposite};
+use crate::analysis::{comparison_on_entry, mirrored};
 
 /// How many values may lie between a variable and its next value.
 const SEARCH_LIMIT: usize = 24;
@@ -73,13 +73,4 @@ impl Induction<'_, '_> {
             })
         })
     }
-}
-
-/// The integer comparison that holds whenever a block is entered, by the branch that leads there.
-pub fn comparison_on_entry(func: &Editor<'_>, block: Block) -> Option<(BuiltinOp, Value, Value)> {
-    let &[branch] = func.incoming(block) else { return None };
-    let Instruction::CondBr { condition, ref on_true, .. } = func[branch].instruction else { return None };
-    let (op, &[left, right]) = func.builtin(condition)? else { return None };
-    let contrary = opposite(op)?;
-    Some((if on_true.block == block { op } else { contrary }, left, right))
 }

@@ -22,10 +22,8 @@ use rustc_hash::FxHashMap;
 use silo_ir::analysis::{Cfg, Dominators};
 use silo_ir::{Block, BuiltinOp, BuiltinShape, Inst, Instruction, Value, ValueList};
 
-pub use induction::comparison_on_entry;
-
 use super::simplify::take_arm;
-use crate::analysis::wrapping_form;
+use crate::analysis::{Counter, wrapping_form};
 use crate::edit::{Aggregates, Arithmetic, operation};
 use crate::{Context, Editor};
 use facts::Facts;
@@ -110,9 +108,16 @@ impl Walk<'_, '_, '_> {
         for (branch, input) in func.phi_inputs(param).into_iter().flatten() {
             if self.dominators.dominates(block, func.parent(branch)) { next.push(input) } else { first.push(input) }
         }
+        if first.len() != passed {
+            return;
+        }
+        let counted = if let [start] = first[..] { self.bound_counter(block, param, start) } else { None };
+        let func = &*self.func;
         let induction = Induction { func, dominators: self.dominators, facts: &self.facts, header: block };
-        let moves = |&direction: &Direction| first.len() == passed && induction.moves(param, &next, direction);
-        let Some(direction) = [Direction::Up, Direction::Down].into_iter().find(moves) else { return };
+        let moves = |&direction: &Direction| induction.moves(param, &next, direction);
+        let Some(direction) = counted.or_else(|| [Direction::Up, Direction::Down].into_iter().find(moves)) else {
+            return;
+        };
         let onward = match direction {
             Direction::Up => Interval { high: i64::MAX.into(), ..interval },
             Direction::Down => Interval { low: i64::MIN.into(), ..interval },
@@ -123,6 +128,26 @@ impl Walk<'_, '_, '_> {
             (&[start], Direction::Down) => self.facts.order(func, param, start, 0),
             _ => {}
         }
+    }
+
+    /// A counter that starts within the limit that is tested at the bottom of its loop stays within it. Gives the way
+    /// that it moves, if that is certain.
+    fn bound_counter(&mut self, header: Block, param: Value, start: Value) -> Option<Direction> {
+        let func = &*self.func;
+        let is_within = |block: Block| self.dominators.dominates(header, block);
+        let latch =
+            func.predecessors(header).find(|&block| is_within(block)).filter(|_| func.incoming(header).len() == 2)?;
+        let is_invariant = |value| func.integer(value).is_some() || !func.defining_block(value).is_some_and(is_within);
+        let counter = Counter::of(func, header, latch, is_invariant).filter(|counter| counter.variable == param)?;
+        let ordered = |value| match counter.rises {
+            true => (value, counter.limit, i128::from(counter.slack)),
+            false => (counter.limit, value, -i128::from(counter.slack)),
+        };
+        let (value, bound, slack) = ordered(start);
+        self.facts.is_at_most(func, value, bound, slack).then_some(())?;
+        let (value, bound, slack) = ordered(param);
+        self.facts.order(func, value, bound, slack);
+        counter.is_monotonic.then_some(if counter.rises { Direction::Up } else { Direction::Down })
     }
 
     fn visit(&mut self, inst: Inst) {

@@ -1,10 +1,9 @@
 //! Loops that count: a variable moves by a fixed step, until a test at the bottom finds it past a fixed limit.
 
-use silo_ir::{Block, BuiltinOp, Value};
+use silo_ir::{Block, BuiltinOp, Instruction, Value};
 
+use super::{mirrored, opposite};
 use crate::Editor;
-use crate::analysis::mirrored;
-use crate::passes::ranges::comparison_on_entry;
 
 #[derive(Clone, Copy)]
 pub struct Counter {
@@ -15,10 +14,11 @@ pub struct Counter {
     pub step: Value,
     /// Whether the step must be at least zero, and not at most, for the variable to move towards the limit.
     pub step_is_natural: bool,
+    pub rises: bool,
     pub limit: Value,
     /// Every turn after the first finds the variable at or before `limit + slack`.
     pub slack: i64,
-    /// Whether it moves only towards the limit in a slow turn too, whatever that turn changes.
+    /// Whether it never moves away from the limit, given that it starts at or before it.
     pub is_monotonic: bool,
 }
 
@@ -44,8 +44,18 @@ impl Counter {
             // The test comes before the step, which must take the variable no further than the limit itself.
             slack = creeps.then_some(0)?;
         }
-        let is_monotonic = creeps || fixed_step.is_some() && stepping != Add;
+        let is_towards_limit = fixed_step.is_some_and(|step| (step >= 0) == step_is_natural);
+        let is_monotonic = creeps || is_towards_limit && stepping != Add;
         let is_counter = operand == variable && is_invariant(step) && is_invariant(limit);
-        is_counter.then_some(Self { variable, next, step, step_is_natural, limit, slack, is_monotonic })
+        is_counter.then_some(Self { variable, next, step, step_is_natural, rises, limit, slack, is_monotonic })
     }
+}
+
+/// The integer comparison that holds whenever a block is entered, by the branch that leads there.
+pub fn comparison_on_entry(func: &Editor<'_>, block: Block) -> Option<(BuiltinOp, Value, Value)> {
+    let &[branch] = func.incoming(block) else { return None };
+    let Instruction::CondBr { condition, ref on_true, .. } = func[branch].instruction else { return None };
+    let (op, &[left, right]) = func.builtin(condition)? else { return None };
+    let contrary = opposite(op)?;
+    Some((if on_true.block == block { op } else { contrary }, left, right))
 }
