@@ -237,8 +237,25 @@ extension Array {
         })
     }
 
-    // The compiler calls these to pass an array as a pointer, and keeps the array alive through the call.
+    // To pass an array as a pointer, the compiler takes the address of one of these.
 
+    var _contents: Element {
+        get { self[0] }
+        @inline(__always) nonmutating _modify {
+            defer { Builtin.fixLifetime(self) }
+            yield &Builtin[pointee: _baseAddress()]
+        }
+    }
+
+    var _mutableContents: Element {
+        get { self[0] }
+        @inline(__always) _modify {
+            defer { Builtin.fixLifetime(_buffer) }
+            yield &Builtin[pointee: _mutableAddress()]
+        }
+    }
+
+    /// The caller keeps the array alive while it uses the address.
     @_transparent func _baseAddress() -> Builtin.RawPointer { _buffer._address(0) }
 
     @inline(__always) mutating func _mutableAddress() -> Builtin.RawPointer {

@@ -56,11 +56,6 @@ struct Unmanaged<Instance: AnyObject> {
         Unmanaged<Instance>(_address: pointer._value)
     }
 
-    @_disfavoredOverload @_transparent
-    static func fromOpaque(_ pointer: UnsafeMutableRawPointer) -> Unmanaged<Instance> {
-        Unmanaged<Instance>(_address: pointer._value)
-    }
-
     @_transparent func toOpaque() -> UnsafeMutableRawPointer { UnsafeMutableRawPointer(_value: _address) }
     @_transparent func takeUnretainedValue() -> Instance { Builtin.bridgeFromRawPointer(_address) }
     @_transparent func release() { Builtin.release(takeUnretainedValue()) }

@@ -143,12 +143,16 @@ impl Checker<'_> {
         decl.span.file == span.file && (!decl.modifiers.contains(private) || home.is_none_or(is_inside))
     }
 
-    /// The library's own members start with an underscore.
+    /// The library's own members start with an underscore, or else their first label does.
     pub(super) fn is_hidden(&self, value: ValueName, name: ast::Ident) -> bool {
         let ValueName::Member(member) = value else { return false };
-        name.name.as_str().starts_with('_')
-            && self.index.is_user(name.span)
+        let label = || match member {
+            Member::Func(id) => self.index.written(id)?.parameters.first()?.label,
+            Member::Storage(_) => None,
+        };
+        self.index.is_user(name.span)
             && self.index.is_library(self.index.declaration_of(member).0.span)
+            && std::iter::once(name.name).chain(label()).any(|name| name.as_str().starts_with('_'))
     }
 
     /// Whether the type of a variable or the result of a function is written `T!`.

@@ -98,3 +98,29 @@ pub fn integer_format(ty: Type) -> Option<(u32, bool)> {
     };
     Some((bits, !name.starts_with('U')))
 }
+
+/// One of the four unsafe pointer types that arguments convert to.
+#[derive(Clone, Copy)]
+pub struct Pointer {
+    pub is_mutable: bool,
+    /// A raw pointer has none.
+    pub pointee: Option<Type>,
+}
+
+impl Pointer {
+    pub fn of(ty: Type) -> Option<Self> {
+        let (name, args) = ty.as_nominal()?;
+        let is_mutable = match name.as_str() {
+            "UnsafePointer" | "UnsafeRawPointer" => false,
+            "UnsafeMutablePointer" | "UnsafeMutableRawPointer" => true,
+            _ => return None,
+        };
+        Some(Self { is_mutable, pointee: args.first().copied() })
+    }
+
+    /// Whether the other is this one less its mutability, its pointee or both.
+    pub fn converts_to(self, other: Self) -> bool {
+        let (own, others) = ([self.is_mutable, self.pointee.is_some()], [other.is_mutable, other.pointee.is_some()]);
+        own != others && own.into_iter().zip(others).all(|(has, needs)| has || !needs)
+    }
+}

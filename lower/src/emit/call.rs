@@ -14,6 +14,8 @@ enum Argument {
     Value(Managed),
     /// Its access begins after all arguments have been evaluated.
     Inout(Place),
+    /// The same, but its address is passed as a pointer of this type.
+    Pointer(Place, Type),
     /// Comes after those that are written.
     Default,
 }
@@ -91,6 +93,9 @@ impl<'a> Emitter<'a> {
             ExprKind::Default => Argument::Default,
             ExprKind::Open(existential) => self.argument(existential),
             ExprKind::Inout(place) => Argument::Inout(self.place(place, Intent::Change)),
+            ExprKind::Convert(place) if matches!(place.kind, ExprKind::Inout(_)) => {
+                Argument::Pointer(self.place(place, Intent::Change), argument.ty)
+            }
             _ => Argument::Value(self.operand(argument)),
         }
     }
@@ -151,6 +156,11 @@ impl<'a> Emitter<'a> {
         let begin = |argument| match argument {
             Argument::Value(value) => value,
             Argument::Inout(place) => self.modify(&place).into(),
+            Argument::Pointer(place, ty) => {
+                let (value, to) = (self.modify(&place), Type::builtin(silo_ir::BuiltinType::RawPointer));
+                let pointer = self.add_managed(Instruction::AddressToPointer { value, to });
+                self.convert(pointer, ty)
+            }
             Argument::Default => unreachable!("only a member has defaults, and they have been supplied"),
         };
         args.into_iter().map(begin).collect()

@@ -5,9 +5,9 @@ use std::rc::Rc;
 use silo_ir::{Attributes, Block, Instruction, LoadQualifier, Ownership, Type, Value, ValueList};
 use smallvec::SmallVec;
 
+use super::designated::Abandonment;
 use super::emitter::Emitter;
 use super::flags::Part;
-use super::designated::Abandonment;
 use super::place::Place;
 use crate::typed;
 

@@ -97,6 +97,10 @@ impl Emitter<'_> {
             (TypeKind::Nominal { name, args }, TypeKind::Nominal { name: other, args: targets }) if name == other => {
                 self.convert_collection(value, *name, args, targets, to)
             }
+            // Only pointers convert from one scalar to another.
+            _ if self.ask(|declarations| declarations.scalar(from).and(declarations.scalar(to)).is_some()) => {
+                self.add_managed(Instruction::UncheckedTrivialBitCast { value: value.value, to })
+            }
             _ => self.retype(value, to),
         }
     }

@@ -66,7 +66,8 @@ impl Emitter<'_> {
             self.set_progress(progress, depth);
             self.defer(Cleanup::Abandon(Abandonment { parts, progress, depth }.into()))
         });
-        let construction = Construction { id, whole, finished: self.exit(), metatype: None, sets_fields: true, progress };
+        let construction =
+            Construction { id, whole, finished: self.exit(), metatype: None, sets_fields: true, progress };
         self.construct(construction, |emitter| match (&func.implementation, func.header.overrides) {
             (Implementation::Written, _) => emitter.root_block(),
             (Implementation::Inherited, Some(member @ Member::Func(inherited))) => {

@@ -3,8 +3,8 @@
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 use silo_ir::{
-    Attributes, Block, Builder, BuiltinOp, CaseTarget, Declarations, Diagnostic, Edge, Function, FunctionAttributes, Inst,
-    Instruction, LoadQualifier, Location, OrderedSet, Ownership, Span, StoreQualifier, Symbol, Type, Value, sym,
+    Attributes, Block, Builder, BuiltinOp, CaseTarget, Declarations, Diagnostic, Edge, Function, FunctionAttributes,
+    Inst, Instruction, LoadQualifier, Location, OrderedSet, Ownership, Span, StoreQualifier, Symbol, Type, Value, sym,
 };
 
 use super::cleanup::{Cleanups, Exit, Managed};

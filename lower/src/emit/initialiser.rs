@@ -71,10 +71,7 @@ impl<'a> Emitter<'a> {
             self.assign_parts(&whole, &[], empty);
         }
         let finished = self.exit();
-        self.construct(
-            Construction { id, whole, finished, metatype, sets_fields, progress: None },
-            Self::root_block,
-        );
+        self.construct(Construction { id, whole, finished, metatype, sets_fields, progress: None }, Self::root_block);
         if source.usage.capture(receiver) == Capture::Box {
             self.error("escaping closure captures mutating 'self' parameter");
         }

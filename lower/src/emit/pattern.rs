@@ -57,9 +57,7 @@ impl<'a> Emitter<'a> {
             (PatternKind::Bool(expected), Some(otherwise)) => {
                 self.match_scalar(value.value, (*expected).into(), otherwise)
             }
-            (PatternKind::Integer(expected), Some(otherwise)) => {
-                self.match_scalar(value.value, *expected, otherwise)
-            }
+            (PatternKind::Integer(expected), Some(otherwise)) => self.match_scalar(value.value, *expected, otherwise),
             (PatternKind::Test { subject, test }, Some(otherwise)) => self.scoped(|emitter| {
                 emitter.declare(*subject, value.value.into());
                 emitter.whole_test(test, otherwise);

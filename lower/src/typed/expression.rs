@@ -89,6 +89,7 @@ pub enum ExprKind {
     /// A conversion that cannot fail, from the operand's type to `ty`. It nests structurally: wrapping in an
     /// optional or an existential, optional to optional, upcasts of instances and metatypes, existential to
     /// existential or to its superclass, tuples (also to other labels), functions, arrays, and `Never` to anything.
+    /// As an argument, also a pointer or an `Inout` to a pointer.
     Convert(Box<Expr>),
     /// `as?`, so `ty` is an optional of the target. `is` tests its result.
     TryCast(Box<Expr>),

@@ -139,9 +139,14 @@ impl<'a> Inference<'a> {
                 let elements = elements.collect::<Checked<_>>()?;
                 self.array_of(elements, param.ty, span)
             } else if let Some(operand) = given.next() {
-                match self.generic_function(choice, &operand) {
-                    Some(id) => Expr { kind: ExprKind::GenericFunction(id), ty: param.ty, span },
-                    None => self.argument(param, span, |this| this.build(operand.draft, solution))?,
+                let pointer = special::Pointer::of(param.ty.wrapped().unwrap_or(param.ty));
+                match (self.generic_function(choice, &operand), pointer) {
+                    (Some(id), _) => Expr { kind: ExprKind::GenericFunction(id), ty: param.ty, span },
+                    (_, Some(pointer)) if param.passing != Passing::Inout => {
+                        let value = self.build(operand.draft, solution)?;
+                        self.pointer_argument(value, operand.argument.is_inout, pointer, param.ty)?
+                    }
+                    _ => self.argument(param, span, |this| this.build(operand.draft, solution))?,
                 }
             } else {
                 self.omitted(&choice.target, position, param, span)?

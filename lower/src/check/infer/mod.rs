@@ -12,6 +12,7 @@ mod literal;
 mod name;
 mod pattern;
 mod place;
+mod pointer;
 mod results;
 mod scope;
 mod statement;

@@ -145,6 +145,9 @@ impl Solver<'_> {
             (true, false) if !is_operand => {
                 return Err(self.refuse("an inout argument needs '&' before it".into(), arg.span));
             }
+            (false, is_inout) if !is_operand && self.pointer_parameter(param.ty).is_some() => {
+                Constraint::Point { from: arg.ty, to: param.ty, is_inout }
+            }
             (false, true) => {
                 return Err(self.refuse("'&' is only for the argument of an inout parameter".into(), arg.span));
             }

@@ -11,6 +11,7 @@ mod candidates;
 mod commit;
 mod failure;
 mod literal;
+mod pointer;
 mod rank;
 mod relate;
 mod search;
@@ -79,6 +80,12 @@ pub enum Conversion {
 pub enum Constraint {
     Equal(Type, Type),
     Convert(Type, Type, Conversion),
+    /// An argument for a parameter that is a pointer.
+    Point {
+        from: Type,
+        to: Type,
+        is_inout: bool,
+    },
     Conforms(Type, Symbol),
     Inherits(Type, Type),
     Associated {
@@ -295,6 +302,7 @@ impl<'a> Solver<'a> {
                     _ => failure,
                 })
             }
+            Constraint::Point { from, to, is_inout } => self.point(from, to, is_inout, span),
             Constraint::Conforms(ty, protocol) => self.conform(ty, protocol, span),
             Constraint::Inherits(ty, class) => self.inherit(ty, class, span),
             Constraint::Associated { base, name, result } => self.associate(base, name, result, span),
