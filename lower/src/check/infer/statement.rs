@@ -19,27 +19,28 @@ impl<'a> Inference<'a> {
     }
 
     pub(super) fn block_with_tail(&mut self, syntax: ast::Block<'a>, tail: Tail) -> Block {
-        let mut functions = self.declare_functions(syntax).into_iter();
+        let functions = self.declare_functions(syntax);
         let mut statements = Vec::with_capacity(syntax.statements.len());
+        let mut passed = Vec::new();
         for (position, statement) in syntax.statements.iter().enumerate() {
+            let tail = if position + 1 == syntax.statements.len() { tail } else { Tail::Dropped };
             let outcome = match statement.kind {
                 ast::StmtKind::Decl(decl) => match decl.kind {
-                    DeclKind::Variable(variable) => self.declare_variable(decl, variable, syntax.span),
+                    DeclKind::Variable(variable) => self.declare_variable(decl, variable, syntax.span, &passed),
                     DeclKind::Function(function) if !self.is_global_function(decl, function) => {
-                        functions.next().map(|(code, nested)| self.nested_function(code, &nested)).transpose()
+                        passed.push(statement.span);
+                        Ok(vec![StmtKind::Function(functions[passed.len() - 1].0)])
                     }
-                    _ => Ok(None),
+                    _ => Ok(Vec::new()),
                 },
-                _ => self
-                    .statement(
-                        statement,
-                        None,
-                        syntax.span,
-                        if position + 1 == syntax.statements.len() { tail } else { Tail::Dropped },
-                    )
-                    .map(Some),
+                _ => self.statement(statement, None, syntax.span, tail).map(|kind| vec![kind]),
             };
-            statements.extend(self.recover(outcome).flatten().map(|kind| Stmt { kind, span: statement.span }));
+            statements.extend(self.recover(outcome).into_iter().flatten().map(|kind| Stmt { kind, span: statement.span }));
+        }
+        // A nested function may use the variables that its block declares after it.
+        for (code, nested) in functions {
+            let outcome = self.nested_function(code, &nested);
+            self.recover(outcome);
         }
         Block { statements, span: syntax.span }
     }

@@ -5,10 +5,10 @@ use std::rc::Rc;
 use cranelift_entity::EntityRef;
 use silo_ir::{Span, Type};
 
-use super::build::nil;
+use super::build::{define, evaluate, nil, nil_pattern, statement, wrap};
 use super::pattern::Binder;
 use super::scope::{Binding, after};
-use super::{Inference, error, unsupported};
+use super::{Inference, error};
 use crate::check::declare::{Mode, accessor_of, strength};
 use crate::check::index::ValueName;
 use crate::check::solve::NestedFunction;
@@ -65,15 +65,16 @@ impl<'a> Inference<'a> {
         decl: &'a ast::Decl<'a>,
         variable: &'a ast::Variable<'a>,
         scope: Span,
-    ) -> Checked<Option<StmtKind>> {
+        earlier_functions: &[Span],
+    ) -> Checked<Vec<StmtKind>> {
         let is_global = self.globals_of(decl, variable.pattern).is_some();
         if is_global && is_computed(variable) {
-            return Ok(None);
+            return Ok(Vec::new());
         }
-        let outcome = match decl.modifiers.contains(Modifiers::LAZY) && !is_global {
-            true => unsupported(decl.span, "a 'lazy' local variable"),
-            false => self.variable_value(decl, variable),
-        };
+        if let (ast::PatternKind::Binding { name, .. }, true) = (variable.pattern.kind, decl.modifiers.contains(Modifiers::LAZY) && !is_global) {
+            return self.lazy_local(ast::Ident { name, span: variable.pattern.span }, decl, variable, scope);
+        }
+        let outcome = self.variable_value(decl, variable);
         let declared = || {
             variable
                 .ty
@@ -84,7 +85,7 @@ impl<'a> Inference<'a> {
         if is_global {
             self.offer_type(decl, variable.pattern, ty);
         }
-        let visible = [after(variable.value.map_or(variable.pattern.span, |value| value.span), scope)];
+        let visible = [&[after(variable.value.map_or(variable.pattern.span, |value| value.span), scope)], earlier_functions].concat();
         let mut binder = Binder { decl: Some(decl), ..Binder::new(&visible) };
         let pattern = self.pattern(variable.pattern, ty, &mut binder);
         for local in binder.locals {
@@ -94,7 +95,37 @@ impl<'a> Inference<'a> {
             self.names.assigned_later.extend((value.is_none() && !is_computed(variable)).then_some(local));
             self.local_accessors(local, variable);
         }
-        Ok(Some(StmtKind::Let { pattern, value }))
+        Ok(vec![StmtKind::Let { pattern, value }])
+    }
+
+    /// A computed variable over a hidden optional, which its getter fills.
+    fn lazy_local(&mut self, name: ast::Ident, decl: &ast::Decl, variable: &'a ast::Variable<'a>, scope: Span) -> Checked<Vec<StmtKind>> {
+        let span = decl.span;
+        let getter = self.new_code(Type::unit(), false, span);
+        let (ty, Some(value)) = self.within(getter, |this| this.variable_value(decl, variable))? else {
+            return error(span, "a 'lazy' variable needs a value");
+        };
+        let memory = self.temporary(Type::optional(ty), true, span);
+        let store = |this: &Self, value| {
+            let (target, value) = (Box::new(this.read(memory, span)), Box::new(wrap(ExprKind::Convert, value, Type::optional(ty))));
+            evaluate(Expr { kind: ExprKind::Assign { target, value }, ty: Type::unit(), span })
+        };
+        let is_empty = Condition::Match(nil_pattern(Type::optional(ty), span), self.read(memory, span));
+        let then = Block { statements: vec![store(self, value)], span };
+        let fill = StmtKind::If { label: self.new_label(), conditions: vec![is_empty], then, otherwise: None };
+        let content = statement(StmtKind::Return, wrap(ExprKind::Force, self.read(memory, span), ty));
+        self.code[getter.index()].result = ty;
+        self.code[getter.index()].block.statements = vec![Stmt { kind: fill, span }, content];
+        let setter = self.new_code(Type::unit(), false, span);
+        self.within(setter, |this| {
+            let new_value = this.temporary(ty, false, span);
+            this.current_code().params.push((new_value, Passing::Default));
+            this.current_code().block.statements = vec![store(this, this.read(new_value, span))];
+        });
+        let local = self.declare_local(name, ty, true, after(span, scope));
+        self.local_mut(local).accessors = vec![(Accessor::Get, getter), (Accessor::Set, setter)];
+        let pattern = Pattern { kind: PatternKind::Local(local), ty, span };
+        Ok(vec![define(memory, nil(Type::optional(ty), span)).kind, StmtKind::Let { pattern, value: None }])
     }
 
     fn refuse_redeclaration(&mut self, local: LocalId, scope: Span) -> Checked<()> {
@@ -156,7 +187,7 @@ impl<'a> Inference<'a> {
         self.id == BodyId::Main && self.global_named(function.name.name, decl).is_some()
     }
 
-    pub(super) fn nested_function(&mut self, code: CodeId, nested: &NestedFunction) -> Checked<StmtKind> {
+    pub(super) fn nested_function(&mut self, code: CodeId, nested: &NestedFunction) -> Checked<()> {
         let syntax = self.nested_syntax[&code];
         let Some(body) = syntax.body else {
             return error(syntax.name.span, format!("'{}' needs a body", syntax.name.name));
@@ -167,7 +198,7 @@ impl<'a> Inference<'a> {
             this.current_code().block = this.function_block(body);
         });
         self.generics = outer;
-        Ok(StmtKind::Function(code))
+        Ok(())
     }
 }
 

@@ -18,6 +18,7 @@ pub(super) struct Score {
     pub collections: u32,
     pub optionals: u32,
     pub erasures: u32,
+    /// `nil`s that are optionals, where an operator could take them as they are.
     pub nils: u32,
 }
 
@@ -97,6 +98,9 @@ impl Solver<'_> {
         if matches!(self.sites[id.0].name.name.as_str(), "==" | "!=" | "<" | "<=" | ">" | ">=") {
             score.literals = 0;
         }
+        if !self.sites[id.0].is_operator() {
+ score.nils = 0;
+}
         outcome.map(|()| score)
     }
 
