@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::{BuiltinType, Existential, FunctionType, ParameterConvention, Strength, Type, TypeKind};
+use super::{BuiltinType, Existential, FunctionType, ParameterConvention, Representation, Strength, Type, TypeKind};
 use crate::Symbol;
 
 struct Spelling<'a> {
@@ -23,7 +23,7 @@ impl Spelling<'_> {
     }
 
     fn function(&self, function: &FunctionType, f: &mut Formatter<'_>) -> fmt::Result {
-        f.write_str("(")?;
+        f.write_str(if function.representation == Representation::C { "@convention(c) (" } else { "(" })?;
         separated(f, ", ", &function.params, |f, param| {
             let inout = if param.convention == ParameterConvention::Inout { "inout " } else { "" };
             write!(f, "{inout}{}", self.of(param.ty))

@@ -1,6 +1,6 @@
 //! Conversions and casts.
 
-use silo_ir::{Instruction, Type, TypeKind, sym};
+use silo_ir::{Instruction, Representation, Type, TypeKind, sym};
 
 use super::call::is_never;
 use super::cleanup::Managed;
@@ -87,6 +87,9 @@ impl Emitter<'_> {
                 let elements = self.destructure(value).into_iter().zip(targets);
                 let elements: Vec<_> = elements.map(|(element, target)| self.convert(element, target.ty)).collect();
                 self.aggregate(to, &elements)
+            }
+            (_, TypeKind::Function(function)) if function.representation == Representation::C => {
+                self.unsupported("a C function pointer to a function of another type", to)
             }
             (TypeKind::Function(_), TypeKind::Function(_)) => {
                 let (generics, substitutions) = self.generics_for([&from, &to]);

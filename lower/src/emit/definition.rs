@@ -21,7 +21,7 @@ pub(super) fn define(context: &Context<'_>, name: Symbol, entity: &Entity) -> Ou
     };
     let mut func = Function::new(name, context.type_of(entity), attributes(entity, header, body.is_some()));
     func.param_names = header.map(|header| header.generics.names.clone()).unwrap_or_default();
-    if func.signature().representation == silo_ir::Representation::C && body.is_none() {
+    if matches!(entity, Entity::Callable(_)) && func.signature().representation == silo_ir::Representation::C {
         func.attributes = FunctionAttributes::empty();
         return Output { types: vec![func.ty], functions: vec![func], ..output };
     }
@@ -95,6 +95,7 @@ fn attributes(entity: &Entity, header: Option<&Header>, is_written: bool) -> Fun
     let declared = header.map_or(FunctionAttributes::empty(), |header| header.attributes);
     match entity {
         Entity::Main | Entity::Adapter { .. } | Entity::Converter { .. } => FunctionAttributes::empty(),
+        Entity::Export(..) => FunctionAttributes::EXPORTED,
         Entity::Once(_) => FunctionAttributes::ALWAYS_INLINE,
         Entity::Initialise(_) => {
             FunctionAttributes::LAZY_INITIALISER | FunctionAttributes::NO_INLINE | FunctionAttributes::COLD
@@ -208,7 +209,8 @@ impl Emitter<'_> {
             Entity::Once(id) => self.once(id),
             Entity::Initialise(id) => self.initialise_global(id),
             Entity::Witness(nominal, requirement) => self.witness_thunk(nominal, requirement),
-            Entity::Override { implementation, .. } => self.override_thunk(implementation),
+            Entity::Override { implementation, .. } => self.forwarder(implementation),
+            Entity::Export(id, _) => self.forwarder(Callable::Func(id)),
             Entity::Opener { ref callee, .. } => self.opener(callee),
             Entity::Converter { .. } => self.converter(),
             Entity::Adapter { .. } => self.adapter(),

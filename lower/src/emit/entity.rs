@@ -42,6 +42,8 @@ pub(super) enum Entity {
     Callable(Callable),
     /// The part of a designated initialiser that sets up an instance which is already allocated.
     Initialising(FuncId),
+    /// Calls a function that is marked `@_cdecl`, under this name in C.
+    Export(FuncId, Symbol),
     Initial(StorageId),
     Default(Member, u32),
     /// Initialises a static or global variable, unless that has been done.
@@ -170,6 +172,7 @@ impl Context<'_> {
         Symbol::from(match entity {
             Entity::Main => return silo_ir::Module::entry_name(),
             Entity::Callable(callable) => return self.selector(*callable),
+            Entity::Export(_, name) => return *name,
             Entity::Initialising(id) => format!("{}.initialising", symbol(Member::Func(*id))),
             Entity::Initial(id) => format!("{}.initial", symbol(Member::Storage(*id))),
             Entity::Default(member, index) => format!("{}.default{index}", symbol(*member)),

@@ -53,6 +53,11 @@ pub fn emit(program: &dyn Program, checked: FxHashMap<BodyId, Body>) -> Result<M
     let mut reach = Reach::new(&context);
     for body in program.user_bodies() {
         reach.request(context.entity_of(body));
+        if let BodyId::Func(id) = body
+            && let Some(name) = program.func(id).exported
+        {
+            reach.request(Entity::Export(id, name));
+        }
     }
     loop {
         let wave = reach.next_wave();

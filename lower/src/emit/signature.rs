@@ -65,6 +65,7 @@ impl Context<'_> {
             Entity::Main => thin(Generics::default(), Vec::new(), Type::unit(), false),
             Entity::Callable(callable) => self.signature(callable),
             Entity::Initialising(id) => self.initialising_signature(id),
+            Entity::Export(id, _) => FunctionType { representation: Representation::C, ..self.func_signature(id) },
             Entity::Initial(id) => self.initial_signature(id),
             Entity::Default(member, index) => self.default_signature(member, index),
             Entity::Once(id) | Entity::Initialise(id) => {

@@ -110,7 +110,8 @@ impl Emitter<'_> {
         self.tail_call(&callee, &args);
     }
 
-    pub fn override_thunk(&mut self, implementation: Callable) {
+    /// Calls a function that has the same generic parameters.
+    pub fn forwarder(&mut self, implementation: Callable) {
         let args = self.parameters();
         let callee = Callee::direct(implementation, identity(self.func.signature().generics.count as usize));
         self.tail_call(&callee, &args);

@@ -130,6 +130,8 @@ pub struct Func {
     pub throws: bool,
     /// It throws only what a function that it is given throws.
     pub rethrows: bool,
+    /// Its name in C, if it is marked `@_cdecl`.
+    pub exported: Option<Symbol>,
     pub implementation: Implementation,
 }
 

@@ -132,7 +132,13 @@ impl<'a> Checker<'a> {
         };
         let throws = syntax.is_some_and(|function| function.throws != ast::Throws::No);
         let rethrows = syntax.is_some_and(|function| function.throws == ast::Throws::Rethrows);
-        (Func { header, kind, self_passing, throws, rethrows, implementation }, generics)
+        let cdecl = entry.decl.attributes.iter().find(|attribute| attribute.name == sym!("_cdecl"));
+        let exported = cdecl.and_then(|attribute| attribute.arguments.first().copied());
+        if exported.is_some() && (owner.is_some() || throws || !header.generics.names.is_empty()) {
+            let message = "'@_cdecl' is only for a global function that is not generic and does not throw";
+            self.report_invalid(Diagnostic::error(span, message));
+        }
+        (Func { header, kind, self_passing, throws, rethrows, exported, implementation }, generics)
     }
 
     fn memberwise_signature(&self, owner: Symbol, generics: Arc<Generics>) -> (Signature, Implementation) {

@@ -1,8 +1,8 @@
 //! From the syntax of a type to the type.
 
 use silo_ir::{
-    BuiltinType, Diagnostic, Existential, FunctionType, Parameter, ParameterConvention, Requirement, Symbol,
-    TupleElement, Type, TypeKind, TypeList, sym,
+    BuiltinType, Diagnostic, Existential, FunctionType, Parameter, ParameterConvention, Representation, Requirement,
+    Symbol, TupleElement, Type, TypeKind, TypeList, sym,
 };
 
 use crate::check::generics::{Generics, is_abstract};
@@ -85,12 +85,13 @@ impl TypeResolver<'_, '_> {
                     |each: &ast::TupleTypeElement| Ok(TupleElement { label: each.label, ty: self.resolve(each.ty)? });
                 Type::new(TypeKind::Tuple(elements.iter().map(element).collect::<Checked<_>>()?))
             }
-            ast::TypeKind::Function(function) if function.convention != ast::Convention::Swift => {
-                return Err(Diagnostic::unsupported(syntax.span, "C function pointers and blocks").into());
-            }
             ast::TypeKind::Function(function) => {
                 let params = function.parameters.iter().map(|param| self.parameter(param)).collect::<Checked<_>>()?;
-                Type::function(FunctionType::closure(params, self.resolve(function.result)?, function.throws))
+                let closure = FunctionType::closure(params, self.resolve(function.result)?, function.throws);
+                // A block is a closure until it crosses into C.
+                let is_pointer = function.convention == ast::Convention::C;
+                let representation = if is_pointer { Representation::C } else { closure.representation };
+                Type::function(FunctionType { representation, ..closure })
             }
             ast::TypeKind::Composition(parts) => self.composition(parts)?,
             ast::TypeKind::Opaque(constraint) => self.opaque(syntax, constraint)?,

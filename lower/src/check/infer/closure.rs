@@ -176,7 +176,10 @@ impl<'a> Inference<'a> {
             this.closure_throws.insert(code, this.frame.may_throw);
             Ok(params)
         })?;
-        let own = Type::function(FunctionType::closure(params, result, throws));
+        let own = Type::function(FunctionType {
+            representation: function.representation,
+            ..FunctionType::closure(params, result, throws)
+        });
         self.coerce(Expr { kind: ExprKind::Closure { code, is_escaping: true }, ty: own, span }, ty)
     }
 }

@@ -161,7 +161,10 @@ impl Solver<'_> {
     }
 
     fn convert_function(&mut self, source: &FunctionType, target: &FunctionType, span: Span) -> Solved {
-        if source.params.len() != target.params.len() || source.error.is_some() && target.error.is_none() {
+        if source.params.len() != target.params.len()
+            || source.error.is_some() && target.error.is_none()
+            || source.is_thick() && !target.is_thick()
+        {
             return Err(self.mismatch(Type::function(source.clone()), Type::function(target.clone()), span));
         }
         for (own, given) in source.params.iter().zip(&target.params) {
@@ -306,7 +309,8 @@ fn same_form(left: Type, right: Type) -> bool {
         }
         (TypeKind::Function(left), TypeKind::Function(right)) => {
             let conventions = |function: &'static FunctionType| function.params.iter().map(|param| param.convention);
-            left.error == right.error && conventions(left).eq(conventions(right))
+            (left.error, left.representation) == (right.error, right.representation)
+                && conventions(left).eq(conventions(right))
         }
         (TypeKind::Existential(left), TypeKind::Existential(right)) => {
             left.protocols == right.protocols
