@@ -34,8 +34,11 @@ impl Checker<'_> {
             let generics = &self.generics_of(context);
             let inference =
                 Inference { checker: self, nominal, own: self.self_type(nominal), name, protocols, generics };
-            (inference.declared(context))
+            // A generic parameter of the same name is the witness only if no member says otherwise.
+            let is_settled = !entry.names.types_named(name).is_empty() || self.index.is_library(entry.decl.span);
+            (is_settled.then(|| inference.declared(context)).flatten())
                 .or_else(|| inference.by_members(&[nominal]))
+                .or_else(|| inference.declared(context))
                 .or_else(|| inference.by_same_type_rules())
                 .or_else(|| inference.by_default())
                 .or_else(|| inference.by_members(&inference.protocols))
@@ -71,8 +74,9 @@ impl Inference<'_, '_> {
     /// Reads the type off a member of one of `owners` that meets a requirement which mentions it.
     fn by_members(&self, owners: &[Symbol]) -> Option<Type> {
         let index = &self.checker.index;
-        // Until the associated type is known, its name means the global type, if there is one.
-        let is_global = !index.user.types_named(self.name).is_empty();
+        // Until the associated type is known, its name means the global type or the generic parameter, if there is one.
+        let is_global = [&index.user, &index.library].iter().any(|names| !names.types_named(self.name).is_empty())
+            || index.types[&self.nominal].param_names.contains(&self.name);
         let requirements = self.protocols.iter().rev().flat_map(|protocol| &index.types[protocol].members);
         requirements.filter(|&&requirement| self.names_it(requirement)).find_map(|&requirement| {
             let (wanted, _) = self.checker.header(requirement)?;

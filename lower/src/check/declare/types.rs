@@ -222,10 +222,10 @@ impl TypeResolver<'_, '_> {
         if arguments.is_empty() && found.own_count > 0 {
             let is_this_type =
                 |context| Some(index.contexts[context].nominal) == found.ty.as_nominal().map(|(name, _)| name);
-            if self.mode == Mode::Inferring {
-                arguments.resize(found.own_count, special::hole());
-            } else if index.enclosing(self.context).any(is_this_type) {
+            if index.enclosing(self.context).any(is_this_type) {
                 return Ok(self.normalise(found.ty));
+            } else if self.mode == Mode::Inferring {
+                arguments.resize(found.own_count, special::hole());
             }
         }
         if arguments.len() != found.own_count {
@@ -246,6 +246,16 @@ impl TypeResolver<'_, '_> {
             return Ok(Some(Unapplied::complete(Type::param(position as u32))));
         }
         for context in index.enclosing(self.context) {
+            // A witness that names a global type must not wait for the associated type that it gives that name to.
+            let is_inferred = |owner: Symbol| index.types[&owner].names.types_named(name.name).is_empty();
+            let entry = index.entry_of(context);
+            if entry.kind() != NominalKind::Protocol
+                && entry.witnesses.contains_key(&name.name)
+                && index.lineage(index.contexts[context].nominal).all(is_inferred)
+                && index.global_type(name).is_some()
+            {
+                continue;
+            }
             let own = self.checker.self_type(index.contexts[context].nominal);
             let found =
                 if name.name == sym!("Self") { Some(Unapplied::complete(own)) } else { self.member(own, name)? };

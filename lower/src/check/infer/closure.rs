@@ -31,16 +31,15 @@ impl<'a> Inference<'a> {
         root: Option<&ast::Type>,
         span: Span,
     ) -> Checked<Draft<'a>> {
+        let list_end = syntax.captures.last().map_or(0, |last| last.value.span.end);
+        let visible = Span { start: syntax.body.span.start.max(list_end), ..syntax.body.span };
         let outer_locals = self.system.open_locals.len();
-        let captures = syntax
-            .captures
-            .iter()
-            .map(|capture| self.capture(capture, syntax.body.span))
-            .collect::<Checked<Vec<_>>>()?;
+        let captures =
+            syntax.captures.iter().map(|capture| self.capture(capture, visible)).collect::<Checked<Vec<_>>>()?;
         let (locals, params): (Vec<_>, Vec<_>) = self.closure_params(syntax, root, span)?.into_iter().unzip();
         let result = match syntax.result {
             Some(written) => self.written_type(written)?,
-            None => self.fresh(Origin::Plain, span),
+            None => self.fresh(Origin::Output, span),
         };
         let only = only_expression(syntax.body).map(|only| {
             let draft = self.expression(only)?;
@@ -108,7 +107,6 @@ impl<'a> Inference<'a> {
         if capture.modifiers.contains(ast::Modifiers::WEAK) {
             value = self.flattened(value)?;
         }
-        let visible = Span { start: visible.start.max(capture.value.span.end), ..visible };
         let local = self.open_local(capture.name, value.ty, visible);
         self.local_mut(local).strength = strength(capture.modifiers);
         Ok((local, value))

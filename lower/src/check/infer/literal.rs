@@ -254,7 +254,7 @@ impl<'a> Inference<'a> {
         if let [Draft { names_type: Some(element), .. }] = drafts[..] {
             return Ok(self.type_draft(special::array(element), span));
         }
-        let element = self.fresh(Origin::Element, span);
+        let element = self.fresh(Origin::Output, span);
         self.collection(Literal::Array, element, drafts, span)
     }
 
@@ -275,7 +275,7 @@ impl<'a> Inference<'a> {
                 Ok(Expr { kind: ExprKind::Tuple(pair), ty: solution.ty(ty), span })
             }));
         }
-        let pair = Type::tuple([self.fresh(Origin::Element, span), self.fresh(Origin::Element, span)]);
+        let pair = Type::tuple([self.fresh(Origin::Output, span), self.fresh(Origin::Output, span)]);
         self.collection(Literal::Dictionary, pair, drafts, span)
     }
 

@@ -4,7 +4,7 @@ use silo_ir::{Span, Type};
 
 use super::build::{evaluate, statement, wrap};
 use super::{Draft, Inference, error};
-use crate::check::solve::{Constraint, Conversion, Origin, Probe};
+use crate::check::solve::{Constraint, Conversion, Origin};
 use crate::check::{Checked, special};
 use crate::syntax::ast;
 use crate::typed::*;
@@ -92,7 +92,7 @@ impl<'a> Inference<'a> {
     pub(super) fn add_probe(&mut self, statements: Statements<'a>, result: Type, span: Span) {
         let (locals, needs) = self.system.open_locals.iter().copied().unzip();
         self.system.probes.push(PendingProbe { statements, locals, span });
-        self.system.solver.add_probe(Probe { needs, result, span });
+        self.system.solver.add_probe(needs, result, span);
     }
 
     /// Checks statements only to learn the types of their results, and forgets them again.
@@ -116,7 +116,9 @@ impl<'a> Inference<'a> {
         self.forget_since(checkpoint);
         let faults = std::mem::replace(&mut self.faults, outer_faults);
         let Exit::Probing { mut found, mut of_literals, has_nil, .. } = exit else { return Ok(Vec::new()) };
-        if found.is_empty() {
+        if !known.contains(silo_ir::Contains::VARIABLE) && !faults.is_empty() {
+            found.clear();
+        } else if found.is_empty() {
             of_literals.sort_by_key(|&ty| ty != special::double());
             found.extend(of_literals.first());
         }

@@ -35,7 +35,8 @@ impl<'a> Inference<'a> {
                 },
                 _ => self.statement(statement, None, syntax.span, tail).map(|kind| vec![kind]),
             };
-            statements.extend(self.recover(outcome).into_iter().flatten().map(|kind| Stmt { kind, span: statement.span }));
+            statements
+                .extend(self.recover(outcome).into_iter().flatten().map(|kind| Stmt { kind, span: statement.span }));
         }
         // A nested function may use the variables that its block declares after it.
         for (code, nested) in functions {

@@ -71,7 +71,9 @@ impl<'a> Inference<'a> {
         if is_global && is_computed(variable) {
             return Ok(Vec::new());
         }
-        if let (ast::PatternKind::Binding { name, .. }, true) = (variable.pattern.kind, decl.modifiers.contains(Modifiers::LAZY) && !is_global) {
+        if let (ast::PatternKind::Binding { name, .. }, true) =
+            (variable.pattern.kind, decl.modifiers.contains(Modifiers::LAZY) && !is_global)
+        {
             return self.lazy_local(ast::Ident { name, span: variable.pattern.span }, decl, variable, scope);
         }
         let outcome = self.variable_value(decl, variable);
@@ -85,7 +87,9 @@ impl<'a> Inference<'a> {
         if is_global {
             self.offer_type(decl, variable.pattern, ty);
         }
-        let visible = [&[after(variable.value.map_or(variable.pattern.span, |value| value.span), scope)], earlier_functions].concat();
+        let visible =
+            [&[after(variable.value.map_or(variable.pattern.span, |value| value.span), scope)], earlier_functions]
+                .concat();
         let mut binder = Binder { decl: Some(decl), ..Binder::new(&visible) };
         let pattern = self.pattern(variable.pattern, ty, &mut binder);
         for local in binder.locals {
@@ -99,7 +103,13 @@ impl<'a> Inference<'a> {
     }
 
     /// A computed variable over a hidden optional, which its getter fills.
-    fn lazy_local(&mut self, name: ast::Ident, decl: &ast::Decl, variable: &'a ast::Variable<'a>, scope: Span) -> Checked<Vec<StmtKind>> {
+    fn lazy_local(
+        &mut self,
+        name: ast::Ident,
+        decl: &ast::Decl,
+        variable: &'a ast::Variable<'a>,
+        scope: Span,
+    ) -> Checked<Vec<StmtKind>> {
         let span = decl.span;
         let getter = self.new_code(Type::unit(), false, span);
         let (ty, Some(value)) = self.within(getter, |this| this.variable_value(decl, variable))? else {
@@ -107,7 +117,8 @@ impl<'a> Inference<'a> {
         };
         let memory = self.temporary(Type::optional(ty), true, span);
         let store = |this: &Self, value| {
-            let (target, value) = (Box::new(this.read(memory, span)), Box::new(wrap(ExprKind::Convert, value, Type::optional(ty))));
+            let (target, value) =
+                (Box::new(this.read(memory, span)), Box::new(wrap(ExprKind::Convert, value, Type::optional(ty))));
             evaluate(Expr { kind: ExprKind::Assign { target, value }, ty: Type::unit(), span })
         };
         let is_empty = Condition::Match(nil_pattern(Type::optional(ty), span), self.read(memory, span));

@@ -267,7 +267,7 @@ impl<'a> Solver<'a> {
         let operands = self.operands(site).unwrap_or_default();
         let mut owners: Vec<_> = operands.iter().copied().filter(|&ty| self.origin(ty).is_none()).collect();
         owners.extend(site.requirement.map(|(_, conformer)| conformer));
-        if owners.is_empty() {
+        if owners.is_empty() || operands.iter().any(|&ty| self.origin(ty) == Some(Origin::Implicit)) {
             let result = self.shallow(site.result);
             let result =
                 result.as_function().filter(|_| site.args.is_none()).map_or(result, |function| function.result());
@@ -285,6 +285,10 @@ impl<'a> Solver<'a> {
                     site.args.iter().flatten().any(|arg| self.can_express(self.unwrapped(arg.ty), literal));
                 owners.extend(literal.usual_types().into_iter().filter(|_| !is_anchored));
             }
+        }
+        // With nothing to go by, as in `.low ... .high`, only a range can be meant.
+        if owners.is_empty() {
+            owners.push(Type::existential([sym!("Comparable")]));
         }
         let mut found: Vec<ValueName> = Vec::new();
         for (position, &owner) in owners.iter().enumerate() {

@@ -184,7 +184,7 @@ impl Solver<'_> {
         let params =
             choice.params.iter().map(|param| (Parameter::new(taken(param), convention(param)), true)).collect();
         let throws = throws && !choice.params.iter().any(|param| param.is_autoclosure);
-        self.become_closure(site.result);
+        self.release(site.result, Origin::Closure);
         let shape = ClosureShape { params, result: choice.result, throws, declares_result: true };
         self.shape_closure(site.result, Arc::new(shape), site.name.span)
     }

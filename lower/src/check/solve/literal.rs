@@ -102,6 +102,9 @@ impl Solver<'_> {
             }
             _ => return Ok(()),
         };
+        let parts =
+            if literal == Literal::Array { [element].into_iter().collect() } else { special::children(element) };
+        parts.into_iter().for_each(|part| self.release(part, Origin::Element));
         self.require(Constraint::Equal(element, own), span)
     }
 

@@ -28,7 +28,7 @@ use self::failure::Reason;
 pub use self::literal::Literal;
 pub use self::rank::Comparison;
 use self::rank::Score;
-pub use self::search::Probe;
+use self::search::Probe;
 pub use self::site::{Candidate, Choice, Form, Lookup, NestedFunction, Site, SiteId, Target};
 use super::generics::Generics;
 use super::index::ContextId;
@@ -149,8 +149,7 @@ pub struct Solver<'a> {
     vars: Vec<Var>,
     goals: Vec<Goal>,
     sites: Vec<Site>,
-    /// Each with whether it has been answered.
-    probes: Vec<(Probe, bool)>,
+    probes: Vec<Probe>,
     woken: Vec<GoalId>,
     /// No site before this one is in [`site::State::Woken`].
     first_woken: usize,
@@ -260,6 +259,13 @@ impl<'a> Solver<'a> {
         self.wake(var);
     }
 
+    /// Lets the search give a type to a variable that was waiting for its context.
+    fn release(&mut self, ty: Type, origin: Origin) {
+        if let (Some(var), Some(Origin::Output)) = (as_var(self.shallow(ty)), self.origin(ty)) {
+            self.set_origin(var, origin);
+        }
+    }
+
     /// Keeps a constraint until a variable in one of `types` is bound.
     fn sleep(&mut self, constraint: Constraint, span: Span, types: impl IntoIterator<Item = Type>) -> Solved {
         let goal = GoalId(self.goals.len() as u32);
@@ -357,7 +363,7 @@ impl<'a> Solver<'a> {
                 Undo::Origin(var, origin) => self.vars[var.0 as usize].origin = origin,
                 Undo::Close(goal) => self.goals[goal.0 as usize].is_open = true,
                 Undo::Site(site, state) => self.sites[site.0].state = state,
-                Undo::Probe(probe) => self.probes[probe].1 = false,
+                Undo::Probe(probe) => self.probes[probe].is_answered = false,
             }
         }
         self.vars.truncate(mark.vars);

@@ -4,7 +4,7 @@
 use smallvec::SmallVec;
 
 use super::arguments::argument_type;
-use super::{Candidate, Constraint, Conversion, Site, SiteId, Solved, Solver, Target, VarId};
+use super::{Candidate, Constraint, Conversion, Literal, Origin, Site, SiteId, Solved, Solver, Target, VarId, as_var};
 use crate::check::index::{ValueName, has_attribute};
 use crate::typed::Member;
 
@@ -92,6 +92,9 @@ impl Solver<'_> {
         let mark = self.mark();
         let outcome =
             self.commit(id, candidate).and_then(|()| self.propagate()).and_then(|()| self.settle_from(mark.vars));
+        if outcome.is_ok() {
+            self.try_default_literals(id, mark.vars);
+        }
         let mut score = self.score;
         self.roll_back(mark);
         // A comparison with a literal is between two values of one type, even if one with `Int` would do.
@@ -99,9 +102,26 @@ impl Solver<'_> {
             score.literals = 0;
         }
         if !self.sites[id.0].is_operator() {
- score.nils = 0;
-}
+            score.nils = 0;
+        }
         outcome.map(|()| score)
+    }
+
+    /// A generic parameter takes a literal as it is, so whether its default type would do has yet to be seen.
+    fn try_default_literals(&mut self, id: SiteId, first_var: usize) {
+        for operand in self.operands(&self.sites[id.0]).unwrap_or_default() {
+            let (Some(var), Some(Origin::Literal(literal))) = (as_var(self.shallow(operand)), self.origin(operand))
+            else {
+                continue;
+            };
+            let mark = self.mark();
+            if literal != Literal::Nil
+                && self.assume(var, literal.usual_types()[0]).and_then(|()| self.settle_from(first_var)).is_err()
+            {
+                self.roll_back(mark);
+                self.score.literals += 1;
+            }
+        }
     }
 
     /// Binds the variables from `first` on that the arguments give a type to.

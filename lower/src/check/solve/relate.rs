@@ -267,7 +267,10 @@ impl Solver<'_> {
         }
         match shape.declares_result {
             true => self.require(Constraint::Convert(shape.result, function.result(), Conversion::Plain), span),
-            false => self.require(Constraint::Equal(shape.result, function.result()), span),
+            false => {
+                self.release(shape.result, Origin::Plain);
+                self.require(Constraint::Equal(shape.result, function.result()), span)
+            }
         }
     }
 }

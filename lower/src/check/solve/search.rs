@@ -11,11 +11,14 @@ use crate::check::{Checked, special};
 
 /// Statements within an expression: a long closure, an `if` or a `switch`. They are checked apart from it, and only
 /// looked into early if nothing else gives their result a type.
-pub struct Probe {
+pub(super) struct Probe {
     /// The types of the locals that the statements can see.
-    pub needs: Vec<Type>,
-    pub result: Type,
-    pub span: Span,
+    needs: Vec<Type>,
+    result: Type,
+    span: Span,
+    pub is_answered: bool,
+    /// Only a literal's default gave the result a type, which the statements may refute.
+    is_doubtful: bool,
 }
 
 /// Given a probe's position, its needs and its result with holes for what is unknown, finds the types of its results.
@@ -33,8 +36,8 @@ enum Move {
 const PATIENCE: usize = 2000;
 
 impl Solver<'_> {
-    pub fn add_probe(&mut self, probe: Probe) {
-        self.probes.push((probe, false));
+    pub fn add_probe(&mut self, needs: Vec<Type>, result: Type, span: Span) {
+        self.probes.push(Probe { needs, result, span, is_answered: false, is_doubtful: false });
     }
 
     pub fn solve_plain(&mut self) -> Solved {
@@ -73,15 +76,19 @@ impl Solver<'_> {
         match step {
             Move::Choose(site, candidate) => self.commit(site, &candidate)?,
             Move::Postpone(site) => self.set_state(site, State::Postponed),
-            Move::Bind(var, ty) => self.assume(var, ty)?,
+            Move::Bind(var, ty) => {
+                self.doubt_probes_fed_by(var);
+                self.assume(var, ty)?;
+            }
             Move::Equate(left, right, span) => self.require(Constraint::Equal(left, right), span)?,
             Move::Probe(position) => {
-                self.probes[position].1 = true;
+                self.probes[position].is_answered = true;
                 self.trail.push(Undo::Probe(position));
-                let Probe { ref needs, result, span } = self.probes[position].0;
+                let Probe { ref needs, result, span, .. } = self.probes[position];
                 let needs: Vec<_> = needs.iter().map(|&ty| self.ty(ty)).collect();
-                let known =
-                    special::replace_parts(self.resolve(result), &mut |part| as_var(part).map(|_| special::hole()));
+                let known = special::replace_parts(self.resolve(self.expected(result)), &mut |part| {
+                    as_var(part).map(|_| special::hole())
+                });
                 for found in prober(position, &needs, known).map_err(|fault| self.fail(Reason::Other(fault), span))? {
                     self.require(Constraint::Convert(found, result, Conversion::Plain), span)?;
                 }
@@ -92,11 +99,12 @@ impl Solver<'_> {
 
     /// The alternatives of the next choice, or none if all is decided.
     fn next_moves(&mut self) -> Solved<Vec<Move>> {
-        let steps: [fn(&mut Self) -> Solved<Vec<Move>>; 14] = [
+        let steps: [fn(&mut Self) -> Solved<Vec<Move>>; 15] = [
             Self::woken_site,
+            |solver| solver.default_literal(|solver, var, _| solver.is_a_base(var)),
             |solver| Ok(solver.bound_from_below(|origin, bounds| origin != Origin::Output && !bounds.is_waiting)),
             |solver| Ok(solver.ready_probe()),
-            |solver| solver.default_literal(|solver, var, _| solver.is_a_base(var)),
+            Self::literal_range,
             Self::anchored_operator,
             |solver| Ok(solver.bound_from_below(|origin, _| origin != Origin::Output)),
             |solver| {
@@ -149,6 +157,26 @@ impl Solver<'_> {
         Ok(Vec::new())
     }
 
+    /// A range of literals has the same operator whatever they are, so the site that takes it can say what they are.
+    fn literal_range(&mut self) -> Solved<Vec<Move>> {
+        let is_argument = |ty: Type| {
+            let takes_it = |id: &SiteId| self.sites[id.0].args.iter().flatten().any(|arg| self.shallow(arg.ty) == ty);
+            as_var(ty).is_some_and(|var| {
+                self.constraints_on(var).any(|each| matches!(each, Constraint::Site(id) if takes_it(id)))
+            })
+        };
+        let is_bare = |ty: Type| matches!(self.origin(ty), Some(Origin::Literal(_) | Origin::Implicit));
+        let found = self.waiting_sites().find_map(|id| {
+            let site = &self.sites[id.0];
+            let is_range = matches!(site.name.name.as_str(), "..." | "..<") && matches!(site.state, State::Tried);
+            let is_open = is_range
+                && site.args.as_ref()?.iter().all(|arg| is_bare(arg.ty))
+                && is_argument(self.shallow(site.result));
+            Some((id, is_open.then(|| self.candidates(id).ok())?.filter(|all| all.len() == 1)?))
+        });
+        Ok(found.map_or_else(Vec::new, |(id, only)| choose(id, only).into_iter().chain([Move::Postpone(id)]).collect()))
+    }
+
     /// An operator with one operand of known type most likely has another of that type.
     fn anchored_operator(&mut self) -> Solved<Vec<Move>> {
         let is_anchored = |id: &SiteId| {
@@ -179,9 +207,35 @@ impl Solver<'_> {
         options.unwrap_or_default()
     }
 
+    /// The type that the context has for a result, if that is no more than the result must convert to.
+    fn expected(&self, result: Type) -> Type {
+        let is_free =
+            |&var: &VarId| self.constraints_on(var).all(|constraint| matches!(constraint, Constraint::Convert(..)));
+        let upper = as_var(self.shallow(result)).filter(is_free).map(|var| self.bounds(var).upper).unwrap_or_default();
+        upper.into_iter().find(|&ty| ty != special::any()).unwrap_or(result)
+    }
+
+    fn doubt_probes_fed_by(&mut self, var: VarId) {
+        if self.var(var).origin != Origin::Literal(Literal::Integer) {
+            return;
+        }
+        for position in 0..self.probes.len() {
+            let result = self.shallow(self.probes[position].result);
+            let mut is_fed = false;
+            self.free_vars(result, &mut |part| {
+                is_fed |= self.constraints_on(var).any(
+                    |each| matches!(*each, Constraint::Convert(_, to, _) if as_var(self.shallow(to)) == Some(part)),
+                );
+            });
+            self.probes[position].is_doubtful |= is_fed;
+        }
+    }
+
     fn ready_probe(&self) -> Vec<Move> {
-        let is_ready = |(probe, is_done): &(Probe, bool)| {
-            !is_done && !self.is_resolved(probe.result) && probe.needs.iter().all(|&ty| self.is_resolved(ty))
+        let is_ready = |probe: &Probe| {
+            !probe.is_answered
+                && (probe.is_doubtful || !self.is_resolved(probe.result))
+                && probe.needs.iter().all(|&ty| self.is_resolved(ty))
         };
         self.probes.iter().position(is_ready).map(Move::Probe).into_iter().collect()
     }
@@ -245,7 +299,14 @@ impl Solver<'_> {
                 Constraint::Associated { result, .. } | Constraint::Flatten { result, .. } => consider(result),
                 Constraint::Site(id) => {
                     let site = &self.sites[id.0];
-                    site.args.iter().flatten().map(|arg| arg.ty).chain([site.result]).for_each(&mut consider);
+                    let base = if let super::Lookup::Member(base) = site.lookup { Some(base) } else { None };
+                    site.args
+                        .iter()
+                        .flatten()
+                        .map(|arg| arg.ty)
+                        .chain([site.result])
+                        .chain(base)
+                        .for_each(&mut consider);
                     for candidate in self
                         .unknown_base(site)
                         .is_none()

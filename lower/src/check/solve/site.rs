@@ -5,7 +5,7 @@ use std::rc::Rc;
 use silo_ir::{Symbol, Type, TypeList};
 
 use super::arguments::Slots;
-use super::{Argument, Constraint, Origin, Solved, Solver, Undo, as_var};
+use super::{Argument, Constraint, Origin, Solved, Solver, Undo};
 use crate::check::declare::Signature;
 use crate::check::index::ValueName;
 use crate::check::lookup::Fixity;
@@ -190,7 +190,8 @@ impl Solver<'_> {
             is_reference &= site.is_operator();
         }
         if is_reference {
-            self.become_closure(result);
+            // A function that is used as a value takes its type from the context, as a closure does.
+            self.release(result, Origin::Closure);
         }
         let site = &self.sites[id.0];
         let watched: TypeList = site.args.iter().flatten().map(|arg| arg.ty).chain(base).chain([result]).collect();
@@ -217,13 +218,6 @@ impl Solver<'_> {
     pub(super) fn unwrapped(&self, ty: Type) -> Type {
         let ty = self.shallow(ty);
         ty.wrapped().map_or(ty, |inner| self.unwrapped(inner))
-    }
-
-    /// Lets a function that is used as a value take its type from the context, as a closure does.
-    pub(super) fn become_closure(&mut self, ty: Type) {
-        if let (Some(var), Some(Origin::Output)) = (as_var(self.shallow(ty)), self.origin(ty)) {
-            self.set_origin(var, Origin::Closure);
-        }
     }
 
     /// The types of the arguments, or of those that a function value will be given.
