@@ -18,7 +18,7 @@ use silo_ir::{FunctionAttributes, Location, Module, OrderedMap, OrderedSet, Stag
 use crate::emit::{Emitted, Emitter};
 use crate::item::{Contents, Data, Item, Message, Name, Reference, Routine, Site};
 use crate::types::Types;
-use crate::{Error, Listing, Options, Program, Result, data, routines, x86};
+use crate::{Error, Listing, Options, Program, Result, data, polish, routines, x86};
 
 /// What every item is made from.
 pub struct Unit<'a> {
@@ -27,6 +27,8 @@ pub struct Unit<'a> {
     pub types: Types,
     pub options: Options,
     pub isa: &'a dyn TargetIsa,
+    /// The same machine, with Cranelift's optimiser on. It runs on its own, so that `polish` can follow it.
+    optimiser: Option<OwnedTargetIsa>,
     listing: Option<Listing>,
 }
 
@@ -40,10 +42,11 @@ pub fn build(module: &Module, options: Options, listing: Option<Listing>) -> Res
     if module.stage != Stage::Lowered {
         return Err(Error::Unsupported("generating code for a module that is not lowered".into()));
     }
-    let isa = host_isa(options)?;
+    let isa = host_isa("none", options)?;
+    let optimiser = options.optimise.then(|| host_isa("speed", options)).transpose()?;
     let layouts = Layouts::new(&module.declarations);
     let types = Types::new(module, &layouts)?;
-    let unit = Unit { module, layouts, types, options, isa: &*isa, listing };
+    let unit = Unit { module, layouts, types, options, isa: &*isa, optimiser, listing };
 
     let bodies = module.functions.values().filter(|func| func.has_body()).map(|func| Routine::Function(func.name));
     let mut names: OrderedSet<_> = bodies.chain(module.is_closed().then_some(Routine::Start)).map(Name::Code).collect();
@@ -65,10 +68,10 @@ pub fn build(module: &Module, options: Options, listing: Option<Listing>) -> Res
     Ok(Program { isa, items })
 }
 
-fn host_isa(options: Options) -> Result<OwnedTargetIsa> {
+fn host_isa(level: &str, options: Options) -> Result<OwnedTargetIsa> {
     let mut flags = settings::builder();
     let choices = [
-        ("opt_level", if options.optimise { "speed" } else { "none" }),
+        ("opt_level", level),
         ("enable_verifier", if options.verify { "true" } else { "false" }),
         // Every reference is then relative to the instruction, which suits an executable and the JIT alike.
         ("is_pic", "false"),
@@ -90,7 +93,7 @@ impl Unit<'_> {
     fn make(&self, name: Name, scratch: &mut Scratch) -> Result<Item> {
         match name {
             Name::Data(data) => data::make(self, data),
-            Name::Preserving { routine, floats } => Ok(x86::preserving(routine, floats)),
+            Name::Preserving(call) => Ok(x86::preserving(call)),
             Name::Code(Routine::Import(_)) => Ok(Item::default()),
             Name::Code(Routine::Variadic(function)) => Ok(x86::variadic(function)),
             Name::Code(routine) => self.compile(routine, scratch),
@@ -105,14 +108,18 @@ impl Unit<'_> {
             return Err(error);
         }
         let emitted = emitter.finish();
+        let failed = |detail| Error::Internal(format!("in `{routine}`: {detail}"));
+        if let Some(isa) = &self.optimiser {
+            context.optimize(&**isa, &mut ControlPlane::default()).map_err(|error| failed(format!("{error:?}")))?;
+            polish::run(context);
+        }
         let clif = (self.listing == Some(Listing::Clif)).then(|| context.func.display().to_string());
         context.set_disasm(self.listing == Some(Listing::Asm));
-        let failed = |detail| Error::Internal(format!("in `{routine}`: {detail}"));
         let compiled = context.compile(self.isa, &mut ControlPlane::default());
         let code = compiled.map_err(|error| failed(format!("{:?}", error.inner)))?;
         let references = code.buffer.relocs().iter().map(|reloc| reference(reloc, routine, &emitted.names));
         Ok(Item {
-            contents: Contents::Code(code.code_buffer().to_vec()),
+            contents: Contents::Code(polish::overflow::patched(code).ok_or_else(|| failed("a lost check".into()))?),
             references: references.collect::<Option<_>>().ok_or_else(|| failed("an unknown relocation".into()))?,
             is_exported: self.is_exported(routine),
             sites: sites(code, &emitted),

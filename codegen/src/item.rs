@@ -9,12 +9,18 @@ use silo_ir::{Location, Symbol, Type};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Name {
     Code(Routine),
-    /// Calls a routine and keeps every register. The vector registers are left out for a caller that uses none.
-    Preserving {
-        routine: Routine,
-        floats: bool,
-    },
+    Preserving(Preserving),
     Data(Data),
+}
+
+/// Calls a routine and keeps every register.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Preserving {
+    pub routine: Routine,
+    /// The vector registers are left out for a caller that uses none.
+    pub floats: bool,
+    /// Which integer argument, after the routine's own, says where to store its result.
+    pub result_at: Option<u8>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -168,8 +174,7 @@ impl Display for Name {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self {
             Self::Code(routine) => routine.fmt(f),
-            Self::Preserving { routine, floats: false } => write!(f, "preserving {routine}"),
-            Self::Preserving { routine, floats: true } => write!(f, "preserving all {routine}"),
+            Self::Preserving(call) => write!(f, "Preserving({})", call.routine),
             Self::Data(Data::Global(name)) => name.fmt(f),
             Self::Data(Data::Text(_)) => f.write_str("Text"),
             Self::Data(data) => write!(f, "{data:?}"),

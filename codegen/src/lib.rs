@@ -9,6 +9,7 @@
 //! | `routines`, `data` | make the other items: destructors, closure entries, tables |
 //! | `emit` | what those are written with: values in registers, counts, allocation, calls |
 //! | `abi` | where arguments and results go, for Silo and for C |
+//! | `polish` | improves what Cranelift's optimiser leaves |
 //! | `x86` | the few stubs that Cranelift cannot express |
 //! | `output` | objects, linking and the JIT |
 //!
@@ -20,6 +21,7 @@ mod data;
 mod emit;
 mod item;
 mod output;
+mod polish;
 mod routines;
 mod translate;
 mod types;

@@ -3,7 +3,7 @@
 use cranelift_codegen::binemit::Reloc;
 use silo_ir::Symbol;
 
-use crate::item::{Contents, Item, Reference, Routine};
+use crate::item::{Contents, Item, Preserving, Reference, Routine};
 
 const CALL: u8 = 0xE8;
 const JUMP: u8 = 0xE9;
@@ -12,6 +12,8 @@ const POP: u8 = 0x58;
 /// `rax`, `rcx`, `rdx`, `rsi`, `rdi` and `r8` to `r11`: what a callee may change. The stack stays aligned because one
 /// is listed twice.
 const SCRATCH_REGISTERS: [u8; 10] = [0, 0, 1, 2, 6, 7, 8, 9, 10, 11];
+/// `rdi`, `rsi`, `rdx`, `rcx`, `r8` and `r9`, in each convention that Silo uses.
+const ARGUMENT_REGISTERS: [u8; 6] = [7, 6, 2, 1, 8, 9];
 const VECTOR_REGISTERS: u8 = 16;
 
 #[derive(Default)]
@@ -47,9 +49,9 @@ impl Assembler {
     }
 }
 
-/// Cranelift's `PreserveAll` convention, around a routine that takes its arguments in registers and returns nothing.
-/// Cranelift's own would always save the vector registers, and whole.
-pub fn preserving(routine: Routine, floats: bool) -> Item {
+/// Cranelift's `PreserveAll` convention, around a routine that takes its arguments in registers. Cranelift's own
+/// would always save the vector registers, and whole.
+pub fn preserving(Preserving { routine, floats, result_at }: Preserving) -> Item {
     let mut code = Assembler::default();
     code.bytes.extend([0x55, 0x48, 0x89, 0xE5]); // push rbp; mov rbp, rsp
     if floats {
@@ -58,6 +60,12 @@ pub fn preserving(routine: Routine, floats: bool) -> Item {
     }
     SCRATCH_REGISTERS.iter().for_each(|&register| code.push_or_pop(PUSH, register));
     code.branch(CALL, routine);
+    if let Some(position) = result_at {
+        let register = ARGUMENT_REGISTERS[usize::from(position)];
+        let depth = SCRATCH_REGISTERS.iter().rev().take_while(|&&saved| saved != register).count();
+        code.bytes.extend([0x48, 0x8B, 0x4C, 0x24, 8 * depth as u8]); // mov rcx, [rsp + 8 * depth]
+        code.bytes.extend([0x48, 0x89, 0x01]); // mov [rcx], rax
+    }
     SCRATCH_REGISTERS.iter().rev().for_each(|&register| code.push_or_pop(POP, register));
     if floats {
         code.move_floats(0x10);
@@ -77,4 +85,18 @@ pub fn variadic(function: Symbol) -> Item {
 /// A jump that reaches any address.
 pub fn far_jump(address: *const u8) -> Vec<u8> {
     [&[0xFF, 0x25, 0, 0, 0, 0][..], &(address as u64).to_le_bytes()].concat() // jmp [rip]
+}
+
+/// Turns the one `jb` to each of these rising offsets into a `jo`. Fails unless there is exactly one for each.
+pub fn test_overflow_for_carry(code: &mut [u8], targets: &[u32]) -> bool {
+    let mut jumps = vec![0; targets.len()];
+    for start in 0..targets.last().map_or(0, |&last| last as usize) {
+        if let Some(&[0x0F, 0x82, a, b, c, d]) = code.get(start..start + 6)
+            && let Ok(index) = targets.binary_search(&(start as u32 + 6).wrapping_add(u32::from_le_bytes([a, b, c, d])))
+        {
+            code[start + 1] = 0x80;
+            jumps[index] += 1;
+        }
+    }
+    jumps.iter().all(|&count| count == 1)
 }

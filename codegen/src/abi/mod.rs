@@ -64,10 +64,10 @@ impl Convention {
         signature.params.extend(has_context.then_some(AbiParam::new(types::I64)));
         Self { signature, params, result: Passed { layout: result, mode } }
     }
+}
 
-    pub fn integer_arguments(&self) -> usize {
-        self.signature.params.iter().filter(|param| param.value_type.is_int()).count()
-    }
+pub fn integers(list: &[AbiParam]) -> usize {
+    list.iter().filter(|param| param.value_type.is_int()).count()
 }
 
 /// The signature of a routine that takes and gives only words.

@@ -5,7 +5,7 @@
 use std::mem::offset_of;
 
 use cranelift_codegen::ir::types::I64;
-use cranelift_codegen::ir::{ExtFuncData, FuncRef, InstBuilder, Signature};
+use cranelift_codegen::ir::{AbiParam, ExtFuncData, FuncRef, InstBuilder, Signature};
 use cranelift_codegen::isa::CallConv;
 use silo_ir::layout::Part;
 use silo_ir::{FunctionType, ParameterConvention, Representation, Symbol, Type};
@@ -17,7 +17,7 @@ use super::{Emitter, Region, Register, Registers, Value};
 use crate::Result;
 use crate::abi::{self, Convention, Mode, Passed};
 use crate::build::Unit;
-use crate::item::{Count, Name, Routine};
+use crate::item::{Count, Name, Preserving, Routine};
 
 #[derive(Clone, Copy)]
 pub enum Callee {
@@ -65,6 +65,11 @@ impl Unit<'_> {
             routine => routine.into(),
         }
     }
+}
+
+/// Whether the arguments and the address for a result all fit registers, and any result is one integer.
+fn can_preserve(Signature { params, returns, .. }: &Signature) -> bool {
+    params.len() + returns.len() <= abi::ARGUMENT_REGISTERS && returns.len() == abi::integers(returns).min(1)
 }
 
 impl Emitter<'_> {
@@ -170,6 +175,9 @@ impl Emitter<'_> {
 
     pub fn call_with(&mut self, callee: Callee, signature: Signature, args: &[Register]) -> Registers {
         let call = match callee {
+            Callee::Direct(Name::Code(routine)) if self.is_in_loop && self.is_cold && can_preserve(&signature) => {
+                return self.preserving(routine, signature, args);
+            }
             Callee::Direct(name) => {
                 let function = self.import(name, signature);
                 self.ins().call(function, args)
@@ -214,8 +222,21 @@ impl Emitter<'_> {
 
     /// Calls a routine or a C function from a rare path. An ordinary call would make the common path spill too.
     pub fn call_preserving(&mut self, routine: Routine, args: &[Register]) {
-        let callee = Callee::Direct(Name::Preserving { routine, floats: true });
-        self.call_with(callee, abi::words(CallConv::PreserveAll, args.len(), 0), args);
+        self.preserving(routine, abi::words(CallConv::Tail, args.len(), 0), args);
+    }
+
+    fn preserving(&mut self, routine: Routine, mut signature: Signature, args: &[Register]) -> Registers {
+        let result = signature.returns.pop().map(|result| (result.value_type, self.frame_memory(8)));
+        let result_at = result.map(|_| abi::integers(&signature.params) as u8);
+        let args: Vec<_> = args.iter().copied().chain(result.map(|(_, address)| address.base)).collect();
+        signature.params.extend(result.map(|_| AbiParam::new(I64)));
+        signature.call_conv = CallConv::PreserveAll;
+        self.call_with(
+            Callee::Direct(Name::Preserving(Preserving { routine, floats: true, result_at })),
+            signature,
+            &args,
+        );
+        result.map(|(ty, address)| self.read(ty, Region::Values, address)).into_iter().collect()
     }
 
     fn import(&mut self, name: Name, signature: Signature) -> FuncRef {

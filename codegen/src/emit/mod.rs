@@ -16,7 +16,8 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{
     self as clif, AliasRegion, AliasRegionData, Block, BlockArg, ExternalName, FuncRef, GlobalValueData, InstBuilder,
-    InstructionData, MemFlagsData, Signature, SourceLoc, StackSlotData, StackSlotKind, TrapCode, UserExternalName,
+    InstructionData, MemFlagsData, Opcode, Signature, SourceLoc, StackSlotData, StackSlotKind, TrapCode,
+    UserExternalName,
 };
 use cranelift_frontend::{FuncInstBuilder, FunctionBuilder, FunctionBuilderContext, Switch};
 use rustc_hash::FxHashMap;
@@ -29,7 +30,7 @@ pub use values::Value;
 
 use crate::Result;
 use crate::build::Unit;
-use crate::item::{Data, Message, Name, Site};
+use crate::item::{Data, Message, Name, Preserving, Site};
 
 /// One value of Cranelift's IR.
 pub type Register = clif::Value;
@@ -71,7 +72,7 @@ pub enum Region {
 pub struct Emitter<'a> {
     pub builder: FunctionBuilder<'a>,
     pub unit: &'a Unit<'a>,
-    /// Whether the code being written may run many times in one call, so that its rare calls should keep registers.
+    /// Whether the code being written may run many times in one call.
     pub is_in_loop: bool,
     /// Whether it is rarely reached. New blocks are then rare too.
     is_cold: bool,
@@ -114,7 +115,7 @@ impl<'a> Emitter<'a> {
         let dfg = &self.builder.func.dfg;
         let floats = dfg.values().any(|value| !dfg.value_type(value).is_int());
         let settle = |name| match name {
-            Name::Preserving { routine, .. } => Name::Preserving { routine, floats },
+            Name::Preserving(call) => Name::Preserving(Preserving { floats, ..call }),
             _ => name,
         };
         self.builder.seal_all_blocks();
@@ -327,7 +328,24 @@ impl<'a> Emitter<'a> {
     }
 
     pub fn trap_if(&mut self, condition: Register, message: Symbol) {
-        self.trapping(Message::Fixed(message), |this, code| this.ins().trapnz(condition, code));
+        let dfg = &self.builder.func.dfg;
+        let is_comparison =
+            |value| dfg.value_def(value).inst().is_some_and(|inst| dfg.insts[inst].cond_code().is_some());
+        // Two jumps on the flags are cheaper than bringing both into registers.
+        match dfg.value_def(condition).inst().map(|inst| dfg.insts[inst]) {
+            Some(InstructionData::Binary { opcode: Opcode::Bor, args }) if args.into_iter().all(is_comparison) => {
+                args.into_iter().for_each(|either| self.trap_if(either, message));
+            }
+            Some(InstructionData::Binary { opcode: Opcode::Band, args }) if args.into_iter().all(is_comparison) => {
+                let (second, rest) = (self.cold_block(), self.block());
+                self.branch(args[0], second, rest);
+                self.switch_to(second);
+                self.trap_if(args[1], message);
+                self.jump(rest, &[]);
+                self.switch_to(rest);
+            }
+            _ => _ = self.trapping(Message::Fixed(message), |this, code| this.ins().trapnz(condition, code)),
+        }
     }
 
     /// The block goes on, because Cranelift would fold one that only traps into the branch to it, and lose the site.

@@ -7,7 +7,7 @@ use silo_ir::{
 };
 
 use super::{Translator, known_function};
-use crate::abi::{ARGUMENT_REGISTERS, Convention};
+use crate::abi::{ARGUMENT_REGISTERS, Convention, integers};
 use crate::emit::{Address, Emitter, Value, header};
 use crate::item::{ClosureEntry, Count, Routine};
 use crate::{Error, Result};
@@ -59,7 +59,9 @@ impl Context {
             matches!(reference, Ok(Some(Reference { is_weak: false, mask: u64::MAX, .. })))
         };
         let context = match entry.captured()? {
-            [] if is_called_alike && Convention::of(closure, layouts)?.integer_arguments() <= ARGUMENT_REGISTERS => {
+            [] if is_called_alike
+                && integers(&Convention::of(closure, layouts)?.signature.params) <= ARGUMENT_REGISTERS =>
+            {
                 Self::Ignored
             }
             [] if entry.function.is_some() => Self::Unused,

@@ -41,7 +41,7 @@ pub fn function(code: &mut Emitter<'_>, func: &Function) -> Result<()> {
     translator.jump(func.entry(), &arguments)?;
 
     for &block in cfg.reverse_postorder() {
-        translator.code.is_in_loop = !cold[block] && loops.as_ref().is_some_and(|loops| loops.depth(block) > 0);
+        translator.code.is_in_loop = loops.as_ref().is_some_and(|loops| loops.depth(block) > 0);
         translator.open_block(block)?;
         for inst in func.insts(block) {
             translator.code.locate(func[inst].location);
