@@ -17,6 +17,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     for inherited in ["RUSTC_WORKSPACE_WRAPPER", "RUSTFLAGS", "CARGO_ENCODED_RUSTFLAGS"] {
         cargo.env_remove(inherited);
     }
+    // These would override the profile that makes the runtime one object.
+    for (name, _) in env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"CARGO_PROFILE_")) {
+        cargo.env_remove(name);
+    }
     if cargo.status()?.success() { Ok(()) } else { Err("cannot build the standalone runtime".into()) }
 }
 

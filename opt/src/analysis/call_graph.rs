@@ -1,10 +1,11 @@
 //! Which functions name which, and the order that puts callees before their callers.
 
+use cranelift_entity::SecondaryMap;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::DfsPostOrder;
 use rayon::prelude::*;
-use silo_ir::{Function, Instruction, Module, Symbol, Value};
+use silo_ir::{Block, Function, FunctionAttributes, Instruction, Module, Symbol, Value};
 
 /// Functions are numbered by their position in [`Module::functions`]. Taking a function's address counts as calling
 /// it, since inlining may turn the one into the other.
@@ -12,10 +13,14 @@ pub struct CallGraph {
     graph: DiGraph<(), ()>,
     /// The strongly connected component of each function.
     components: Vec<usize>,
-    /// How many `function_ref`s name each function.
+    /// How many places name each function, counting one in a function that is inlined everywhere for each copy.
     references: Vec<usize>,
     recursive: Vec<bool>,
+    repeats: Vec<bool>,
 }
+
+pub const INLINED_EVERYWHERE: FunctionAttributes =
+    FunctionAttributes::TRANSPARENT.union(FunctionAttributes::ALWAYS_INLINE);
 
 /// The function that a value names, if it is a `function_ref`.
 pub fn direct_callee(func: &Function, callee: Value) -> Option<Symbol> {
@@ -30,34 +35,88 @@ pub fn referenced_functions(func: &Function) -> impl Iterator<Item = Symbol> {
     })
 }
 
+/// One function's mention of another.
+#[derive(Clone, Copy)]
+struct Reference {
+    callee: usize,
+    /// In a loop, or other than as the callee of a call.
+    may_repeat: bool,
+}
+
+/// One for each use of a `function_ref`, since calls may share one.
+fn references_of(module: &Module, func: &Function) -> Vec<Reference> {
+    let mut references = Vec::new();
+    for (&block, in_loop) in func.block_order.iter().zip(loop_membership(func)) {
+        for inst in func.insts(block) {
+            let instruction = &func[inst].instruction;
+            let called = instruction.as_call().map(|call| call.callee);
+            let mut add = |name: Option<Symbol>, may_repeat| {
+                let callee = name.and_then(|name| module.functions.get_index_of(&name));
+                references.extend(callee.map(|callee| Reference { callee, may_repeat }));
+            };
+            if let Instruction::OpenMethod { function, .. } = instruction {
+                add(Some(*function), true);
+            }
+            instruction.for_each_operand(|operand| {
+                if func[operand].ty.as_function().is_some() {
+                    add(direct_callee(func, operand), in_loop || called != Some(operand));
+                }
+            });
+        }
+    }
+    references
+}
+
+/// For each block in order, whether it stands between the two ends of an edge that leads backwards. That is true of
+/// every block of a loop, and of few others.
+pub fn loop_membership(func: &Function) -> Vec<bool> {
+    let mut positions = SecondaryMap::<Block, usize>::new();
+    func.block_order.iter().enumerate().for_each(|(position, &block)| positions[block] = position);
+    let mut earliest_target = usize::MAX;
+    let mut membership = vec![false; func.block_order.len()];
+    for (position, &block) in func.block_order.iter().enumerate().rev() {
+        earliest_target = func.successors(block).iter().map(|&next| positions[next]).fold(earliest_target, usize::min);
+        membership[position] = earliest_target <= position;
+    }
+    membership
+}
+
 impl CallGraph {
     pub fn new(module: &Module) -> Self {
         let count = module.functions.len();
-        let callees_of = |index: usize| -> Vec<usize> {
-            referenced_functions(&module.functions[index])
-                .filter_map(|name| module.functions.get_index_of(&name))
-                .collect()
-        };
-        let callees: Vec<_> = (0..count).into_par_iter().map(callees_of).collect();
-
+        let mentions: Vec<_> =
+            (0..count).into_par_iter().map(|index| references_of(module, &module.functions[index])).collect();
         let mut graph = DiGraph::with_capacity(count, count);
         let nodes: Vec<_> = (0..count).map(|_| graph.add_node(())).collect();
-        let mut references = vec![0; count];
-        for (caller, callees) in callees.iter().enumerate() {
-            for &callee in callees {
-                references[callee] += 1;
-                graph.add_edge(nodes[caller], nodes[callee], ());
-            }
+        for (caller, mentions) in mentions.iter().enumerate() {
+            mentions.iter().for_each(|mention| _ = graph.add_edge(nodes[caller], nodes[mention.callee], ()));
         }
 
-        let (mut components, mut recursive) = (vec![0; count], vec![false; count]);
-        for (component, members) in kosaraju_scc(&graph).iter().enumerate() {
+        let (components, references, recursive) = (vec![0; count], vec![0; count], vec![false; count]);
+        let mut this = Self { graph, components, references, recursive, repeats: vec![!module.is_closed(); count] };
+        let methods = module.vtables.values().flat_map(|table| table.methods.values().chain(&table.deinit));
+        methods.filter_map(|name| module.functions.get_index_of(name)).for_each(|method| this.repeats[method] = true);
+        // Callers first.
+        for (component, members) in kosaraju_scc(&this.graph).iter().enumerate().rev() {
             for member in members.iter().map(|member| member.index()) {
-                components[member] = component;
-                recursive[member] = members.len() > 1 || callees[member].contains(&member);
+                let attributes = module.functions[member].attributes;
+                this.components[member] = component;
+                this.recursive[member] = members.len() > 1 || mentions[member].iter().any(|it| it.callee == member);
+                this.repeats[member] |= this.recursive[member] || attributes.contains(FunctionAttributes::EXPORTED);
+                let copies = if attributes.intersects(INLINED_EVERYWHERE) { this.references[member].max(1) } else { 1 };
+                for &Reference { callee, may_repeat } in &mentions[member] {
+                    this.references[callee] = this.references[callee].saturating_add(copies);
+                    this.repeats[callee] |= may_repeat || this.repeats[member];
+                }
             }
         }
-        Self { graph, components, references, recursive }
+        this
+    }
+
+    /// Whether a function may run more often than the program's text names it: it is reached from a loop, from
+    /// recursion or by a dynamic call.
+    pub fn may_repeat(&self, function: usize) -> bool {
+        self.repeats[function]
     }
 
     pub fn is_recursive(&self, function: usize) -> bool {

@@ -10,7 +10,7 @@ mod reach;
 mod scalars;
 mod summaries;
 
-pub use call_graph::{CallGraph, direct_callee, referenced_functions};
+pub use call_graph::{CallGraph, INLINED_EVERYWHERE, direct_callee, loop_membership, referenced_functions};
 pub use coldness::Coldness;
 pub use counter::{Counter, comparison_on_entry};
 pub use memory::{Memory, is_payload_box};

@@ -14,23 +14,25 @@ pub mod cost;
 use silo_ir::analysis::{Cfg, Dominators, Loops};
 use silo_ir::{Function, FunctionAttributes, Inst, Instruction, Module, Value};
 
-use crate::analysis::{Coldness, direct_callee, maker};
+use crate::analysis::{Coldness, INLINED_EVERYWHERE, direct_callee, loop_membership, maker};
 use crate::edit::can_inline;
 use crate::{Context, Editor};
 
 /// For a call in a function that may run any number of times.
-const PLAIN_BUDGET: u32 = 30;
-/// For a call in a loop or in a recursive function.
-const HOT_BUDGET: u32 = 120;
+const PLAIN_BUDGET: u32 = 24;
+/// For a call in a loop.
+const LOOP_BUDGET: u32 = 70;
 /// A closure that is made by the caller can be called directly, and often needs no context.
-const CLOSURE_BONUS: u32 = 250;
+const CLOSURE_BONUS: u32 = 200;
 /// A variable, an aggregate or an object that is made by the caller may end up in registers.
-const LOCAL_BONUS: u32 = 25;
-const CONSTANT_BONUS: u32 = 6;
-/// The callee of the only call in the program is not duplicated.
-const ONLY_CALL_FACTOR: u32 = 4;
-/// Past this size a function takes only callees that are no larger than their calls, as its own compilation slows.
-const CALLER_LIMIT: u32 = 4000;
+const LOCAL_BONUS: u32 = 15;
+const CONSTANT_BONUS: u32 = 4;
+/// How much a program may grow by one function's being inlined at all its calls, if that is more than their budgets.
+const GROWTH_BUDGET: u32 = 300;
+/// `[always_inline]` multiplies a budget, so that code which runs once is not made large for nothing.
+const REQUEST_FACTOR: u32 = 5;
+/// Past this size a function takes only small callees, as its own compilation slows.
+const CALLER_LIMIT: u32 = 3000;
 
 pub fn run_transparent(func: &mut Editor<'_>, cx: &mut Context<'_>) {
     let mut calls = inlinable_calls(func, cx.module);
@@ -108,25 +110,33 @@ impl Caller {
         let callee_index = cx.module.functions.get_index_of(&callee.name).expect("the callee is in the module");
         let block = func.block_of(call).expect("the call stands in a block");
         let break_even = cost::of(&func[call].instruction) + 2;
-        let is_cold = (func.attributes | callee.attributes).contains(FunctionAttributes::COLD);
+        let attributes = func.attributes | callee.attributes;
         if calls_itself(callee, cx, callee_index) {
             return 0;
         }
-        if is_cold || self.coldness.is_cold(block) {
+        if attributes.contains(FunctionAttributes::COLD) || self.coldness.is_cold(block) {
             return break_even;
         }
         let in_loop = self.loops.depth(block) > 0;
-        let args = func[call].instruction.as_call().map_or(&[][..], |call| call.args);
-        let bonus: u32 = args.iter().map(|&arg| argument_bonus(func, arg)).sum();
-        let budget = match () {
-            _ if caller_size > CALLER_LIMIT => return if in_loop { PLAIN_BUDGET } else { break_even },
-            _ if callee.attributes.contains(FunctionAttributes::ALWAYS_INLINE) => return CALLER_LIMIT,
-            _ if in_loop || cx.call_graph.is_recursive(self.index) => HOT_BUDGET,
-            _ if func.name == Module::entry_name() => break_even,
-            _ => PLAIN_BUDGET,
+        if caller_size > CALLER_LIMIT {
+            return if in_loop { PLAIN_BUDGET } else { break_even };
+        }
+        // A function that will be inlined itself leaves the choice to its callers, which know how often they run.
+        let repeats =
+            in_loop || cx.call_graph.may_repeat(self.index) && !func.attributes.intersects(INLINED_EVERYWHERE);
+        let mut budget = match (in_loop, repeats) {
+            (true, _) => LOOP_BUDGET,
+            (false, true) => PLAIN_BUDGET,
+            (false, false) => break_even,
         };
-        let is_only_call = cx.is_closed && cx.call_graph.references(callee_index) == 1;
-        bonus + if is_only_call { budget * ONLY_CALL_FACTOR } else { budget }
+        if callee.attributes.contains(FunctionAttributes::ALWAYS_INLINE) {
+            budget *= REQUEST_FACTOR;
+        } else if repeats && cx.is_closed && !(caller_size > PLAIN_BUDGET && loop_membership(callee).contains(&true)) {
+            // A loop outweighs its call, and has more registers to itself in a function of its own.
+            budget = budget.max(GROWTH_BUDGET / cx.call_graph.references(callee_index).max(1) as u32);
+        }
+        let args = func[call].instruction.as_call().map_or(&[][..], |call| call.args);
+        budget + args.iter().map(|&arg| argument_bonus(func, arg)).sum::<u32>()
     }
 }
 
