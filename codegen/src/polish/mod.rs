@@ -13,4 +13,5 @@ pub fn run(context: &mut Context) {
     overflow::fuse_additions(&mut context.func);
     context.compute_loop_analysis();
     fall_through::choose(&mut context.func, &context.loop_analysis);
+    context.compute_domtree();
 }
