@@ -36,7 +36,7 @@ const UNCOUNT: Line =
     Repeat(4, &["borrow-copies", "take-loads", "take-apart", "forward-copies", "simplify", "dead-code"]);
 
 /// Removes explicit retains and releases.
-const PAIR: Line = Repeat(3, &["narrow-counts", "pair-counts", "sink-retains", "dead-code"]);
+const PAIR: Line = Repeat(3, &["narrow-counts", "hoist-releases", "pair-counts", "sink-retains", "dead-code"]);
 
 const OPTIMISE: &[Line] = &[
     Once(&["devirtualise", "lower-coroutines", "weaken-exclusivity", "constant-globals", "localise-globals"]),
@@ -83,7 +83,7 @@ const AFTER_LOWERING: &[Line] = &[
     TIDY,
     Once(&["prove-checks", "simplify", "simplify-cfg"]),
     PAIR,
-    Once(&["form-selects", "simplify-cfg", "rotate-loops", "simplify-cfg", "hoist"]),
+    Once(&["uncount-cursors", "form-selects", "simplify-cfg", "rotate-loops", "simplify-cfg", "hoist"]),
     Once(&["simplify", "common-subexpressions", "forward-loads", "simplify-cfg", "prove-checks"]),
     Once(&["simplify", "dead-stores", "dead-code", "simplify-cfg"]),
 ];

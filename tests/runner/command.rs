@@ -10,9 +10,11 @@ use tempfile::TempDir;
 use crate::Outcome;
 use crate::silo::{Finished, run, silo};
 
-const GREETING: &str = "// Grüße\nlet text = \"\"\"\n    two\n    lines\n    \"\"\"\nif true {\n    print(text, text.count)\n}\n";
+const GREETING: &str =
+    "// Grüße\nlet text = \"\"\"\n    two\n    lines\n    \"\"\"\nif true {\n    print(text, text.count)\n}\n";
 const GREETED: &str = "two\nlines 9\n";
-const MODULE: &str = "silo_version 1\n\nsil [ossa] @main : $@convention(thin) () -> () {\nbb0:\n  return undef : $()\n}\n";
+const MODULE: &str =
+    "silo_version 1\n\nsil [ossa] @main : $@convention(thin) () -> () {\nbb0:\n  return undef : $()\n}\n";
 
 pub fn trials() -> Vec<Trial> {
     macro_rules! trials {
@@ -58,7 +60,8 @@ impl Folder {
     }
 
     fn listing(&self) -> Outcome<Vec<String>> {
-        let mut names: Vec<_> = self.0.path().read_dir()?.flatten().map(|entry| entry.file_name().display().to_string()).collect();
+        let mut names: Vec<_> =
+            self.0.path().read_dir()?.flatten().map(|entry| entry.file_name().display().to_string()).collect();
         names.sort();
         Ok(names)
     }
@@ -111,7 +114,12 @@ fn an_empty_file_is_a_program(folder: &Folder) -> Outcome {
 fn unreadable_files_name_the_cause(folder: &Folder) -> Outcome {
     folder.write("latin.swift", b"let a = 1\n// gr\xfc\xdfe\n")?;
     fs::File::create(folder.0.path().join("huge.swift"))?.set_len(200 << 20)?;
-    let causes = [("latin.swift", "line 2 is not UTF-8"), ("missing.swift", "No such file"), (".", "directory"), ("huge.swift", "limit")];
+    let causes = [
+        ("latin.swift", "line 2 is not UTF-8"),
+        ("missing.swift", "No such file"),
+        (".", "directory"),
+        ("huge.swift", "limit"),
+    ];
     for (name, cause) in causes {
         let message = folder.silo(&["check", name], 1)?.stderr;
         assert_has(&message, name);
@@ -158,7 +166,9 @@ fn a_failed_build_leaves_the_output_alone(folder: &Folder) -> Outcome {
     folder.silo(&["build", "wrong.swift", "-o", "out"], 1)?;
 
     let tools = Folder::new()?;
-    let build = || run(folder.command(&["build", "hello.swift", "-o", "out"]).env("PATH", tools.0.path()).env_remove("CC"), b"");
+    let build = || {
+        run(folder.command(&["build", "hello.swift", "-o", "out"]).env("PATH", tools.0.path()).env_remove("CC"), b"")
+    };
     assert_has(&build()?.expect_status(1)?.stderr, "cc");
     tools.write("cc", "#!/bin/sh\necho out of order >&2\nexit 1\n")?;
     fs::set_permissions(tools.0.path().join("cc"), fs::Permissions::from_mode(0o755))?;
@@ -198,7 +208,8 @@ fn builds_can_share_a_folder(folder: &Folder) -> Outcome {
 fn a_closed_pipe_is_no_error(folder: &Folder) -> Outcome {
     let (reader, writer) = std::io::pipe()?;
     drop(reader);
-    let output = folder.command(&["build", "hello.swift", "--emit", "sil"]).stdout(writer).stderr(Stdio::piped()).output()?;
+    let output =
+        folder.command(&["build", "hello.swift", "--emit", "sil"]).stdout(writer).stderr(Stdio::piped()).output()?;
     assert_eq!((output.status.code(), &output.stderr[..]), (Some(0), &[][..]));
     Ok(())
 }
@@ -212,7 +223,14 @@ fn fmt_checks_and_rewrites(folder: &Folder) -> Outcome {
 }
 
 fn every_stage_can_be_shown(folder: &Folder) -> Outcome {
-    let marks = [("ast", "text"), ("sil-raw", "sil_stage raw"), ("sil", "sil_stage canonical"), ("sil-lowered", "sil_stage lowered"), ("clif", "block0"), ("asm", "ret")];
+    let marks = [
+        ("ast", "text"),
+        ("sil-raw", "sil_stage raw"),
+        ("sil", "sil_stage canonical"),
+        ("sil-lowered", "sil_stage lowered"),
+        ("clif", "block0"),
+        ("asm", "ret"),
+    ];
     for (stage, mark) in marks {
         assert_has(&folder.silo(&["build", "hello.swift", "--emit", stage], 0)?.stdout, mark);
     }
@@ -222,7 +240,10 @@ fn every_stage_can_be_shown(folder: &Folder) -> Outcome {
 }
 
 fn counts_agree_with_the_interpreter(folder: &Folder) -> Outcome {
-    folder.write("nodes.swift", "final class Node {}\nvar all: [Node] = []\nfor _ in 0..<9 { all.append(Node()) }\nprint(all.count)")?;
+    folder.write(
+        "nodes.swift",
+        "final class Node {}\nvar all: [Node] = []\nfor _ in 0..<9 { all.append(Node()) }\nprint(all.count)",
+    )?;
     let interpreted = folder.silo(&["run", "nodes.swift", "--count-rc", "--interpret"], 0)?.stderr;
     assert!(serde_json::from_str::<serde_json::Value>(&interpreted)?["allocations"].as_u64() > Some(9));
     folder.silo(&["build", "nodes.swift", "--count-rc"], 0)?;

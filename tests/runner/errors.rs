@@ -26,7 +26,8 @@ fn test(path: &Path) -> Outcome {
     }
     for (line, rest) in marks {
         let word = rest.split_whitespace().next().unwrap_or_default();
-        let names_word = |message: &str| message.contains(word) && message.contains("not supported") == (word == "supported");
+        let names_word =
+            |message: &str| message.contains(word) && message.contains("not supported") == (word == "supported");
         if !errors.iter().any(|error| error["line"] == line && error["message"].as_str().is_some_and(names_word)) {
             return Err(format!("no error on line {line} names `{word}`:\n{printed}").into());
         }

@@ -179,6 +179,11 @@ pub fn for_each_access(func: &Function, inst: Inst, mut visit: impl FnMut(Value,
         DestroyAddr { address } | IsUnique { address } => visit(address, Access::MODIFY),
         DeallocStack { address } => visit(address, Access::WRITE | Access::DROP),
         EndBorrow { value } if func[value].ty.is_address() => visit(value, Access::WRITE | Access::DROP),
+        EndBorrow { value } => {
+            if let Some(&LoadBorrow { address }) = func.defining_instruction(value) {
+                visit(address, Access::READ);
+            }
+        }
         UnconditionalCheckedCastAddr { source, destination } | CheckedCastAddrBr { source, destination, .. } => {
             visit(source, Access::MODIFY);
             visit(destination, Access::WRITE);

@@ -306,4 +306,18 @@ pub static PASSES: &[Pass] = &[
         after: &[("narrow-counts", "it turns the release of an enum into that of its box")],
         run: Run::Informed(arc::counts::reuse::run),
     },
+    Pass {
+        name: "hoist-releases",
+        summary: "Move a release above a join, to a retain that it undoes",
+        form: Form::Lowered,
+        after: &[],
+        run: Run::Function(arc::counts::hoist::run),
+    },
+    Pass {
+        name: "uncount-cursors",
+        summary: "Stop counting the variables with which a loop walks a linked structure",
+        form: Form::Lowered,
+        after: &[("pair-counts", "a cursor has one retain for each new value only once the others are gone")],
+        run: Run::Informed(arc::counts::cursors::run),
+    },
 ];

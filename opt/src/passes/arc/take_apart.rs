@@ -23,7 +23,7 @@ use silo_ir::{Block, Builder, Effects, Inst, Instruction, LoadQualifier, Ownersh
 use smallvec::{SmallVec, smallvec};
 
 use super::lifetimes::{Lifetimes, Needs, is_destroy, is_plain_end};
-use super::parts::{Projections, Step, projections};
+use super::parts::{Part, Projections, Step, projections};
 use crate::edit::{Aggregates, InstList};
 use crate::{Context, Editor};
 
@@ -74,8 +74,11 @@ fn first_copy(
     needs: &Needs,
     tried: &[Inst],
 ) -> Option<Inst> {
-    let copies =
-        needs.uses.iter().filter(|need| need.operand != root && is_copy(func, need.inst)).map(|need| need.inst);
+    let copies = needs
+        .uses
+        .iter()
+        .filter(|need| need.operand != root && is_copy(func, need.inst) && Part::of(func, need.operand).whole == root)
+        .map(|need| need.inst);
     let fresh = copies.filter(|copy| !tried.contains(copy) && !lifetimes.cfg.is_dead_end(func.parent(*copy)));
     fresh.min_by_key(|&copy| (lifetimes.cfg.rank(func.parent(copy)), lifetimes.order.key(func, copy)))
 }
@@ -124,6 +127,12 @@ impl<'a> Cut<'a> {
         }
     }
 
+    /// Whether an instruction is sure to run once the cut is passed.
+    fn leads_straight_to(&self, func: &Editor<'_>, inst: Inst) -> bool {
+        let goes_on = |inst: &Inst| !func[*inst].instruction.effects().intersects(Effects::TRAPS | Effects::CALLS);
+        std::iter::successors(Some(self.at), |&inst| func.next_inst(inst)).take_while(goes_on).any(|next| next == inst)
+    }
+
     /// Whether a value is defined on every path to the cut.
     fn knows(&self, func: &Editor<'_>, value: Value) -> bool {
         let home = func.defining_block(value).expect("a part is defined in a block");
@@ -133,7 +142,7 @@ impl<'a> Cut<'a> {
 }
 
 #[derive(Default)]
-struct Part {
+struct Node {
     inner: SmallVec<[(Step, usize); 2]>,
     /// The uses of this part as a whole behind the cut, each with the operand that names it or its address.
     uses: SmallVec<[(Inst, Value); 2]>,
@@ -143,14 +152,14 @@ struct Part {
 struct Parts {
     root: Value,
     at: Inst,
-    tree: Vec<Part>,
+    tree: Vec<Node>,
     /// The projections and ends behind the cut, which lose their purpose.
     obsolete: InstList,
 }
 
 impl Parts {
     fn behind(func: &Editor<'_>, cut: &Cut<'_>, root: Value, needs: &Needs) -> Result<Self, &'static str> {
-        let mut parts = Self { root, at: cut.at, tree: vec![Part::default()], obsolete: InstList::new() };
+        let mut parts = Self { root, at: cut.at, tree: vec![Node::default()], obsolete: InstList::new() };
         let mut named = FxHashSet::default();
         let mut pending: SmallVec<[(Value, usize); 8]> = smallvec![(root, 0)];
         while let Some((value, part)) = pending.pop() {
@@ -194,7 +203,7 @@ impl Parts {
         if let Some(&(_, known)) = self.tree[outer].inner.iter().find(|inner| inner.0 == step) {
             return known;
         }
-        self.tree.push(Part::default());
+        self.tree.push(Node::default());
         let new = self.tree.len() - 1;
         self.tree[outer].inner.push((step, new));
         new
@@ -273,7 +282,7 @@ impl Parts {
         address: Value,
         copies: &mut SmallVec<[(usize, Value); 4]>,
     ) {
-        let Part { inner, uses } = &self.tree[part];
+        let Node { inner, uses } = &self.tree[part];
         if !uses.is_empty() || !matches!(inner[0].0, Step::Field(_)) {
             return copies.push((part, builder.load(address, LoadQualifier::Copy)));
         }
@@ -315,6 +324,7 @@ fn known_projections(func: &Editor<'_>, cut: &Cut<'_>, user: Inst, usage: Use) -
     let mut found = projections(func, user).filter(|_| !usage.ends_lifetime())?;
     match func[user].instruction {
         Instruction::ProjectBox { .. } if !cut.lifetimes.is_silo => return None,
+        Instruction::UncheckedEnumData { .. } if cut.leads_straight_to(func, user) => {}
         Instruction::UncheckedEnumData { .. } | Instruction::SwitchEnum { .. } if cut.precedes(func, user) => {
             return None;
         }

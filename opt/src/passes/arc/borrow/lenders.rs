@@ -192,15 +192,15 @@ impl<'a> Checker<'a> {
         Ok(true)
     }
 
-    /// An owner may live longer if nothing can tell, and its count cannot make a buffer look shared. If the web is
-    /// consumed it had better not, since the owner may then be taken apart instead.
+    /// An owner may live longer if nothing can tell, and its count cannot make a buffer look shared. A box whose
+    /// content is consumed had better not, since it may then be reused.
     fn check_owner(&self, owner: Value, span: &Span<'_>, loans: &mut Loans) -> Result<(), Obstacle> {
         let Self { func, lifetimes, web, .. } = *self;
         let ends = self.ends_within(owner, span)?;
         if ends.is_empty() {
             return Ok(());
         }
-        let may_extend = web.consumes.is_empty()
+        let may_extend = (web.consumes.is_empty() || func[owner].ty.box_content().is_none())
             && ends.iter().all(|&end| is_destroy(func, end))
             && !lifetimes.is_pinned(func, owner, &lifetimes.needs(func, owner)?)
             && !(lifetimes.is_silo && span.insts().any(|inst| lifetimes.summaries.may_test_uniqueness(func, inst)));

@@ -1,5 +1,7 @@
 //! The passes over explicit retains and releases, and what they share: which values name the same references.
 
+pub mod cursors;
+pub mod hoist;
 pub mod narrow;
 pub mod pair;
 pub mod reuse;

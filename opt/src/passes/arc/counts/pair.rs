@@ -14,8 +14,8 @@
 //! within the bracket and leaves it unchanged elsewhere. That is sound if the object cannot die there, because
 //!
 //! - nothing inside may release anything or test for uniqueness; or
-//! - another count covers the bracket: that of a `@guaranteed` parameter, or the one that a release directly behind
-//!   each exit gives up. A count that was acquired inside does not cover it, so there must be none.
+//! - another count covers the bracket: that of a `@guaranteed` parameter, that of the variable which it was loaded
+//!   from, or the one that a release directly behind each exit gives up. A count that was acquired inside does not cover it, so there must be none.
 //!
 //! In Swift's dialect, where an object may die after its last use, it is also enough that no use follows a release.
 //!
@@ -26,6 +26,7 @@ use rustc_hash::FxHashSet;
 use silo_ir::{Definition, Effects, Inst, Instruction, OrderedSet, ParameterConvention, Value};
 
 use super::{Change, count_change, root_change};
+use crate::analysis::{Access, Base, Memory, Place};
 use crate::edit::InstList;
 use crate::{Context, Editor};
 
@@ -102,11 +103,29 @@ impl Bracket {
         };
         let is_covered =
             || (is_guaranteed(func, self.root) || self.is_released_again(func)) && !any(&|inst| acquires(func, inst));
-        !any(&tests_uniqueness)
-            && (self.opening == Change::Release
-                || !any(&|inst| cx.summaries.may_release(func, inst))
-                || is_covered()
-                || !cx.is_silo() && !self.is_used_after_release(func, cx))
+        self.is_held_by_memory(func, cx)
+            || !any(&tests_uniqueness)
+                && (self.opening == Change::Release
+                    || !any(&|inst| cx.summaries.may_release(func, inst))
+                    || is_covered()
+                    || !cx.is_silo() && !self.is_used_after_release(func, cx))
+    }
+
+    /// Whether the object was loaded just before its retain from a variable that goes on holding it. Any other
+    /// reference to it is then shared, with or without the retain.
+    fn is_held_by_memory(&self, func: &Editor<'_>, cx: &Context<'_>) -> bool {
+        let Some(load) = func.defining_inst(self.root).filter(|_| self.opening == Change::Retain) else { return false };
+        let Instruction::Load { address, .. } = func[load].instruction else { return false };
+        let (place, memory) = (Place::of(func, address), Memory::new(cx.summaries));
+        let may_test_it = |inst: Inst| match func[inst].instruction {
+            Instruction::IsUnique { .. } => false,
+            _ => cx.summaries.may_test_uniqueness(func, inst),
+        };
+        matches!(place.base, Base::Local(_))
+            && self.openers[..] == *func.next_inst(load).as_slice()
+            && !self.inside.iter().any(|&inst| {
+                may_test_it(inst) || acquires(func, inst) || memory.may_access(func, inst, Access::DROP, &place)
+            })
     }
 
     fn is_released_again(&self, func: &Editor<'_>) -> bool {

@@ -55,6 +55,7 @@ pub fn run(func: &mut Editor<'_>, cx: &mut Context<'_>) {
     if !cx.is_silo() {
         return;
     }
+    delay_allocations(func);
     let memory = Memory::new(cx.summaries);
     let mut dying: Vec<Dying> = func.all_insts().filter_map(|inst| Dying::at(func, cx, &memory, inst)).collect();
     if dying.is_empty() {
@@ -74,6 +75,26 @@ pub fn run(func: &mut Editor<'_>, cx: &mut Context<'_>) {
     });
     dying.into_iter().zip(cells).for_each(|(dying, cell)| dying.split(func, cell));
     func.prune_blocks();
+}
+
+/// Moves each new box down to where it is filled, so that it comes after the release of a cell that it could reuse.
+fn delay_allocations(func: &mut Editor<'_>) {
+    let is_setup = |&inst: &Inst| match func[inst].instruction {
+        Instruction::ProjectBox { value } => {
+            matches!(func.defining_instruction(value), Some(Instruction::AllocBox { .. }))
+        }
+        ref other => matches!(other, Instruction::AllocBox { .. }),
+    };
+    for inst in func.all_insts().filter(is_setup).collect::<Vec<_>>().into_iter().rev() {
+        let later = std::iter::successors(func.next_inst(inst), |&inst| func.next_inst(inst)).take(LONGEST_WINDOW);
+        let mut passes_release = false;
+        let user = later
+            .inspect(|&next| passes_release |= matches!(count_change(func, next), Some((Change::Release, _))))
+            .find(|next| func.users(func.result(inst)).contains(next));
+        if let Some(user) = user.filter(|_| passes_release) {
+            func.move_to(inst, Position::Before(user));
+        }
+    }
 }
 
 impl Dying {

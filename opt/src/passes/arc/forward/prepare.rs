@@ -4,6 +4,7 @@ use silo_ir::{Attributes, Inst, Instruction, Ownership, Produces, Value};
 
 use crate::edit::InstList;
 use crate::passes::arc::lifetimes::{after_definition, is_destroy, is_stack_closure};
+use crate::passes::arc::parts::Part;
 use crate::{Context, Editor};
 
 pub fn run(func: &mut Editor<'_>, cx: &mut Context<'_>) {
@@ -85,7 +86,10 @@ fn wraps_owner(func: &Editor<'_>, value: Value, may_split: bool, depth: u32) -> 
     if let Some(&Instruction::BeginBorrow { value }) = func.defining_instruction(value) {
         return func[value].ownership == Ownership::Owned && !is_stack_closure(func, value);
     }
-    let Some(inst) = wrapper(func, value).filter(|_| depth < DEEPEST) else { return false };
+    let Some(inst) = wrapper(func, value).filter(|_| depth < DEEPEST) else {
+        // The copy of a part may let its owner be taken apart.
+        return may_split && depth > 0 && func[Part::of(func, value).whole].ownership == Ownership::Owned;
+    };
     let mut parts = func[inst].instruction.operands();
     parts.retain(|part| func[*part].ownership == Ownership::Guaranteed);
     (may_split || parts.len() == 1) && parts.iter().any(|&part| wraps_owner(func, part, may_split, depth + 1))
