@@ -9,13 +9,14 @@ use silo_harness::behaviour::Behaviour;
 use silo_harness::validate::validate;
 use silo_ir::verify::verify;
 use silo_ir::{Dialect, FileId, Module, OrderedMap, SourceMap, Stage, text};
-use silo_opt::{OptLevel, Pipeline, Report, Watcher};
+use silo_opt::{InstantiationError, OptLevel, Pipeline, Remark, RemarkKind, Report, Watcher};
 
 use crate::{Error, Language, Result, input};
 
 #[derive(Clone, Default)]
 pub struct Options {
     pub level: OptLevel,
+    pub generics: Generics,
     /// Runs in the place of the standard optimisations, after the passes that `-O0` has.
     pub pipeline: Option<Pipeline>,
     /// The names of passes to leave out.
@@ -27,6 +28,16 @@ pub struct Options {
     pub watcher: Option<Arc<Watcher>>,
     /// Whether it optimises and verifies follows from `level` and `manager` instead.
     pub back_end: silo_codegen::Options,
+}
+
+/// How generic code becomes concrete.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Generics {
+    /// A body for each use, unless there would be no end of them
+    #[default]
+    Specialize,
+    /// One body, which takes boxed values and their types at run time
+    Erase,
 }
 
 /// The time on the clock that each stage took, in the order in which they first ran.
@@ -150,10 +161,25 @@ impl Compiler {
         if module.dialect == Dialect::Silo && module.stage > Stage::Raw {
             return Ok(module);
         }
-        let concrete = self.timed("instantiate", |_| silo_opt::instantiate(module));
+        let specialised = (self.options.generics == Generics::Specialize)
+            .then(|| self.timed("instantiate", |_| silo_opt::instantiate(&module)));
+        let concrete = match specialised {
+            Some(Err(InstantiationError { message, location, is_endless: true })) => {
+                let (kind, message) = (RemarkKind::Missed, format!("erased all generics, because of {message}"));
+                self.report.remarks.push(Remark { kind, pass: "instantiate", function: None, location, message });
+                self.erase(&module)
+            }
+            Some(outcome) => outcome,
+            None => self.erase(&module),
+        };
         let module = concrete.map_err(|error| vec![error.to_diagnostic(&self.sources)])?;
         self.verify_after("instantiation", &module)?;
         Ok(module)
+    }
+
+    fn erase(&mut self, module: &Module) -> std::result::Result<Module, InstantiationError> {
+        let erased = self.timed("erase", |_| silo_opt::erase(module))?;
+        self.timed("instantiate", |_| silo_opt::instantiate(&erased))
     }
 
     /// Runs a pipeline without the disabled passes, and counts its time towards `stage`.

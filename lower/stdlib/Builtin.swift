@@ -106,6 +106,8 @@ extension Builtin {
     /// 1 struct, 2 enum, 3 class, 4 tuple, 5 function, 6 metatype, 7 existential, else 0.
     @_builtin static func typeClass<T>(_ type: T.Type) -> Int
     @_builtin static func isSubtype<T, U>(_ type: T.Type, _ target: U.Type) -> Bool
+    /// Whether generics are erased, so that the buffer of a `[T]` holds boxes and not the real bytes.
+    @_builtin static func isErased<T>(_ type: T.Type) -> Bool
     /// Static text that ends in a zero byte. Here the metatype is an operand.
     @_builtin static func typeName(_ type: Any.Type, _ qualified: Bool) -> Builtin.RawPointer
     @_builtin static func caseName<T>(_ value: T) -> Builtin.RawPointer
@@ -164,7 +166,7 @@ extension Builtin {
     @_builtin static func tailAddress<Buffer, T>(_ buffer: Buffer, _ element: T.Type) -> Builtin.RawPointer
     /// An element, as a variable: `ref_tail_addr` and `index_addr`. A buffer in a variable is borrowed, not copied.
     @_builtin static subscript<Buffer, T>(element index: Int, of buffer: Buffer) -> T { get set }
-    /// `load [take]` of an element.
+    /// `load [take]` of an element. Only generic code may use this or the next, since erasure boxes every element.
     @_builtin static func takeElement<Buffer, T>(_ index: Int, _ buffer: Buffer) -> T
     /// `store [init]` to an element.
     @_builtin static func initializeElement<Buffer, T>(_ value: consuming T, _ index: Int, _ buffer: Buffer)

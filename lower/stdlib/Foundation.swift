@@ -59,13 +59,13 @@ struct _FormatItem {
     func format(_ argument: any CVarArg) -> String {
         if conversion == 64 { return String(describing: argument) }
         let value: _VariadicArgument = argument._argument
-        let item: [CChar] = text.utf8CString
-        defer { Builtin.fixLifetime(item) }
         // An argument of the wrong class is not where C looks for it, which reads as zero.
         let wantsFloat: Bool = "fFeEgGaA".utf8.contains(conversion)
         let bits: Int = value.isFloat == wantsFloat ? value.bits : 0
-        if wantsFloat { return String(_result: _runtimeFormatDouble(item._baseAddress(), Builtin.bitcast(bits))) }
-        return String(_result: _runtimeFormatInteger(item._baseAddress(), bits))
+        let length: Int = (text + "\0")._withBytes({ (item: Builtin.RawPointer, _: Int) -> Int in
+            wantsFloat ? _runtimeFormatDouble(item, Builtin.bitcast(bits)) : _runtimeFormatInteger(item, bits)
+        })
+        return String(_result: length)
     }
 }
 

@@ -56,6 +56,10 @@ extension String {
         func _append(to array: inout [UInt8]) {
             if isEmpty { return }
             array._reserveRoom(for: count)
+            if Builtin.isErased(UInt8.self) {
+                for byte in self { array.append(byte) }
+                return
+            }
             var words: (UInt64, UInt64) = _whole._words
             let bytes: Builtin.RawPointer = Builtin.offset(_whole._bytes(orAt: Builtin.addressOf(&words)), _start)
             Builtin.copyArray(UInt8.self, array._buffer._address(array.count), bytes, count)
@@ -185,6 +189,13 @@ extension String {
 
     init<C: Collection>(decoding units: C, as encoding: UTF8.Type) where C.Element == UInt8 {
         let bytes: [UInt8] = Array<UInt8>(units)
+        if Builtin.isErased(UInt8.self) {
+            let copy: Builtin.RawPointer = _allocate(bytes.count, alignment: 1)
+            for index in 0..<bytes.count { Builtin.initialize(bytes[index], Builtin.offset(copy, index)) }
+            self.init(_repairing: copy, count: bytes.count)
+            _free(copy)
+            return
+        }
         self.init(_repairing: bytes._buffer._address(0), count: bytes.count)
         Builtin.fixLifetime(bytes)
     }

@@ -5,6 +5,7 @@
 
 pub mod analysis;
 pub mod edit;
+mod erase;
 mod instantiate;
 mod lowering;
 mod manager;
@@ -12,6 +13,7 @@ mod passes;
 mod pipelines;
 
 pub use edit::Editor;
+pub use erase::erase;
 pub use instantiate::{InstantiationError, instantiate};
 pub use manager::*;
 pub use passes::PASSES;

@@ -22,10 +22,11 @@ enum Mode {
 }
 
 /// Each mode, and for how many programs it is used once. A program's place in the list says which.
-const MODES: [(&str, Mode, usize); 8] = [
+const MODES: [(&str, Mode, usize); 9] = [
     ("build", Mode::Build(&[]), 1),
     ("O0", Mode::Run(&["-O0"]), 1),
     ("interpret", Mode::Run(&["--interpret", "--verify-each"]), 4),
+    ("erase", Mode::Build(&["--generics", "erase"]), 6),
     ("jit", Mode::Run(&[]), 12),
     ("sil-raw", Mode::Through("sil-raw"), 12),
     ("sil", Mode::Through("sil"), 12),

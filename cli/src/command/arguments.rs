@@ -9,7 +9,7 @@ use silo_opt::{OptLevel, Pass, Pipeline, Watcher};
 
 use super::Session;
 use super::messages::Format;
-use crate::{Options, Result, input};
+use crate::{Generics, Options, Result, input};
 
 #[derive(Args)]
 #[command(next_help_heading = "Pipeline")]
@@ -17,6 +17,9 @@ pub struct PipelineFlags {
     /// How much to optimise [default: 2]
     #[arg(short = 'O', value_enum, value_name = "LEVEL", overrides_with = "level")]
     level: Option<Level>,
+    /// How generic code becomes concrete
+    #[arg(long, value_enum, default_value_t, value_name = "STRATEGY")]
+    generics: Generics,
     /// Run these passes in the place of the standard optimisations
     #[arg(long, value_delimiter = ',', value_name = "PASS,…")]
     passes: Option<Vec<String>>,
@@ -80,6 +83,7 @@ impl PipelineFlags {
         pipeline_of(&self.print_after)?;
         Ok(Options {
             level: if matches!(self.level, Some(Level::None)) { OptLevel::O0 } else { OptLevel::O2 },
+            generics: self.generics,
             pipeline: self.passes.as_ref().map(pipeline_of).transpose()?,
             disabled_passes: self.disable_pass.clone(),
             manager: silo_opt::Options {

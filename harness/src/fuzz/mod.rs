@@ -95,7 +95,7 @@ impl Fuzzer {
 
 fn instantiated(raw: &Module) -> Result<Module, Symptom> {
     let raw = verified(reparsed(raw, "raw.sil")?)?;
-    let module = without_panic(|| silo_opt::instantiate(raw))?.map_err(|error| SymptomKind::InvalidIr.with(error))?;
+    let module = without_panic(|| silo_opt::instantiate(&raw))?.map_err(|error| SymptomKind::InvalidIr.with(error))?;
     verified(reparsed(&without_locations(module), "fuzz.sil")?)
 }
 

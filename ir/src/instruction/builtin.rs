@@ -156,6 +156,8 @@ builtins! {
     /// `<T, U>() -> Int1`: whether `T` is a subtype of `U`. Instantiation drops the branch that this rules out, so
     /// that branch may call functions whose requirements `T` does not meet.
     IsSubtype "isSubtype" TypeQuery [];
+    /// `<T>() -> Int1`: whether generics are erased, so that an array of `T` holds boxes and not the real bytes.
+    IsErased "isErased" TypeQuery [];
 
     /// `(Int1, T, T) -> T`: picks one of two scalars.
     Select "select" Special [];

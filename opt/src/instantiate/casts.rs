@@ -12,7 +12,7 @@ use super::dispatch::nominal_args;
 use super::instances::Template;
 use super::{InstantiationError, Result};
 
-const NONE: u32 = 0;
+pub const NONE: u32 = 0;
 const SOME: u32 = 1;
 
 pub fn signature(from: Type, to: Type) -> Type {
@@ -73,6 +73,13 @@ fn library_cast(from: Type, to: Type) -> Option<Symbol> {
         "Set" => Some(sym!("_setCast")),
         _ => None,
     }
+}
+
+/// Whether the types have one shape, so that a cast between them is one of each part.
+pub fn goes_part_by_part(module: &Module, from: Type, to: Type) -> bool {
+    from.wrapped().and(to.wrapped()).is_some()
+        || have_same_shape(from, to)
+        || library_cast(from, to).is_some_and(|name| module.functions.contains_key(&name))
 }
 
 fn may_succeed(declarations: &Declarations, from: Type, to: Type) -> bool {

@@ -111,9 +111,8 @@ impl<'a> Instances<'a> {
         if let Some(&id) = self.ids.get(&instance) {
             return Ok(self.name(id));
         }
-        let depth = self
-            .check(&instance, origin)
-            .map_err(|message| InstantiationError { message, location: origin.location })?;
+        let depth =
+            self.check(&instance, origin).map_err(|error| InstantiationError { location: origin.location, ..error })?;
         let name = match instance.template {
             Template::Function(name) if instance.args.is_empty() => name,
             template => self.names.fresh(template.name(), &instance.args),
@@ -125,22 +124,22 @@ impl<'a> Instances<'a> {
     }
 
     /// Refuses an instance that cannot be built or that belongs to an endless series. Gives the depth of its types.
-    fn check(&self, instance: &Instance, origin: Origin) -> std::result::Result<usize, String> {
+    fn check(&self, instance: &Instance, origin: Origin) -> Result<usize> {
         let name = instance.template.name();
         if let Template::Function(function) | Template::VisitChildren(function) = instance.template
             && !self.generic.functions.contains_key(&function)
         {
-            return Err(format!("there is no function named `{function}`"));
+            return Err(InstantiationError::new(format!("there is no function named `{function}`")));
         }
         let mut budget = MAX_TYPE_SIZE;
         let depth = instance.args.iter().map(|&arg| depth_within(arg, &mut budget)).max().unwrap_or(0);
         if depth > MAX_GROWTH && self.growth(instance.template, depth, origin) > MAX_GROWTH {
-            return Err(format!(
-                "not supported: polymorphic recursion (`{name}` reaches itself with ever larger generic arguments)"
-            ));
+            let message = format!("polymorphic recursion: `{name}` reaches itself with ever larger generic arguments");
+            return Err(InstantiationError { is_endless: true, ..InstantiationError::new(message) });
         }
         if budget == 0 {
-            return Err(format!("the generic arguments of `{name}` have more than {MAX_TYPE_SIZE} parts"));
+            let message = format!("the generic arguments of `{name}` have more than {MAX_TYPE_SIZE} parts");
+            return Err(InstantiationError::new(message));
         }
         Ok(depth)
     }

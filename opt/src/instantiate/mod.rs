@@ -11,11 +11,11 @@
 //! | `dispatch` | finds which dynamic types reach which selectors, and fills the tables |
 //! | `casts`, `reflection` | write the bodies that stand for `dynamic_cast`, `caseName` and `visitChildren` |
 
-mod casts;
+pub(crate) mod casts;
 mod dispatch;
 mod instances;
 mod needs;
-mod reflection;
+pub(crate) mod reflection;
 mod specialise;
 
 use rayon::prelude::*;
@@ -24,6 +24,8 @@ use silo_ir::{
 };
 
 use dispatch::Dispatch;
+pub(crate) use dispatch::nominal_args;
+pub(crate) use instances::Names;
 use instances::{Instance, InstanceId, Instances, Origin, Template};
 use needs::{Need, Needs};
 use specialise::specialise;
@@ -35,11 +37,13 @@ pub struct InstantiationError {
     pub message: String,
     /// The nearest place in the user's code that asked for the instance.
     pub location: Option<Location>,
+    /// Whether specialisation would never end, which [`erase`](crate::erase) avoids.
+    pub is_endless: bool,
 }
 
 impl InstantiationError {
-    fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), location: None }
+    pub(crate) fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into(), location: None, is_endless: false }
     }
 
     pub fn to_diagnostic(&self, sources: &silo_ir::SourceMap) -> Diagnostic {
@@ -50,9 +54,9 @@ impl InstantiationError {
 type Result<T> = std::result::Result<T, InstantiationError>;
 
 /// Takes a raw module to the canonical stage.
-pub fn instantiate(generic: Module) -> Result<Module> {
-    let mut program = Program::new(&generic);
-    for root in roots(&generic) {
+pub fn instantiate(generic: &Module) -> Result<Module> {
+    let mut program = Program::new(generic);
+    for root in roots(generic) {
         program.instances.request(Instance::function(root, []), Origin::default())?;
     }
     loop {
@@ -68,14 +72,15 @@ pub fn instantiate(generic: Module) -> Result<Module> {
 
     let Program { functions, globals: used_globals, dispatch, .. } = program;
     let vtables = dispatch.into_vtables();
-    let Module { dialect, mut declarations, mut globals, .. } = generic;
+    let (dialect, mut declarations, mut globals) =
+        (generic.dialect, generic.declarations.clone(), generic.globals.clone());
     globals.retain(|name, _| used_globals.contains(name));
     declarations.conformances.values_mut().for_each(|conformance| conformance.witnesses.clear());
     Ok(Module { dialect, stage: Stage::Canonical, declarations, globals, vtables, functions, ..Module::default() })
 }
 
 /// The entry point and what C may call. In a library, every function that is not generic.
-fn roots(module: &Module) -> impl Iterator<Item = Symbol> {
+pub(crate) fn roots(module: &Module) -> impl Iterator<Item = Symbol> {
     let is_closed = module.is_closed();
     let is_root = move |func: &&Function| match is_closed {
         true => func.name == Module::entry_name() || func.attributes.contains(FunctionAttributes::EXPORTED),

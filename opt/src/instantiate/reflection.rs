@@ -1,9 +1,9 @@
 //! Writes the functions that take a value apart for its default description.
 
 use silo_ir::{
-    Attributes, Block, Builder, BuiltinType, CaseTarget, Declarations, Function, FunctionAttributes, FunctionType,
-    Instruction, Ownership, Parameter, ParameterConvention, Representation, Strength, Symbol, Type, TypeClass,
-    TypeKind, Value, sym,
+    Attributes, Block, Builder, BuiltinOp, BuiltinType, CaseTarget, Declarations, Function, FunctionAttributes,
+    FunctionType, Instruction, Ownership, Parameter, ParameterConvention, Representation, Strength, Symbol, Type,
+    TypeClass, TypeKind, Value, sym,
 };
 
 use super::instances::Template;
@@ -12,9 +12,9 @@ pub fn raw_pointer() -> Type {
     Type::builtin(BuiltinType::RawPointer)
 }
 
-pub fn case_name_signature(ty: Type) -> Type {
+pub fn reader_signature(ty: Type, result: Type) -> Type {
     let params = vec![Parameter::new(ty, ParameterConvention::Guaranteed)];
-    Type::function(FunctionType::new(Representation::Thin, params, raw_pointer()))
+    Type::function(FunctionType::new(Representation::Thin, params, result))
 }
 
 pub fn visit_children_signature(parent: Type, state: Type) -> Type {
@@ -32,7 +32,8 @@ pub fn is_visitor(ty: Type) -> bool {
 
 /// The name is empty for a value that is not an enum.
 pub fn case_name(declarations: &Declarations, ty: Type) -> Function {
-    let mut func = Function::new(Template::CaseName.name(), case_name_signature(ty), FunctionAttributes::OSSA);
+    let mut func =
+        Function::new(Template::CaseName.name(), reader_signature(ty, raw_pointer()), FunctionAttributes::OSSA);
     let mut builder = Builder::with_entry(&mut func, declarations);
     let value = builder.func.params(builder.func.entry())[0];
     let mut text = |text| builder.value(Instruction::StringLiteral { text });
@@ -45,6 +46,16 @@ pub fn case_name(declarations: &Declarations, ty: Type) -> Function {
         }
     };
     builder.push(Instruction::Return { value: name });
+    func
+}
+
+/// A function that is only the builtin `op`, which reads the case of an enum.
+pub fn read_case(declarations: &Declarations, op: BuiltinOp, ty: Type, result: Type) -> Function {
+    let mut func = Function::new(op.name().into(), reader_signature(ty, result), FunctionAttributes::OSSA);
+    let mut builder = Builder::with_entry(&mut func, declarations);
+    let args = builder.func.params(builder.func.entry()).into();
+    let value = builder.value(Instruction::Builtin { op, substitutions: Default::default(), args, ty: result });
+    builder.push(Instruction::Return { value });
     func
 }
 

@@ -124,7 +124,12 @@ impl Specialiser<'_> {
     fn call_case_name(&mut self, value: Value, pointer: Type) -> Result<Instruction> {
         let value = self.value(value)?;
         let ty = self.func[value].ty;
-        let call = self.call_written(Template::CaseName, &[ty], reflection::case_name_signature(ty), &[value]);
+        let call = self.call_written(
+            Template::CaseName,
+            &[ty],
+            reflection::reader_signature(ty, reflection::raw_pointer()),
+            &[value],
+        );
         let (_, text) = self.place_trivial(call, reflection::raw_pointer());
         Ok(Instruction::UncheckedTrivialBitCast { value: text, to: pointer })
     }

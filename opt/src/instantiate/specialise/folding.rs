@@ -38,6 +38,7 @@ impl Specialiser<'_> {
             (BuiltinOp::AlignOf, &[ty]) => layout(ty)?.align.into(),
             (BuiltinOp::IsTrivial, &[ty]) => self.is_trivial(ty).into(),
             (BuiltinOp::TypeClass, &[ty]) => self.declarations.type_class(ty) as i64,
+            (BuiltinOp::IsErased, _) => 0,
             (BuiltinOp::IsSubtype, &[ty, target]) => self.declarations.is_subtype(ty, target).into(),
             _ => return Err(InstantiationError::new(format!("wrong generic arguments for `{}`", query.name()))),
         })

@@ -1,0 +1,154 @@
+//! How the values of each type are held once generics are erased.
+//!
+//! | type | is held as |
+//! | --- | --- |
+//! | a parameter, an associated type | one reference: the instance of a class, or a box |
+//! | a class, an existential | that same reference; every instance has its type in a hidden field |
+//! | a metatype | the address of a run-time type |
+//! | a closure | one that takes and gives only such references |
+//! | a struct, an enum, a tuple | its parts, each held as its type is |
+//!
+//! So `Optional<Int>` keeps its real layout in concrete code, and is converted where generic code takes it as
+//! `Optional<T>`. What lies behind a reference cannot be converted, and has one layout for all its generic arguments.
+
+use silo_ir::{
+    BuiltinType, Class, Contains, Declarations, Field, FunctionType, Nominal, NominalKind, Parameter, Symbol, Type,
+    TypeKind, TypeList, sym,
+};
+
+pub fn opaque() -> Type {
+    Type::existential([])
+}
+
+pub fn run_time_type() -> Type {
+    Type::builtin(BuiltinType::RawPointer)
+}
+
+pub fn root_class() -> Type {
+    Type::nominal(sym!("_ErasedObject"), [])
+}
+
+pub fn is_abstract(ty: Type) -> bool {
+    matches!(ty.kind(), TypeKind::Param(_) | TypeKind::Member { .. })
+}
+
+/// A type with parameters from `first` on in the place of its children, and those children.
+pub fn split_head(ty: Type, first: usize) -> (Type, TypeList) {
+    let mut children = TypeList::new();
+    let head = ty.map_children(|child| {
+        children.push(child);
+        Type::param((first + children.len() - 1) as u32)
+    });
+    (head, children)
+}
+
+#[derive(Clone, Copy)]
+pub struct Representations<'a> {
+    pub formal: &'a Declarations,
+}
+
+impl Representations<'_> {
+    pub fn of(self, ty: Type) -> Type {
+        match ty.kind() {
+            TypeKind::Builtin(_) => ty,
+            TypeKind::Metatype { .. } => run_time_type(),
+            TypeKind::Tuple(elements) => Type::tuple(elements.iter().map(|element| self.of(element.ty))),
+            TypeKind::Function(closure) if closure.is_thick() => uniform(closure),
+            TypeKind::Function(_) | TypeKind::Address(_) | TypeKind::Box(_) | TypeKind::Reference { .. } => {
+                ty.map_children(|child| self.of(child))
+            }
+            TypeKind::Nominal { name, .. } if !self.is_object(ty) => {
+                Type::nominal(*name, self.varying_parts(ty).map(|part| self.of(part)))
+            }
+            _ => opaque(),
+        }
+    }
+
+    /// An instance of a class. A buffer with tail elements has no room for its type, and counts as a plain value.
+    pub fn is_object(self, ty: Type) -> bool {
+        self.formal.class(ty).is_some_and(|class| class.tail.is_none())
+    }
+
+    /// The erased class itself, which its instances are cast to for their fields.
+    pub fn class(self, ty: Type) -> Option<Type> {
+        self.formal.class(ty).and(ty.as_nominal()).map(|(name, _)| Type::nominal(name, []))
+    }
+
+    /// What a box holds for this representation: the form that code which knows only the type's head expects.
+    pub fn boxed_form(self, held: Type) -> Type {
+        match held.kind() {
+            TypeKind::Tuple(elements) => Type::tuple(elements.iter().map(|_| opaque())),
+            TypeKind::Nominal { name, args } if !args.is_empty() => {
+                let params = self.formal.nominals.get(name).map_or(args.len(), |nominal| nominal.param_names.len());
+                self.of(Type::nominal(*name, (0..params as u32).map(Type::param)))
+            }
+            _ => held,
+        }
+    }
+
+    /// Visits the generic parameters on whose arguments the real layout of a type depends.
+    pub fn for_each_layout_param(self, ty: Type, visit: &mut impl FnMut(u32)) {
+        match ty.kind() {
+            _ if !ty.contains(Contains::PARAM) => {}
+            TypeKind::Param(index) => visit(*index),
+            TypeKind::Nominal { .. } => self.varying_parts(ty).for_each(|part| self.for_each_layout_param(part, visit)),
+            TypeKind::Tuple(_) | TypeKind::Address(_) | TypeKind::Member { .. } => {
+                ty.kind().for_each_child(|child| self.for_each_layout_param(child, visit));
+            }
+            _ => {}
+        }
+    }
+
+    pub fn has_real_layout(self, ty: Type) -> bool {
+        let mut is_real = true;
+        self.for_each_layout_param(ty, &mut |_| is_real = false);
+        is_real
+    }
+
+    /// The types of the parts that a value holds inline and that its declaration writes in terms of its parameters.
+    fn varying_parts(self, ty: Type) -> impl Iterator<Item = Type> {
+        let declared: TypeList = match self.formal.nominal(ty).map(|nominal| &nominal.kind) {
+            Some(NominalKind::Struct(fields)) => fields.iter().map(|field| field.ty).collect(),
+            Some(NominalKind::Enum(cases)) => {
+                cases.iter().filter(|case| !case.is_indirect).filter_map(|case| case.payload).collect()
+            }
+            Some(NominalKind::Class(_)) | None => TypeList::new(),
+        };
+        let args = ty.as_nominal().map_or(&[][..], |(_, args)| args);
+        declared
+            .into_iter()
+            .filter(|part| part.contains(Contains::PARAM))
+            .map(move |part| self.formal.substitute(part, args))
+    }
+
+    /// An erased struct or enum has one generic parameter for each of its varying parts.
+    pub fn declaration(self, formal: &Nominal) -> Nominal {
+        let mut param_names = Vec::new();
+        let mut inline = |ty: Type| {
+            if !ty.contains(Contains::PARAM) {
+                return self.of(ty);
+            }
+            param_names.push(Symbol::from(format!("Part{}", param_names.len())));
+            Type::param(param_names.len() as u32 - 1)
+        };
+        let mut kind = formal.kind.clone();
+        match &mut kind {
+            NominalKind::Struct(fields) => fields.iter_mut().for_each(|field| field.ty = inline(field.ty)),
+            NominalKind::Enum(cases) => cases.iter_mut().for_each(|case| {
+                case.payload = case.payload.map(|ty| if case.is_indirect { self.of(ty) } else { inline(ty) });
+            }),
+            NominalKind::Class(Class { superclass, fields, tail, .. }) => {
+                fields.iter_mut().for_each(|Field { ty, .. }| *ty = self.of(*ty));
+                *superclass = superclass.and_then(|class| self.class(class)).or(tail.is_none().then(root_class));
+                *tail = tail.map(|element| self.of(element));
+            }
+        }
+        Nominal { reflected_name: formal.reflected_name, param_names, requirements: Vec::new(), kind }
+    }
+}
+
+pub fn uniform(closure: &FunctionType) -> Type {
+    let params = closure.params.iter().map(|param| Parameter::new(opaque(), param.convention)).collect();
+    let plain = FunctionType::new(closure.representation, params, opaque());
+    Type::function(FunctionType { no_escape: closure.no_escape, error: closure.error.map(|_| opaque()), ..plain })
+}
