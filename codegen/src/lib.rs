@@ -33,6 +33,7 @@ use silo_ir::{Module, OrderedMap, Symbol};
 
 use item::{Item, Name};
 pub use output::Libraries;
+pub use translate::closures::Context as ClosureContext;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
@@ -81,6 +82,16 @@ pub type Result<T> = std::result::Result<T, Error>;
 pub struct Program {
     isa: OwnedTargetIsa,
     items: OrderedMap<Name, Item>,
+}
+
+impl Program {
+    /// The bytes of machine code, without the runtime's.
+    pub fn code_size(&self) -> usize {
+        self.items
+            .values()
+            .map(|item| if let item::Contents::Code(code) = &item.contents { code.len() } else { 0 })
+            .sum()
+    }
 }
 
 /// Compiles on the current thread pool. The result does not depend on its size.

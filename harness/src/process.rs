@@ -1,47 +1,98 @@
 //! Runs a command that may misbehave.
 
-use std::io::{self, Seek, Write};
-use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::fs::File;
+use std::io::{self, Read, Seek, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::os::unix::process::CommandExt;
 use std::process::Command;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use crate::interpreter::Counts;
+
+/// No file that the command writes may grow beyond this, its output included.
+const LARGEST_FILE: libc::rlim_t = 1 << 30;
 
 pub struct Finished {
     pub output: Vec<u8>,
     pub errors: String,
     /// As a shell reports it: 128 and the number of any signal.
     pub status: i32,
+    /// On the processor, in the program and in the system. Other work on the machine changes it little.
     pub time: Duration,
 }
 
-/// The system kills the command once it has used `cpu_limit`, rounded up to seconds.
-pub fn run(command: &mut Command, input: &[u8], cpu_limit: Duration) -> io::Result<Finished> {
-    let mut stdin = tempfile::tempfile()?;
+/// The system kills each process of the command once it has used `time_limit` on the processor.
+pub fn run(command: &mut Command, input: &[u8], time_limit: Duration) -> io::Result<Finished> {
+    let [mut stdin, stdout, stderr] = [tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?];
     stdin.write_all(input).and_then(|()| stdin.rewind())?;
-    let seconds = cpu_limit.as_secs_f64().ceil() as libc::rlim_t;
-    let limit = libc::rlimit { rlim_cur: seconds, rlim_max: seconds };
-    // SAFETY: between `fork` and `exec` this makes one system call, and allocates nothing.
+    let limits = [(libc::RLIMIT_CPU, time_limit.as_secs().max(1)), (libc::RLIMIT_FSIZE, LARGEST_FILE)];
+    // SAFETY: between `fork` and `exec` this only makes system calls. A limit that is already lower stays.
     unsafe {
         command.pre_exec(move || {
-            if libc::setrlimit(libc::RLIMIT_CPU, &limit) == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }
+            for (resource, limit) in limits {
+                libc::setrlimit(resource, &libc::rlimit { rlim_cur: limit, rlim_max: limit });
+            }
+            Ok(())
         });
     }
-    let start = Instant::now();
-    let finished = command.stdin(stdin).output()?;
-    Ok(Finished {
-        time: start.elapsed(),
-        status: finished.status.code().or(finished.status.signal().map(|signal| 128 + signal)).unwrap_or(-1),
-        errors: String::from_utf8_lossy(&finished.stderr).into_owned(),
-        output: finished.stdout,
-    })
+    let child = command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).spawn()?;
+    let (status, time) = wait(child.id())?;
+    Ok(Finished { output: contents(stdout)?, errors: String::from_utf8_lossy(&contents(stderr)?).into(), status, time })
+}
+
+/// The standard library does not give the time that a child used.
+fn wait(child: u32) -> io::Result<(i32, Duration)> {
+    let mut status = 0;
+    // SAFETY: `rusage` is plain numbers, and `wait4` writes only to what it is given.
+    let usage = unsafe {
+        let mut usage: libc::rusage = std::mem::zeroed();
+        (libc::wait4(child as libc::pid_t, &mut status, 0, &mut usage) >= 0).then_some(usage)
+    };
+    let usage = usage.ok_or_else(io::Error::last_os_error)?;
+    let time =
+        [usage.ru_utime, usage.ru_stime].map(|time| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000));
+    let status = if libc::WIFEXITED(status) { libc::WEXITSTATUS(status) } else { 128 + libc::WTERMSIG(status) };
+    Ok((status, time[0] + time[1]))
+}
+
+fn contents(mut file: File) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    file.rewind().and_then(|()| file.read_to_end(&mut bytes))?;
+    Ok(bytes)
+}
+
+/// What a built program is run with.
+#[derive(Clone)]
+pub struct Workload {
+    pub arguments: Vec<String>,
+    pub input: Vec<u8>,
+    pub time_limit: Duration,
+}
+
+impl Workload {
+    pub fn run(&self, executable: &[u8]) -> io::Result<Finished> {
+        let folder = tempfile::tempdir()?;
+        let path = folder.path().join("program");
+        std::fs::write(&path, executable)?;
+        std::fs::set_permissions(&path, std::fs::Permissions::from_mode(0o700))?;
+        run(Command::new(path).args(&self.arguments), &self.input, self.time_limit)
+    }
 }
 
 impl Finished {
     /// What a program built with `--count-rc` printed last.
     pub fn counts(&self) -> Option<Counts> {
-        let counts: serde_json::Value = serde_json::from_str(self.errors.lines().last()?).ok()?;
+        let counts: serde_json::Value = serde_json::from_str(&self.errors[self.errors.rfind('{')?..]).ok()?;
         let [retains, releases, allocations] = ["retains", "releases", "allocations"].map(|key| counts[key].as_u64());
         Some(Counts { retains: retains?, releases: releases?, allocations: allocations? })
+    }
+
+    /// Why a program did not get to its end.
+    pub fn failure(&self) -> String {
+        match self.errors.lines().last() {
+            _ if self.status == 128 + libc::SIGKILL => "it ran out of time".to_owned(),
+            Some(said) => format!("it ended with status {}: {said}", self.status),
+            None => format!("it ended with status {}", self.status),
+        }
     }
 }

@@ -9,7 +9,7 @@ mod support;
 
 pub use support::abi;
 pub use support::process::set_arguments;
-use support::{allocator, exclusivity, io, numbers, process, result, stack, threads, unicode};
+use support::{allocator, exclusivity, io, numbers, process, profile, result, stack, threads, unicode};
 
 /// The runtime as a relocatable object file, which needs only the C library.
 pub const OBJECT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/runtime.o"));
@@ -33,6 +33,7 @@ symbols! {
     numbers: silo_describe_double silo_describe_float silo_parse_double silo_parse_float silo_format_integer
         silo_format_double;
     process: silo_run silo_exit silo_argument_count silo_argument silo_random;
+    profile: silo_profile_enter silo_profile_type_test silo_profile_uniqueness;
     result: silo_result;
     stack: silo_call_on_new_stack;
     threads: silo_thread_state;

@@ -44,6 +44,9 @@ pub struct PipelineFlags {
     /// Print each function after every pass that changes it
     #[arg(long)]
     print_changed: bool,
+    /// Write a page that follows `main`, or the one `--function`, from its source through every pass to assembly
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
     /// Show only the functions whose names contain this
     #[arg(long, value_name = "TEXT")]
     function: Option<String>,
@@ -69,7 +72,15 @@ impl PipelineFlags {
         session.compiler.options = self.options(session)?;
         let result = work(session);
         self.report(session);
+        if let (Some(path), Ok(_)) = (&self.html, &result) {
+            let options = self.options(session)?;
+            super::page::write(path, self.function.as_deref(), &mut session.compiler, options)?;
+        }
         result
+    }
+
+    pub fn shows(&self, function: Symbol) -> bool {
+        is_shown(&self.function, Some(function))
     }
 
     /// Whether the user has said how to optimise.

@@ -45,6 +45,8 @@ enum Emit {
     Sil,
     /// Explicit retains and releases, as the back end gets them
     SilLowered,
+    /// The control-flow graphs of `sil`, for Graphviz
+    Dot,
     /// Cranelift's IR
     Clif,
     /// Machine instructions
@@ -84,12 +86,16 @@ impl Build {
         let stage = match self.emit {
             Emit::Ast => return Ok(compiler.dump_ast()?.into()),
             Emit::SilRaw => Stage::Raw,
-            Emit::Sil => Stage::Canonical,
+            Emit::Sil | Emit::Dot => Stage::Canonical,
             _ => Stage::Lowered,
         };
         // The process is about to end, which frees the module far faster than its destructor would.
         let module = &*std::mem::ManuallyDrop::new(compiler.compile(stage)?);
         Ok(match self.emit {
+            Emit::Dot => {
+                let shown = module.functions.values().filter(|func| func.has_body() && self.pipeline.shows(func.name));
+                silo_harness::journey::dot(module, shown).into()
+            }
             Emit::Clif => compiler.listing(module, Listing::Clif)?.into(),
             Emit::Asm => compiler.listing(module, Listing::Asm)?.into(),
             Emit::Obj => compiler.generate(module)?.object()?,

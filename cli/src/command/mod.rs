@@ -4,19 +4,24 @@
 //! | --- | --- |
 //! | `arguments`, `inputs` | the flags that several commands share |
 //! | `build`, `check`, `fmt`, `opt`, `run` | one command each |
-//! | `fuzz`, `reduce` | the same, for the research harness |
+//! | `compare`, `fuzz`, `profile`, `reduce` | the same, for the research harness |
+//! | `measuring`, `page` | what two of those share; `--html` |
 //! | `messages` | all that goes to standard error |
 //! | `output` | all that goes to standard output or to a file |
 
 mod arguments;
 mod build;
 mod check;
+mod compare;
 mod fmt;
 mod fuzz;
 mod inputs;
+mod measuring;
 mod messages;
 mod opt;
 mod output;
+mod page;
+mod profile;
 mod reduce;
 mod run;
 
@@ -66,6 +71,8 @@ enum Command {
     Check(check::Check),
     Fmt(fmt::Fmt),
     Opt(opt::Opt),
+    Profile(profile::Profile),
+    Compare(compare::Compare),
     Fuzz(fuzz::Fuzz),
     Reduce(reduce::Reduce),
     /// Print a completion script for a shell
@@ -128,6 +135,8 @@ impl Command {
             Self::Check(check) => check.execute(session)?,
             Self::Fmt(fmt) => fmt.execute(session)?,
             Self::Opt(opt) => opt.execute(session)?,
+            Self::Profile(profile) => profile.execute(session)?,
+            Self::Compare(compare) => compare.execute(session)?,
             Self::Fuzz(fuzz) => fuzz.execute(session)?,
             Self::Reduce(reduce) => reduce.execute(session)?,
             Self::Completions { shell } => {

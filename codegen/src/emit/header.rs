@@ -23,7 +23,6 @@ pub fn fresh(ty: TypeNumber) -> i64 {
     ONE | i64::from(ty.0)
 }
 
-/// A count in the middle of the range.
 pub fn immortal(ty: TypeNumber) -> i64 {
-    i64::MIN | i64::from(ty.0)
+    silo_runtime::abi::IMMORTAL_HEADER | i64::from(ty.0)
 }

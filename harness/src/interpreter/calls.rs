@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use cranelift_entity::EntityRef;
-use silo_ir::layout::{LEAST_ADDRESS, Member, UNCOUNTED_BIT};
+use silo_ir::layout::{LEAST_ADDRESS, Member};
 
 use super::code::{Call, Callee, Code, Continuation, ForwarderId, FunctionId, Label, Slot};
 use super::machine::{Flow, Machine};
@@ -15,6 +15,9 @@ use super::values::{Held, number};
 /// Code lies here, far from all memory.
 const FUNCTIONS: Address = 1 << 44;
 const FORWARDERS: Address = FUNCTIONS + (1 << 40);
+
+/// Set in the code of a closure whose context is its one capture.
+pub const TAKES_CONTEXT: Address = 4;
 
 /// The frames of a built program may take an eighth of this. These are larger, as no two values share a place.
 const MOST_FRAME_BYTES: usize = 1 << 30;
@@ -126,7 +129,7 @@ impl Machine<'_> {
     fn resolve(&mut self, mut code: Address, mut context: Address) -> Checked<FunctionId> {
         let index = |code: Address, base| (code.wrapping_sub(base) / 8) as usize;
         while let Some(forwarder) = self.forwarders.as_values_slice().get(index(code, FORWARDERS)).cloned() {
-            let field = |offset: u32| (context & !UNCOUNTED_BIT) + u64::from(offset);
+            let field = |offset: u32| context.wrapping_add(offset.into());
             for (capture, is_owned) in &forwarder.captures {
                 self.arguments.extend_from_slice(self.memory.read_value(field(capture.offset), &capture.layout)?);
                 self.arguments.resize(self.arguments.len().next_multiple_of(8), 0);
@@ -140,6 +143,9 @@ impl Machine<'_> {
             } else {
                 0
             };
+        }
+        if code & TAKES_CONTEXT != 0 {
+            self.arguments.extend(context.to_le_bytes());
         }
         let function = Some(index(code, FUNCTIONS)).filter(|&index| index < self.module.functions.len());
         function.map(FunctionId::new).ok_or_else(|| Stop::invalid(format!("{code:#x} is called, but is no function")))

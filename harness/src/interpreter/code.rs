@@ -88,6 +88,14 @@ pub enum Callee {
     Closure { value: Slot, is_consumed: bool },
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Residence {
+    Heap,
+    Frame,
+    /// In the frame, and never destroyed, since it only borrows its fields.
+    Lent,
+}
+
 /// Where a call comes back to.
 #[derive(Clone, Copy, Default)]
 pub struct Continuation {
@@ -174,6 +182,12 @@ pub enum Op {
         from: Slot,
         address: Slot,
     },
+    /// Only while the floor is being found.
+    NoteStore {
+        value: Slot,
+        references: References,
+        address: Slot,
+    },
     Deinitialise {
         address: Slot,
         size: u32,
@@ -203,7 +217,7 @@ pub enum Op {
         to: Slot,
         class: Descriptor,
         tail_count: Option<Slot>,
-        is_in_frame: bool,
+        residence: Residence,
     },
     AllocateDynamic {
         to: Slot,

@@ -9,10 +9,11 @@ use silo_ir::{Module, Symbol, Type};
 
 use super::arithmetic::{compute, overflowing, signed};
 use super::calls::{Forwarder, Frame, Suspended};
-use super::code::{Code, Continuation, Dynamic, ForwarderId, FunctionId, Label, Op, Slot};
+use super::code::{Code, Continuation, Dynamic, ForwarderId, FunctionId, Label, Op, Residence, Slot};
+use super::floor::FloorFinder;
 use super::foreign::Library;
 use super::memory::{Address, BlockKind, Memory};
-use super::objects::{Elements, Task};
+use super::objects::{Elements, IMMORTAL, Task};
 use super::report::{Checked, Site, SiteId, Stop};
 use super::types::{Descriptor, Types, function_id};
 use super::values::{Held, case_of};
@@ -25,6 +26,7 @@ pub struct Machine<'a> {
     pub memory: Memory,
     pub library: Library,
     pub counts: Counts,
+    pub floor: Option<FloorFinder>,
     steps: u64,
 
     code: SecondaryMap<FunctionId, Option<Rc<Code>>>,
@@ -67,6 +69,7 @@ impl<'a> Machine<'a> {
             memory: Memory::new(),
             library: Library::default(),
             counts: Counts::default(),
+            floor: None,
             steps: 0,
             code: SecondaryMap::new(),
             sites: PrimaryMap::new(),
@@ -86,7 +89,7 @@ impl<'a> Machine<'a> {
         }
     }
 
-    pub fn run(mut self) -> Outcome {
+    pub fn run(&mut self) -> Outcome {
         let (ending, (leaks, cycles)) = match self.run_main() {
             Ok(()) => (Ending::Exited(0), self.find_leaks()),
             Err(stop) => (self.ending(*stop), Default::default()),
@@ -198,6 +201,13 @@ impl<'a> Machine<'a> {
                 self.memory.write(frame.word(address), &frame.word(from).to_le_bytes())?;
             }
             Op::Store { from, address } => self.memory.write(frame.word(address), frame.bytes(from))?,
+            Op::NoteStore { value, ref references, address } => {
+                let address = frame.word(address);
+                self.for_each_reference(value, references, |machine, held| {
+                    machine.note_store(held, address);
+                    Ok(())
+                })?;
+            }
             Op::Deinitialise { address, size } => self.memory.deinitialise(frame.word(address), size.into())?,
             Op::BeginAccess { address, modifies, is_recorded } => {
                 let address = frame.word(address);
@@ -220,12 +230,15 @@ impl<'a> Machine<'a> {
                 return self.run_tasks();
             }
 
-            Op::Allocate { to, class, tail_count, is_in_frame } => {
+            Op::Allocate { to, class, tail_count, residence } => {
                 let tail_count = tail_count.map_or(0, |count| frame.word(count));
-                let kind = if is_in_frame { BlockKind::FrameObject } else { BlockKind::Object };
+                let kind = if residence == Residence::Heap { BlockKind::Object } else { BlockKind::FrameObject };
                 let object = self.allocate_object(class, tail_count, kind)?;
                 self.frame.set_word(to, object);
-                if is_in_frame {
+                if residence == Residence::Lent {
+                    self.memory.poke(object, IMMORTAL);
+                }
+                if residence != Residence::Heap {
                     self.adopt(object);
                 }
             }

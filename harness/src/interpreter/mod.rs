@@ -10,12 +10,13 @@
 //! | `calls`, `foreign` | frames, closures and coroutines; the runtime and the C library |
 //! | `memory`, `values` | what each byte holds and may be used for; the references and padding within a value |
 //! | `objects`, `types` | counting and destruction; dynamic types |
-//! | `leaks`, `report` | what is left at exit; explanations |
+//! | `leaks`, `floor`, `report` | what is left at exit; the retains that were needed; explanations |
 
 mod arithmetic;
 mod calls;
 mod code;
 mod decode;
+mod floor;
 mod foreign;
 mod leaks;
 mod machine;
@@ -31,6 +32,7 @@ use std::io::{BufRead, Write};
 use silo_ir::verify::Fault;
 use silo_ir::{Location, Module};
 
+pub use floor::Floor;
 use machine::Machine;
 
 /// What a program sees of the world.
@@ -97,6 +99,18 @@ pub fn interpret_captured(module: &Module, mut input: &[u8], step_limit: Option<
         step_limit,
     };
     (interpret(module, environment), output)
+}
+
+/// Runs a program for at most `step_limit` branches and calls, to find how many of its retains it needs.
+pub fn measure_floor(module: &Module, arguments: &[String], mut input: &[u8], step_limit: u64) -> (Outcome, Floor) {
+    let arguments = [&["program".to_owned()], arguments].concat();
+    let (output, errors, step_limit) = (&mut std::io::sink(), &mut std::io::sink(), Some(step_limit));
+    let mut machine =
+        Machine::new(module, Environment { arguments: &arguments, input: &mut input, output, errors, step_limit });
+    machine.floor = Some(Default::default());
+    let outcome = machine.run();
+    let floor = Floor { needed: machine.floor.map_or(0, |floor| floor.needed), retains: outcome.counts.retains };
+    (outcome, floor)
 }
 
 impl Outcome {

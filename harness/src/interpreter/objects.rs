@@ -115,7 +115,7 @@ impl Machine<'_> {
     /// Retains the references in the value at an address.
     pub fn retain_at(&mut self, address: Address, layout: &Layout) -> Checked {
         self.memory.collect_references(address, layout, &mut self.held)?;
-        self.for_each_collected(Self::retain)
+        self.for_each_collected(|machine, held| machine.retain(held).map(|()| machine.note_store(held, address)))
     }
 
     #[inline]
@@ -128,6 +128,7 @@ impl Machine<'_> {
         let count = self.memory.count(object, Action::Retain)?;
         self.memory.poke(object, count.saturating_add(1));
         self.counts.retains += 1;
+        self.floor.iter_mut().for_each(|floor| floor.retained(object, count));
         Ok(())
     }
 
@@ -167,6 +168,7 @@ impl Machine<'_> {
             return self.release_weak(object);
         }
         self.counts.releases += 1;
+        self.floor.iter_mut().for_each(|floor| _ = floor.settle(object));
         match self.memory.count(object, Action::Release)? {
             IMMORTAL => {}
             DYING => return Err(Action::Release.at(object)),
@@ -280,7 +282,10 @@ impl Machine<'_> {
     }
 
     pub fn is_unique(&mut self, held: Option<Held>) -> Checked<bool> {
-        held.map_or(Ok(false), |held| Ok(self.memory.count(held.object, Action::Inspect)? == 1))
+        let Some(Held { object, .. }) = held else { return Ok(false) };
+        let count = self.memory.count(object, Action::Inspect)?;
+        self.floor.iter_mut().for_each(|floor| floor.tested(object, count));
+        Ok(count == 1)
     }
 
     pub fn unshare_box(&mut self, address: Address) -> Checked {

@@ -85,11 +85,7 @@ impl Session {
 
     fn watch(&self, pass: &Pass, module: &Module, func: &Function, is_changed: bool, report: &mut Report) {
         if self.watcher.as_ref().is_some_and(|wants| wants(pass, func.name, is_changed)) {
-            report.snapshots.push(Snapshot {
-                pass: pass.name,
-                function: func.name,
-                text: print_function(module, func),
-            });
+            report.snapshots.push(Snapshot::new(pass.name, module, func));
         }
     }
 

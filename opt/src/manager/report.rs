@@ -3,7 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
-use silo_ir::{Location, OrderedMap, Symbol};
+use silo_ir::{Function, Location, Module, OrderedMap, Symbol, text};
 
 use super::Log;
 
@@ -23,6 +23,13 @@ pub struct Snapshot {
     pub pass: &'static str,
     pub function: Symbol,
     pub text: String,
+    pub body: Function,
+}
+
+impl Snapshot {
+    pub fn new(pass: &'static str, module: &Module, func: &Function) -> Self {
+        Self { pass, function: func.name, text: text::print_function(module, func), body: func.clone() }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default)]

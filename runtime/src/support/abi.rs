@@ -7,6 +7,9 @@ use super::stack::Stacks;
 /// Objects of up to this many bytes come from free lists, and larger ones from `malloc`.
 pub const LARGEST_SMALL_OBJECT: usize = 512;
 
+/// The count in the header of an object that is never freed: the middle of the range.
+pub const IMMORTAL_HEADER: i64 = i64::MIN;
+
 /// The exit status after a trap: what a shell reports for an illegal instruction.
 pub const TRAP_STATUS: i32 = 132;
 

@@ -12,6 +12,7 @@ pub(crate) mod exclusivity;
 pub(crate) mod io;
 pub(crate) mod numbers;
 pub mod process;
+pub(crate) mod profile;
 pub(crate) mod result;
 pub(crate) mod stack;
 pub(crate) mod threads;

@@ -7,7 +7,7 @@ use core::sync::atomic::{AtomicPtr, AtomicUsize, Ordering::Relaxed};
 use super::abi::{Program, State};
 use super::io::{format_error, silo_flush};
 use super::stack::silo_call_on_new_stack;
-use super::{exclusivity, result, threads, trap, unicode};
+use super::{exclusivity, profile, result, threads, trap, unicode};
 
 static RUNNING: AtomicPtr<Program> = AtomicPtr::new(ptr::null_mut());
 static ARGUMENTS: AtomicPtr<*const c_char> = AtomicPtr::new(ptr::null_mut());
@@ -49,6 +49,7 @@ pub unsafe extern "C" fn silo_run(count: c_int, arguments: *const *const c_char,
 fn finish() {
     silo_flush();
     if let Some(program) = running().filter(|program| program.reports_counts != 0) {
+        profile::report();
         // SAFETY: no generated code is running.
         let state = unsafe { &*program.state };
         let (retains, releases, allocations) = (state.retains, state.releases, state.allocations);

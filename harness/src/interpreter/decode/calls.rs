@@ -2,14 +2,12 @@
 
 use std::rc::Rc;
 
-use silo_ir::layout::UNCOUNTED_BIT;
-use silo_ir::{
-    Attributes, Block, BuiltinOp, Inst, Instruction, ParameterConvention, Representation, Scalar, Type, Value,
-};
+use silo_codegen::ClosureContext;
+use silo_ir::{Block, BuiltinOp, Inst, Instruction, ParameterConvention, Representation, Scalar, Type, Value};
 
 use super::Decoder;
-use crate::interpreter::calls::Forwarder;
-use crate::interpreter::code::{Call, Callee, Continuation, Op, Slot};
+use crate::interpreter::calls::{Forwarder, TAKES_CONTEXT};
+use crate::interpreter::code::{Call, Callee, Continuation, Op, Residence, Slot};
 use crate::interpreter::report::{Checked, Stop};
 use crate::interpreter::types::{Described, function_id};
 
@@ -60,27 +58,31 @@ impl Decoder<'_, '_> {
             return Err(Stop::unsupported("a closure that captures a value by its address"));
         }
 
+        // The counts are those of native code only if the same closures have a context.
+        let word = Scalar::Int(64);
+        match ClosureContext::of(self.func, inst, &self.machine.types.layouts).map(|(_, context)| context) {
+            Ok(ClosureContext::Ignored | ClosureContext::Unused) => return self.forward(inst, callee),
+            Ok(ClosureContext::Object) => {
+                let (code, left, right) =
+                    (self.temporary(8)?, self.slot(callee)?, self.temporary_constant(TAKES_CONTEXT)?);
+                self.emit(Op::Compute { op: BuiltinOp::Or, to: code, left, right, operand: word, result: word });
+                let (to, object) = (self.result(inst)?, self.slot(captures[0])?);
+                self.emit(Op::Assemble { to, pieces: [(0, code), (8, object)].into(), marker: None });
+                return Ok(());
+            }
+            _ => {}
+        }
+
         let fields: Vec<_> = captures.iter().copied().chain([callee]).collect();
         let context = Described::Context(Type::tuple(fields.iter().map(|&field| self.func[field].ty)));
         let class = self.machine.types.descriptor(context);
         let members = self.machine.types.blueprint(class)?.layout.fields.clone();
         let object = self.temporary(8)?;
-        let is_in_frame = on_stack || self.func[inst].attributes.contains(Attributes::STACK);
-        self.emit(Op::Allocate { to: object, class, tail_count: None, is_in_frame });
+        let residence = if on_stack { Residence::Lent } else { self.residence(inst) };
+        self.emit(Op::Allocate { to: object, class, tail_count: None, residence });
         for (&field, member) in fields.iter().zip(&members) {
-            let op = Op::Store { from: self.slot(field)?, address: self.temporary_offset(object, member.offset)? };
-            self.emit(op);
-        }
-        if on_stack {
-            let (tag, word) = (self.temporary_constant(UNCOUNTED_BIT)?, Scalar::Int(64));
-            self.emit(Op::Compute {
-                op: BuiltinOp::Or,
-                to: object,
-                left: object,
-                right: tag,
-                operand: word,
-                result: word,
-            });
+            let (from, address) = (self.slot(field)?, self.temporary_offset(object, member.offset)?);
+            self.store(from, address, &member.layout, false)?;
         }
 
         let is_owned = params.iter().map(|param| param.convention == ParameterConvention::Owned);

@@ -8,7 +8,7 @@ use silo_ir::{
 
 use super::Decoder;
 use crate::interpreter::arithmetic::{float_bits, truncated, width};
-use crate::interpreter::code::{Dynamic, Op, References, Slot};
+use crate::interpreter::code::{Dynamic, Op, References, Residence, Slot};
 use crate::interpreter::memory::{Address, BlockKind};
 use crate::interpreter::report::{Checked, Stop};
 use crate::interpreter::types::{Described, Descriptor, function_id};
@@ -187,7 +187,8 @@ impl Decoder<'_, '_> {
             InitExistentialValue { value, .. } => {
                 let (allocate, object) = (self.allocate(inst, self.func[value].ty, None)?, self.result(inst)?);
                 self.emit(allocate);
-                Op::Store { from: self.slot(value)?, address: self.temporary_offset(object, HEADER_SIZE)? }
+                let (from, address) = (self.slot(value)?, self.temporary_offset(object, HEADER_SIZE)?);
+                return self.store(from, address, &self.layout_of(value)?, false);
             }
             OpenExistentialValue { value, to } if self.is_object(to) => return self.forward(inst, value),
             OpenExistentialValue { value, to } => {
@@ -355,8 +356,12 @@ impl Decoder<'_, '_> {
             to: self.result(inst)?,
             class: self.descriptor(ty),
             tail_count: tail_count.map(|count| self.slot(count)).transpose()?,
-            is_in_frame: self.func[inst].attributes.contains(Attributes::STACK),
+            residence: self.residence(inst),
         })
+    }
+
+    pub(super) fn residence(&self, allocation: Inst) -> Residence {
+        if self.func[allocation].attributes.contains(Attributes::STACK) { Residence::Frame } else { Residence::Heap }
     }
 
     fn extract_member(&mut self, result: Value, aggregate: Value, index: usize) -> Checked {

@@ -184,6 +184,9 @@ impl Decoder<'_, '_> {
     fn store(&mut self, from: Slot, address: Slot, layout: &Arc<Layout>, has_old: bool) -> Checked {
         let old = (has_old && !layout.is_trivial()).then(|| self.load_temporary(address, layout, false)).transpose()?;
         self.emit(Op::Store { from, address });
+        if let Some(references) = References::of(layout).filter(|_| self.machine.floor.is_some()) {
+            self.emit(Op::NoteStore { value: from, references, address });
+        }
         old.into_iter().for_each(|old| self.release(old, layout));
         Ok(())
     }
