@@ -180,3 +180,13 @@ func _escape(_ byte: UInt8) -> String {
     let character: String = Character(_plain: byte)._string
     return byte == 34 || byte == 39 || byte == 92 ? "\\" + character : character
 }
+
+/// An interpolated literal is built in a string, so an extension of this type adds members to `String`.
+typealias DefaultStringInterpolation = String
+
+extension String {
+    typealias StringInterpolation = String
+
+    mutating func appendLiteral(_ literal: String) { append(literal) }
+    mutating func appendInterpolation<T>(_ value: T) { _describe(value, &self) }
+}

@@ -46,6 +46,8 @@ func _decimal(_ magnitude: UInt64, isNegative: Bool) -> String {
 }
 
 extension String {
+    @_disfavoredOverload init<T: BinaryInteger>(_ value: T) { self = value.description }
+
     init<T: BinaryInteger>(_ value: T, radix: Int, uppercase: Bool = false) {
         Builtin.condFail(radix < 2 || radix > 36, "Radix must be between 2 and 36")
         let magnitude: UInt64 = Builtin.bitcast(value.magnitude._wide)

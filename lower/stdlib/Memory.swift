@@ -29,6 +29,13 @@ enum MemoryLayout<T> {
 @_transparent func isKnownUniquelyReferenced<T: AnyObject>(_ object: inout T) -> Bool { Builtin.isUnique(&object) }
 @_transparent func isKnownUniquelyReferenced<T: AnyObject>(_ object: inout T?) -> Bool { Builtin.isUnique(&object) }
 
+/// Flow checking lets a non-escaping closure be the first argument.
+@inline(__always) func withoutActuallyEscaping<Closure, Result>(
+    _ closure: Closure, do body: (Closure) throws -> Result
+) rethrows -> Result {
+    try body(closure)
+}
+
 @inline(__always) func withExtendedLifetime<T, Result>(_ value: T, _ body: () throws -> Result) rethrows -> Result {
     defer { Builtin.fixLifetime(value) }
     return try body()

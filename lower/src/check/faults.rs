@@ -5,7 +5,7 @@ use std::sync::PoisonError;
 use silo_ir::{Diagnostic, Type, TypeKind, sym};
 
 use super::generics::Generics;
-use super::{Checker, special};
+use super::{Checker, outside, special};
 use crate::syntax::ast;
 
 /// Why checking stopped. It has no diagnostic if it only follows from a fault that has been reported.
@@ -56,7 +56,11 @@ impl Checker<'_> {
     }
 
     pub(super) fn unknown_name(&self, name: ast::Ident, kind: &str) -> Diagnostic {
-        Diagnostic::error(name.span, format!("cannot find {kind}'{}' in scope", name.name))
+        let ast::Ident { name, span } = name;
+        match outside::feature_of(name.as_str()) {
+            Some(feature) => Diagnostic::unsupported(span, format_args!("{feature} ('{name}')")),
+            None => Diagnostic::error(span, format!("cannot find {kind}'{name}' in scope")),
+        }
     }
 
     /// A type as the user would write it.

@@ -11,6 +11,7 @@ mod index;
 mod infer;
 mod lookup;
 mod memo;
+mod outside;
 mod program;
 mod solve;
 mod special;

@@ -3,8 +3,8 @@
 use cranelift_entity::EntitySet;
 use silo_ir::{Diagnostic, Span};
 
+use super::Flow;
 use super::exhaustiveness::always_matches;
-use super::{Flow, may_throw};
 use crate::typed::{Arm, Body, BodyId, CodeId, Expr, ExprKind, Node, Param, StmtKind, TryKind};
 
 pub(super) fn check(flow: &Flow<'_>, errors: &mut Vec<Diagnostic>) {
@@ -79,17 +79,14 @@ impl Effects<'_> {
             _ => {}
         }
         // An autoclosure that lacks `try` makes the call around it throw too, which is no second mistake.
-        if !may_throw(expr) || self.errors.len() > errors_before {
+        if !self.flow.may_throw(expr) || self.errors.len() > errors_before {
             return;
         }
         let callee = self.callee_name(expr);
         if context.under_try {
             self.escapes(expr.span, &format!("an error from {callee}"), context);
         } else {
-            self.errors.push(Diagnostic::error(
-                expr.span,
-                format!("{callee} can throw, but the call is not marked with 'try'"),
-            ));
+            self.errors.push(Diagnostic::error(expr.span, format!("{callee} can throw, but is not marked with 'try'")));
         }
     }
 
@@ -109,11 +106,9 @@ impl Effects<'_> {
                 Some(program.func(callee.id).header.name)
             }
             ExprKind::CallNested { code, .. } => body.code[*code].name,
-            ExprKind::Apply { function, .. } => match &function.kind {
-                ExprKind::Local(local) => Some(body.locals[*local].name),
-                ExprKind::Storage(access) => Some(program.storage(access.id).header.name),
-                _ => None,
-            },
+            ExprKind::Local(local) => Some(body.locals[*local].name),
+            ExprKind::Storage(access) => Some(program.storage(access.id).header.name),
+            ExprKind::Apply { function, .. } => return self.callee_name(function),
             _ => None,
         };
         name.map_or_else(|| "this function".to_owned(), |name| format!("'{name}'"))

@@ -1,7 +1,7 @@
 //! What lives only as long as a call must not outlive it: non-escaping closures, and `inout` parameters.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
-use silo_ir::{Diagnostic, Span};
+use silo_ir::{Diagnostic, Span, sym};
 
 use super::Flow;
 use crate::typed::{
@@ -86,6 +86,9 @@ impl Escape<'_> {
                 }
             }
             ExprKind::Closure { code, is_escaping: true } => self.escaping_closure(*code, expr.span),
+            ExprKind::Call { callee, .. } if program.func(callee.id).header.name == sym!("withoutActuallyEscaping") => {
+                callee.operands().for_each(|operand| self.lent(operand));
+            }
             ExprKind::Call { callee, .. } | ExprKind::Delegate { callee, .. } => {
                 self.call(callee.receiver.as_ref(), &program.func(callee.id).header.params, &callee.args);
             }

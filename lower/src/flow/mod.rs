@@ -62,15 +62,21 @@ impl<'a> Flow<'a> {
         let nominal = self.program.nominal(name);
         (nominal.kind == NominalKind::Enum).then_some(&nominal.cases)
     }
-}
 
-/// Whether this is a call that may throw.
-fn may_throw(expr: &Expr) -> bool {
-    match &expr.kind {
-        ExprKind::Call { throws, .. } | ExprKind::Delegate { throws, .. } | ExprKind::CallNested { throws, .. } => {
-            *throws
+    /// Whether this is a call or a read that may throw.
+    fn may_throw(&self, expr: &Expr) -> bool {
+        match &expr.kind {
+            ExprKind::Call { throws, .. } | ExprKind::Delegate { throws, .. } | ExprKind::CallNested { throws, .. } => {
+                *throws
+            }
+            ExprKind::Apply { function, .. } => {
+                function.ty.as_function().is_some_and(|function| function.error.is_some())
+            }
+            ExprKind::Storage(access) => self.program.storage(access.id).throws,
+            ExprKind::Local(local) => {
+                self.body.locals[*local].accessors.iter().any(|&(_, code)| self.body.code[code].throws)
+            }
+            _ => false,
         }
-        ExprKind::Apply { function, .. } => function.ty.as_function().is_some_and(|function| function.error.is_some()),
-        _ => false,
     }
 }

@@ -3,8 +3,8 @@
 use cranelift_entity::EntitySet;
 use silo_ir::{Diagnostic, Span};
 
+use super::Flow;
 use super::effects::catches_all;
-use super::{Flow, may_throw};
 use crate::typed::{Body, CodeId, Expr, ExprKind, Node, StmtKind, TryKind};
 
 pub(super) fn check(flow: &Flow<'_>) -> Option<Diagnostic> {
@@ -40,7 +40,7 @@ impl Search<'_> {
                 _ => {}
             },
             Node::Expr(Expr { kind: ExprKind::Try(TryKind::Optional | TryKind::Force, _), .. }) => return None,
-            Node::Expr(call) if may_throw(call) && self.call_throws(call) => return Some(call.span),
+            Node::Expr(call) if self.flow.may_throw(call) && self.call_throws(call) => return Some(call.span),
             _ => {}
         }
         let mut found = None;

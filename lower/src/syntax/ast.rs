@@ -597,7 +597,8 @@ pub struct Argument<'a> {
 #[derive(Clone, Copy, Debug)]
 pub enum Segment<'a> {
     Text(&'a str),
-    Value(&'a Expr<'a>),
+    /// The arguments in `\(...)`, usually one without a label.
+    Value(&'a [Argument<'a>]),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -176,6 +176,8 @@ pub struct Storage {
     /// Those with a [`BodyId::Accessor`](super::BodyId::Accessor).
     pub accessors: Vec<Accessor>,
     pub is_settable: bool,
+    /// Whether its getter may throw. Then it has no setter.
+    pub throws: bool,
     /// Whether reading takes `self` inout, as for a struct's lazy property.
     pub getter_mutates: bool,
     /// Whether writing takes `self` inout.

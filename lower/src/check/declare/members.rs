@@ -222,6 +222,7 @@ impl<'a> Checker<'a> {
                 .filter(|accessor| accessor.body.is_some())
                 .map(|accessor| accessor_of(accessor.kind))
                 .collect(),
+            throws: getter.is_some_and(|getter| getter.throws),
             is_settable: !is_let && (getter.is_none() || setter.is_some()),
             getter_mutates: in_value && (kind == StorageKind::Lazy || says(getter, Modifiers::MUTATING)),
             setter_mutates: in_value && !says(setter, Modifiers::NONMUTATING),

@@ -91,7 +91,9 @@ impl Checker<'_> {
             }
             (Member::Storage(found), Member::Storage(wanted)) => {
                 let (found, wanted) = (self.storage(found), self.storage(wanted));
-                (found.is_settable || !wanted.is_settable) && (wanted.getter_mutates || !found.getter_mutates)
+                (found.is_settable || !wanted.is_settable)
+                    && (wanted.throws || !found.throws)
+                    && (wanted.getter_mutates || !found.getter_mutates)
             }
             _ => false,
         }

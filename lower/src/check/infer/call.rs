@@ -231,6 +231,7 @@ impl<'a> Inference<'a> {
                 if let Some(receiver) = receiver.as_ref().filter(|_| self.checker.storage(id).getter_mutates) {
                     self.require_mutable(receiver, Change::Lend)?;
                 }
+                self.frame.may_throw |= self.checker.storage(id).throws;
                 ExprKind::Storage(Box::new(Use { id, substitutions, receiver, args, is_super }))
             }
             (&Target::Member(Member::Func(id)), base) => {

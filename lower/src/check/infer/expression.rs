@@ -4,6 +4,7 @@ use silo_ir::{Span, TupleElement, Type, TypeKind, sym};
 
 use super::build::{integer, wrap};
 use super::call::Operand;
+use super::delegation::is_delegation;
 use super::place::Change;
 use super::results::Statements;
 use super::{Draft, Inference, error};
@@ -76,6 +77,12 @@ impl<'a> Inference<'a> {
                 Ok(conditional(condition?, then?, otherwise?, span))
             }
             Cast { kind, operand, ty } => self.cast(kind, operand, ty, span),
+            ForceUnwrap(operand) if is_delegation(operand) && self.initialiser().is_some() => {
+                self.forced_delegation(operand, span)
+            }
+            Try { kind: ast::TryKind::Optional, operand } if is_delegation(operand) && self.initialiser().is_some() => {
+                self.attempted_delegation(operand, span)
+            }
             Try { kind, operand } => self.attempt(kind, operand, span),
             ForceUnwrap(operand) => self.unwrapping(ExprKind::Force, operand, span),
             BindOptional(operand) => self.unwrapping(ExprKind::Bind, operand, span),

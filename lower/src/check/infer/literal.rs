@@ -6,7 +6,8 @@ use unicode_segmentation::UnicodeSegmentation;
 use super::build::{self, define, evaluate, inout, integer, metatype, sequence};
 use super::{Draft, Inference, error};
 use crate::check::generics::is_abstract;
-use crate::check::solve::{Candidate, Literal, Lookup, Origin};
+use crate::check::index::ValueName;
+use crate::check::solve::{Candidate, Literal, Lookup, Origin, spell_labels};
 use crate::check::{Checked, special};
 use crate::syntax::ast::{self, Magic, Segment};
 use crate::typed::*;
@@ -61,13 +62,18 @@ impl<'a> Inference<'a> {
             }
             (Magic::Function, BodyId::Func(id)) => {
                 let header = &self.checker.func(id).header;
-                let labels: String =
-                    header.params.iter().map(|param| format!("{}:", param.label.map_or("_", Symbol::as_str))).collect();
+                let labels = spell_labels(header.params.iter().map(|param| param.label));
                 text(if header.name == sym!("deinit") {
                     header.name.to_string()
                 } else {
                     format!("{}({labels})", header.name)
                 })
+            }
+            (Magic::Function, BodyId::Accessor(id, _)) if self.checker.index.storages[id].variable().is_none() => {
+                text(format!(
+                    "subscript({})",
+                    spell_labels(self.checker.storage(id).header.params.iter().map(|param| param.label))
+                ))
             }
             (Magic::Function, BodyId::Accessor(id, _)) => {
                 ast::ExprKind::String(self.checker.index.storages[id].name.name.as_str())
@@ -215,7 +221,13 @@ impl<'a> Inference<'a> {
         for segment in rest {
             let value = match *segment {
                 Segment::Text(piece) => self.string(piece, span),
-                Segment::Value(value) => self.infer(value)?,
+                Segment::Value([ast::Argument { label: None, value, .. }]) if !self.has_custom_interpolation() => {
+                    self.infer(value)?
+                }
+                Segment::Value(args) => {
+                    statements.push(evaluate(self.custom_interpolation(text, args, span)?));
+                    continue;
+                }
             };
             let (receiver, span) = (Draft::finished(self.read(text, span)), value.span);
             let args = Some(vec![Draft::finished(value).into()]);
@@ -224,6 +236,20 @@ impl<'a> Inference<'a> {
             })?));
         }
         Ok(sequence(statements, self.read(text, span), span))
+    }
+
+    fn has_custom_interpolation(&self) -> bool {
+        let overloads = self.checker.index.types[&sym!("String")].names.values_named(sym!("appendInterpolation"));
+        // The user's members come after the library's.
+        matches!(overloads.last(), Some(&ValueName::Member(last)) if self.checker.index.is_user(self.checker.index.declaration_of(last).0.span))
+    }
+
+    fn custom_interpolation(&mut self, text: LocalId, args: &'a [ast::Argument<'a>], span: Span) -> Checked<Expr> {
+        self.solve(|this| {
+            let (name, operands) = (ast::Ident { name: sym!("appendInterpolation"), span }, this.operands(args)?);
+            let receiver = Draft::finished(this.read(text, span));
+            this.site(Lookup::Member(receiver.ty), name, Some(receiver), Some(operands), span)
+        })
     }
 
     pub(super) fn array_of(&mut self, elements: Vec<Expr>, ty: Type, span: Span) -> Expr {

@@ -6,6 +6,7 @@
 mod build;
 mod call;
 mod closure;
+mod delegation;
 mod entry;
 mod expression;
 mod literal;

@@ -259,6 +259,16 @@ impl<'a> Inference<'a> {
             let operands = self.operands(args)?;
             return self.delegation(is_super, name.ident, operands, span);
         }
+        if args.unwrap_or_default().iter().any(|arg| arg.label == Some(sym!("keyPath")))
+            && name.ident.name == sym!("subscript")
+        {
+            return unsupported(span, "key paths other than as functions");
+        }
+        if name.ident.name == sym!("lazy")
+            && !self.checker.index.storages.values().any(|entry| entry.name.name == sym!("lazy"))
+        {
+            return unsupported(name.ident.span, "'.lazy' views");
+        }
         if is_super {
             let base = self.super_draft(base.span)?;
             let operands = args.map(|args| self.operands(args)).transpose()?;

@@ -185,10 +185,22 @@ impl<'a> Inference<'a> {
                     span,
                 })
             }
-            (_, _, Some(expr)) => self.expression_pattern(expr, ty),
+            (_, qualifier, Some(expr)) if qualifier.is_some() || self.may_be_static_member(ty, case.name.name) => {
+                self.expression_pattern(expr, ty)
+            }
             (_, Some(Err(fault)), None) => Err(fault),
             _ => error(case.name.span, format!("'{}' has no case '{}'", self.show(ty), case.name.name)),
         }
+    }
+
+    /// Whether `.name` can mean anything but a case of `ty`. A program's own `~=` can take it from any type.
+    fn may_be_static_member(&self, ty: Type, name: silo_ir::Symbol) -> bool {
+        self.checker.kind_of(ty) != Some(ast::NominalKind::Enum)
+            || ty.wrapped().is_some()
+            || !self.checker.index.user.values_named(sym!("~=")).is_empty()
+            || [name, sym!("~=")]
+                .into_iter()
+                .any(|name| !self.checker.members_named(&self.generics, ty, name).is_empty())
     }
 
     fn expression_pattern(&mut self, syntax: &'a ast::Expr<'a>, ty: Type) -> Checked<Pattern> {

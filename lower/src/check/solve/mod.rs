@@ -22,7 +22,7 @@ use std::sync::Arc;
 use silo_ir::{Contains, Parameter, Requirement, Span, Symbol, Type, TypeKind};
 use smallvec::SmallVec;
 
-pub use self::arguments::{Argument, argument_type};
+pub use self::arguments::{Argument, argument_type, spell_labels};
 pub use self::failure::Failure;
 use self::failure::Reason;
 pub use self::literal::Literal;

@@ -1,6 +1,6 @@
 //! What a function, variable or subscript may say of itself, given where it stands.
 
-use silo_ir::{Requirement, Strength, Type};
+use silo_ir::{Diagnostic, Requirement, Strength, Type, sym};
 
 use super::{first_broken, is_invalid};
 use crate::check::declare::strength;
@@ -43,6 +43,9 @@ impl Checker<'_> {
         let (fault, parameters) = match (member, decl.kind) {
             (Member::Func(id), _) => {
                 let FuncSource::Written(function) = self.index.funcs[id].source else { return };
+                if header.params.first().is_some_and(|param| param.label == Some(sym!("stringInterpolation"))) {
+                    self.report(Diagnostic::unsupported(header.span, "'init(stringInterpolation:)'"));
+                }
                 (function_fault(decl, function, header, home), function.parameters)
             }
             (Member::Storage(id), DeclKind::Subscript(subscript)) => {
@@ -173,6 +176,10 @@ fn accessor_fault(entry: &StorageEntry<'_>, home: Home) -> Option<&'static str> 
         ),
         (!is_requirement && accessors.iter().any(|accessor| accessor.body.is_none()), "needs a body for each accessor"),
         (needs_getter && !has(AccessorKind::Get), "needs a getter"),
+        (
+            accessors.len() > 1 && accessors.iter().any(|accessor| accessor.throws),
+            "cannot have both a throwing getter and a setter",
+        ),
         (is_observed && has(AccessorKind::Get), "cannot have both a getter and observers"),
         (
             home.is_class() && accessors.iter().any(|accessor| accessor.modifiers.contains(Modifiers::MUTATING)),

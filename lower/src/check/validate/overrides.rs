@@ -70,6 +70,7 @@ impl Checker<'_> {
                 let (own, theirs) = (self.storage(id), self.storage(theirs));
                 let only_observes = self.index.storages[id].accessor(AccessorKind::Get).is_none();
                 first_broken(&[
+                    (own.throws && !theirs.throws, "cannot throw: it overrides a member that does not"),
                     (theirs.is_let, "cannot override a 'let' constant"),
                     (theirs.is_settable && !own.is_settable, "needs a setter: it overrides a member that has one"),
                     (only_observes && !theirs.is_settable, "cannot observe a property that has no setter"),

@@ -7,7 +7,6 @@ use silo_ir::Span;
 use super::Walk;
 use super::state::{Assigned, Slot, State};
 use crate::flow::effects::catches_all;
-use crate::flow::may_throw;
 use crate::typed::{Arm, Block, Condition, Expr, ExprKind, Label, Node, Pattern, Stmt, StmtKind, TryKind};
 
 pub(super) enum Frame {
@@ -262,7 +261,7 @@ impl Walk<'_> {
             }
             _ => self.access(expr),
         }
-        if may_throw(expr) {
+        if self.flow.may_throw(expr) {
             self.branch(Target::Handler);
         }
         let is_call = matches!(

@@ -74,7 +74,8 @@ impl Dump for Segment<'_> {
     fn tree(&self) -> Tree {
         match self {
             Segment::Text(text) => word(format_args!("{text:?}")),
-            Segment::Value(value) => value.tree(),
+            Segment::Value([only]) => only.tree(),
+            Segment::Value(arguments) => list("arguments").with_all(*arguments),
         }
     }
 }

@@ -13,6 +13,7 @@ mod pattern;
 mod postfix;
 mod primary;
 mod statement;
+mod top_level;
 mod types;
 
 use std::fmt::Display;
@@ -89,6 +90,7 @@ impl<'a, 's> Parser<'a, 's> {
         if !self.errors.is_empty() {
             return Err(self.errors);
         }
+        let statements = self.with_guarded_globals(statements);
         Ok(File { id: self.source.file, statements, local_types: self.local_types.into_bump_slice() })
     }
 

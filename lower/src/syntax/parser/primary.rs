@@ -1,7 +1,7 @@
 //! Names, literals and bracketed expressions.
 
 use super::jump::{BodyKind, Enclosing};
-use super::{Parsed, Parser, Place};
+use super::{Parsed, Parser};
 use crate::syntax::ast::{Argument, Expr, ExprKind, Ident, Magic, Name, Segment};
 use crate::syntax::literal::{self, Fault, StringStyle};
 use crate::syntax::token::{Keyword, Kind};
@@ -172,19 +172,7 @@ impl<'a> Parser<'a, '_> {
                     ExprKind::Interpolation(segments.into_bump_slice())
                 });
             }
-            segments.push(Segment::Value(self.interpolated()?));
+            segments.push(Segment::Value(self.arguments()?));
         }
-    }
-
-    fn interpolated(&mut self) -> Parsed<&'a Expr<'a>> {
-        self.advance();
-        if !self.at_label() {
-            let value = self.placed(Place::Free, Self::expression)?;
-            if !self.at(Kind::Comma) {
-                self.expect(Kind::RightParen, "')'")?;
-                return Ok(value);
-            }
-        }
-        self.unsupported("custom string interpolation")
     }
 }
