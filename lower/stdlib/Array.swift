@@ -11,6 +11,7 @@ struct Array<Element>: RandomAccessCollection, MutableCollection, RangeReplaceab
     var _buffer: _Buffer<Element>
 
     @_transparent init() { _buffer = Builtin.emptyRef(_Buffer<Element>.self) }
+    @_transparent init(_buffer: _Buffer<Element>) { self._buffer = _buffer }
     @_transparent init(arrayLiteral elements: Element...) { self = elements }
 
     /// An empty array with room for this many elements.

@@ -123,6 +123,22 @@ extension Collection {
     }
 }
 
+extension Collection {
+    /// The count is known, so the array never has to grow.
+    @inline(__always) func map<T>(_ transform: (Element) throws -> T) rethrows -> [T] {
+        let total: Int = count
+        let buffer: _Buffer<T> = _Buffer<T>._allocate(capacity: total)
+        var filled: Int = 0
+        var iterator: Iterator = makeIterator()
+        defer { buffer.count = filled }
+        while filled < total, let element = iterator.next() {
+            Builtin.initializeElement(try transform(element), filled, buffer)
+            filled &+= 1
+        }
+        return Array<T>(_buffer: buffer)
+    }
+}
+
 // Slices.
 extension Collection {
     @inline(__always) subscript<R: RangeExpression>(bounds: R) -> SubSequence where R.Bound == Index {

@@ -135,8 +135,9 @@ extension FloatingPoint {
     @_transparent func advanced(by distance: Self) -> Self { self + distance }
 
     /// Works from the start, so that rounding errors do not add up.
-    @inline(__always) static func _stride(from start: Self, after current: Self, steps: Int, by stride: Self) -> Self? {
-        start.addingProduct(Self(steps), stride)
+    @inline(__always) static func _advance(_ iterator: inout _StrideIterator<Self>) {
+        iterator._steps &+= 1
+        iterator._move(to: iterator._start.addingProduct(Self(iterator._steps), iterator._stride))
     }
 }
 

@@ -5,8 +5,13 @@
 /// of a hash, and its low half is a position plus one. The tag alone picks the first slot to try, so growing and
 /// removing need not hash again.
 struct _HashIndex {
-    /// Their count is zero or a power of two, and at most two thirds are in use.
+    /// Their count is zero or a power of two.
     var slots: [UInt64] = Array<UInt64>()
+
+    /// How many slots may be in use. A small table is kept emptier, where space is cheaper than a second probe.
+    @inline(__always) static func capacity(ofSize size: Int) -> Int {
+        size &- size &>> Builtin.select(size > 0x1_0000, 2, 1)
+    }
 
     @inline(__always) static func tag<Key: Hashable>(of key: Key) -> UInt64 {
         Builtin.and(Builtin.bitcast(_hash(key)), 0xFFFF_FFFF_0000_0000)
@@ -22,7 +27,7 @@ struct _HashIndex {
     /// `slot` is the free one at which the search for the key ended.
     @inline(__always) mutating func insert(tag: UInt64, position: Int, at slot: Int) {
         let entry: UInt64 = tag | Builtin.bitcast(position &+ 1)
-        if position &* 3 &+ 3 > slots.count &* 2 { grow(adding: entry) } else { slots[slot] = entry }
+        if position >= _HashIndex.capacity(ofSize: slots.count) { grow(adding: entry) } else { slots[slot] = entry }
     }
 
     @inline(never) @_cold mutating func grow(adding entry: UInt64) {
@@ -33,7 +38,7 @@ struct _HashIndex {
     mutating func reserve(_ count: Int) {
         Builtin.condFail(count > 0x7FFF_FFFF, "Too many elements in a Set or Dictionary")
         var size: Int = 8
-        while count &* 3 > size &* 2 { size &*= 2 }
+        while count > _HashIndex.capacity(ofSize: size) { size &*= 2 }
         if size <= slots.count { return }
         let old: [UInt64] = slots
         slots = Array<UInt64>(repeating: 0, count: size)

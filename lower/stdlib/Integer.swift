@@ -3,7 +3,7 @@
 // Only the library's ten scalar types conform to these protocols, so builtins apply to `Self` directly.
 
 protocol BinaryInteger: Hashable, Numeric, Strideable, CustomStringConvertible
-where Magnitude: FixedWidthInteger, Magnitude: UnsignedInteger {
+where Magnitude: FixedWidthInteger, Magnitude: UnsignedInteger, Stride == Int {
     static var _width: Int { get }
     static var isSigned: Bool { get }
     /// The value extended to 64 bits. An unsigned one above `Int.max` reads as negative.
@@ -237,10 +237,13 @@ extension BinaryInteger {
     @_transparent var _successor: Self { Builtin.add(self, Builtin.truncOrBitCast(1)) }
     @_transparent func _successor(exists: Bool) -> Self { Builtin.add(self, Builtin.truncOrBitCast(1)) }
 
-    @inline(__always) static func _stride(from start: Self, after current: Self, steps: Int, by stride: Int) -> Self? {
-        let next: Self = Builtin.truncOrBitCast(current._wide &+ stride)
-        if _width < 64 { return next._wide == current._wide &+ stride ? next : nil }
-        return (next < current) == (stride < 0) ? next : nil
+    /// Goes by the distance that is left, since the value past the end may not fit.
+    @inline(__always) static func _advance(_ iterator: inout _StrideIterator<Self>) {
+        let current: Int = iterator._current._wide
+        let end: Int = iterator._end._wide
+        let left: UInt = Builtin.bitcast(Builtin.select(iterator._stride > 0, end &- current, current &- end))
+        iterator._isDone = left <= iterator._stride.magnitude &- Builtin.zextOrBitCast(iterator._includesEnd)
+        iterator._current = Builtin.truncOrBitCast(current &+ iterator._stride)
     }
 }
 

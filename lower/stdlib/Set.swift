@@ -23,7 +23,7 @@ struct Set<Element: Hashable>: _HashedCollection, ExpressibleByArrayLiteral {
     }
 
     @_transparent var count: Int { _elements.count }
-    var capacity: Int { _table.slots.count * 2 / 3 }
+    var capacity: Int { _HashIndex.capacity(ofSize: _table.slots.count) }
     @_transparent func _element(_ position: Int) -> Element { _elements._element(position) }
     func _append(to array: inout [Element]) { _elements._append(to: &array) }
 

@@ -8,8 +8,8 @@ protocol Strideable: Comparable {
     var _successor: Self { get }
     /// The next value if there is said to be one, and otherwise any.
     func _successor(exists: Bool) -> Self
-    /// The value `steps` strides from `start`, which follows `current`, unless the type cannot hold it.
-    static func _stride(from start: Self, after current: Self, steps: Int, by stride: Stride) -> Self?
+    /// Takes one stride.
+    static func _advance(_ iterator: inout _StrideIterator<Self>)
 }
 
 extension Strideable {
@@ -18,8 +18,8 @@ extension Strideable {
     var _successor: Self { advanced(by: 1) }
     func _successor(exists: Bool) -> Self { exists ? advanced(by: 1) : self }
 
-    static func _stride(from start: Self, after current: Self, steps: Int, by stride: Stride) -> Self? {
-        current.advanced(by: stride)
+    static func _advance(_ iterator: inout _StrideIterator<Self>) {
+        iterator._move(to: iterator._current.advanced(by: iterator._stride))
     }
 }
 
@@ -30,7 +30,7 @@ struct _StrideIterator<Element: Strideable>: IteratorProtocol {
     let _includesEnd: Bool
     var _current: Element
     var _steps: Int = 0
-    var _hasOverflowed: Bool = false
+    var _isDone: Bool = false
 
     @inline(__always) init(from start: Element, end: Element, by stride: Element.Stride, includesEnd: Bool) {
         Builtin.condFail(stride == Element.Stride.zero, "Stride size must not be zero")
@@ -39,18 +39,19 @@ struct _StrideIterator<Element: Strideable>: IteratorProtocol {
         _stride = stride
         _includesEnd = includesEnd
         _current = start
+        _move(to: start)
+    }
+
+    @inline(__always) mutating func _move(to value: Element) {
+        let isBeforeEnd: Bool = _stride > Element.Stride.zero ? value < _end : value > _end
+        _isDone = !Builtin.or(isBeforeEnd, _includesEnd && value == _end)
+        _current = value
     }
 
     @inline(__always) mutating func next() -> Element? {
+        if _isDone { return nil }
         let value: Element = _current
-        let isBeforeEnd: Bool = _stride > Element.Stride.zero ? value < _end : value > _end
-        if _hasOverflowed || !(isBeforeEnd || _includesEnd && value == _end) { return nil }
-        _steps &+= 1
-        if let following = Element._stride(from: _start, after: value, steps: _steps, by: _stride) {
-            _current = following
-        } else {
-            _hasOverflowed = true
-        }
+        Element._advance(&self)
         return value
     }
 }

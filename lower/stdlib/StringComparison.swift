@@ -34,7 +34,8 @@ extension String: Hashable, Comparable {
         var otherWords: (UInt64, UInt64) = other._words
         let order: Int = _compareText(
             Builtin.offset(_bytes(orAt: Builtin.addressOf(&words)), start), end &- start,
-            Builtin.offset(other._bytes(orAt: Builtin.addressOf(&otherWords)), otherStart), otherEnd &- otherStart)
+            Builtin.offset(other._bytes(orAt: Builtin.addressOf(&otherWords)), otherStart), otherEnd &- otherStart,
+            arePlain: Builtin.and(_isPlain, other._isPlain))
         Builtin.fixLifetime(self)
         Builtin.fixLifetime(other)
         return order
@@ -78,18 +79,33 @@ extension String: Hashable, Comparable {
 }
 
 /// Bytes decide, unless normalising could change a scalar at the first difference.
-func _compareText(_ a: Builtin.RawPointer, _ aCount: Int, _ b: Builtin.RawPointer, _ bCount: Int) -> Int {
+@inline(__always)
+func _compareText(
+    _ a: Builtin.RawPointer, _ aCount: Int, _ b: Builtin.RawPointer, _ bCount: Int, arePlain: Bool
+) -> Int {
     let shared: Int = aCount < bCount ? aCount : bCount
-    var offset: Int = 0
-    while offset &+ 8 <= shared && _loadWord(a, at: offset) == _loadWord(b, at: offset) { offset &+= 8 }
-    while offset < shared && _loadByte(a, at: offset) == _loadByte(b, at: offset) { offset &+= 1 }
+    var offset: Int = _commonLength(a, b, limit: shared)
     var order: Int = aCount &- bCount
     if offset < shared {
         order = _loadByte(a, at: offset)._wide &- _loadByte(b, at: offset)._wide
         while _isContinuation(_loadByte(a, at: offset)) { offset &-= 1 }
     }
-    if order == 0 || _standsAlone(a, aCount, at: offset) && _standsAlone(b, bCount, at: offset) { return order }
+    if arePlain || order == 0 { return order }
+    if _standsAlone(a, aCount, at: offset) && _standsAlone(b, bCount, at: offset) { return order }
     return _runtimeCompareNormalized(a, aCount, b, bCount)
+}
+
+/// Compares a word at a time. The last word may overlap the one before.
+@inline(__always) func _commonLength(_ a: Builtin.RawPointer, _ b: Builtin.RawPointer, limit: Int) -> Int {
+    var offset: Int = 0
+    if limit < 8 {
+        while offset < limit && _loadByte(a, at: offset) == _loadByte(b, at: offset) { offset &+= 1 }
+        return offset
+    }
+    let last: Int = limit &- 8
+    while offset < last && _loadWord(a, at: offset) == _loadWord(b, at: offset) { offset &+= 8 }
+    offset = Builtin.select(offset < last, offset, last)
+    return offset &+ (_loadWord(a, at: offset) ^ _loadWord(b, at: offset)).trailingZeroBitCount &>> 3
 }
 
 /// Whether the scalar at an offset and the one after it are stable, as far as the text goes.
