@@ -1,10 +1,10 @@
 //! Calls: their arguments, how the callee is found, and where an error goes.
 
-use silo_ir::{Contains, Instruction, Method, Ownership, ParameterConvention, Type, TypeList, Value, ValueList, sym};
+use silo_ir::{Contains, FunctionType, Instruction, Method, Ownership, ParameterConvention, Type, TypeList, Value, ValueList, sym};
 
 use super::cleanup::{Cleanup, Managed};
 use super::emitter::Emitter;
-use super::entity::{Callable, Callee, Entity, Opening};
+use super::entity::{Callable, Callee, Entity, Opened, Opener, Opening};
 use super::place::{Intent, Place};
 use super::thunk::replace_opened;
 use crate::typed::{Dispatch, Expr, ExprKind, FuncId, Header, Member, StorageId, Use};
@@ -20,13 +20,13 @@ enum Argument {
     Default,
 }
 
-/// The existential among the arguments that is opened, if any. The receiver is the last argument.
-pub(super) fn opening<Id>(usage: &Use<Id>, result: Type) -> Option<Opening> {
+/// The existential among a call's arguments that is opened, if any.
+pub(super) fn opening<'a>(args: impl IntoIterator<Item = &'a Expr>, result: Type) -> Option<Opening> {
     let is_opened = |argument: &Expr| match &argument.kind {
         ExprKind::Inout(place) => matches!(place.kind, ExprKind::Open(_)),
         kind => matches!(kind, ExprKind::Open(_)),
     };
-    let position = usage.args.iter().chain(&usage.receiver).position(is_opened)?;
+    let position = args.into_iter().position(is_opened)?;
     Some(Opening { position, result })
 }
 
@@ -48,7 +48,7 @@ impl<'a> Emitter<'a> {
                     None
                 }
             });
-            let callee = Callee { opening: opening(usage, ty), ..emitter.callee(usage) };
+            let callee = Callee { opening: opening(usage.args.iter().chain(&usage.receiver), ty), ..emitter.callee(usage) };
             let args = emitter.member_arguments(Member::Func(usage.id), &usage.args, &callee.substitutions, receiver);
             let result = emitter.invoke(&callee, &args, throws);
             emitter.retype(result, ty)
@@ -169,38 +169,38 @@ impl<'a> Emitter<'a> {
     /// Calls a member with all its arguments, `self` last.
     pub fn invoke(&mut self, callee: &Callee, args: &[Managed], throws: bool) -> Managed {
         if let Some(opening) = callee.opening {
-            return self.invoke_opened(callee, opening, args, throws);
+            return self.open_and_call(Opened::Member(Callee { opening: None, ..callee.clone() }), opening, args, throws);
         }
         let entity = Entity::Callable(callee.callable);
         let function = match (callee.dispatch, self.context.header(callee.callable.member()).owner.zip(args.last())) {
             (Dispatch::Direct, _) | (_, None) => self.function_ref(entity),
             (dispatch, Some((owner, receiver))) => {
-                self.output.dispatched.push(callee.callable);
                 let (selector, ty) = self.context.reference(&entity);
                 let method = Method { owner: owner.nominal, selector };
-                if dispatch == Dispatch::Witness {
+                if dispatch == Dispatch::Class {
+                    self.output.dispatched.push(callee.callable);
+                    self.add(Instruction::ClassMethod { receiver: receiver.value, method, ty })
+                } else {
                     self.ty(Type::existential([owner.nominal]));
+                    let conformer = callee.substitutions[0];
+                    let witness = self.add(Instruction::WitnessMethod { conformer, method, opened: None, ty });
+                    self.requirements.insert(witness, callee.callable);
+                    witness
                 }
-                self.add(match dispatch {
-                    Dispatch::Witness => {
-                        Instruction::WitnessMethod { conformer: callee.substitutions[0], method, opened: None, ty }
-                    }
-                    _ => Instruction::ClassMethod { receiver: receiver.value, method, ty },
-                })
             }
         };
         self.apply(function, callee.substitutions.clone(), args, throws)
     }
 
-    fn invoke_opened(&mut self, callee: &Callee, opening: Opening, args: &[Managed], throws: bool) -> Managed {
+    /// Calls a function by way of a thunk, which is looked up by the dynamic type of one of the arguments.
+    pub fn open_and_call(&mut self, callee: Opened, opening: Opening, args: &[Managed], throws: bool) -> Managed {
         let params: TypeList = args.iter().map(|argument| self.type_of(argument.value)).collect();
         let (generics, substitutions) =
-            self.generics_for(params.iter().chain(&callee.substitutions).chain([&opening.result]));
-        let entity = Entity::Opener { callee: callee.clone(), params, generics: generics.clone() };
+            self.generics_for(params.iter().chain(callee.substitutions()).chain([&opening.result]));
+        let (function, whole) = self.request(Entity::Opener(Opener { callee, opening, params, generics: generics.clone() }.into()));
         // The thunk's last generic parameter is the dynamic type, which its signature does not mention.
-        let ty =
-            self.context.function_type(silo_ir::FunctionType { generics, ..self.context.entity_signature(&entity) });
-        let (function, _) = self.request(entity);
+        let signature = whole.as_function().expect("a thunk is a function");
+        let ty = self.context.function_type(FunctionType { generics, ..signature.clone() });
         let existential = args[opening.position].value;
         let thunk = self.scoped(|emitter| {
             let is_in_memory = emitter.type_of(existential).is_address();

@@ -5,9 +5,11 @@ use silo_ir::{
     Value, ValueList,
 };
 
+use super::call::opening;
 use super::cleanup::Managed;
 use super::context::{Context, identity, reference_type};
 use super::emitter::Emitter;
+use super::entity::Opened;
 use super::local::{Source, Variable};
 use super::signature::{convention, generics, thin};
 use super::usage::Capture;
@@ -117,16 +119,17 @@ impl<'a> Emitter<'a> {
         self.retype(closure, ty)
     }
 
-    pub fn call_nested(
-        &mut self,
-        code: CodeId,
-        substitutions: TypeList,
-        mut args: Vec<Managed>,
-        throws: bool,
-    ) -> Managed {
-        let callee = self.code_ref(code);
+    pub fn call_nested(&mut self, code: CodeId, substitutions: &[Type], args: &'a [Expr], throws: bool, ty: Type) -> Managed {
+        let (substitutions, opening) = (self.types(substitutions), opening(args, ty));
+        let mut args = self.arguments(args);
         args.extend(self.captures(code));
-        self.apply(callee, substitutions, &args, throws)
+        let Some(opening) = opening else {
+            let callee = self.code_ref(code);
+            return self.apply(callee, substitutions, &args, throws);
+        };
+        let source = Source { code, ..self.source() };
+        let callee = Opened::Nested { name: source.name(), ty: source.function_type(self.context), substitutions };
+        self.open_and_call(callee, opening, &args, throws)
     }
 
     pub fn apply_value(&mut self, function: &'a Expr, args: &'a [Expr]) -> Managed {
@@ -142,7 +145,10 @@ impl<'a> Emitter<'a> {
 
     pub fn call_local_accessor(&mut self, id: CodeId, value: Option<Managed>) -> Managed {
         let code = &self.source().body.code[id];
-        let args = value.into_iter().take(code.params.len()).collect();
-        self.confined(|emitter| emitter.call_nested(id, identity(code.generics.names.len()), args, false))
+        self.confined(|emitter| {
+            let args: Vec<_> = value.into_iter().take(code.params.len()).chain(emitter.captures(id)).collect();
+            let callee = emitter.code_ref(id);
+            emitter.apply(callee, identity(code.generics.names.len()), &args, code.throws)
+        })
     }
 }

@@ -103,7 +103,7 @@ fn attributes(entity: &Entity, header: Option<&Header>, is_written: bool) -> Fun
         Entity::Initial(_) | Entity::Default(..) => FunctionAttributes::empty(),
         Entity::Callable(_) | Entity::Initialising(_) if is_written => declared,
         Entity::Callable(_) | Entity::Initialising(_) => FunctionAttributes::ALWAYS_INLINE,
-        Entity::Witness(..) | Entity::Override { .. } | Entity::Opener { .. } => FunctionAttributes::TRANSPARENT,
+        Entity::Witness(..) | Entity::Override { .. } | Entity::Opener(_) => FunctionAttributes::TRANSPARENT,
     }
 }
 
@@ -211,7 +211,7 @@ impl Emitter<'_> {
             Entity::Witness(nominal, requirement) => self.witness_thunk(nominal, requirement),
             Entity::Override { implementation, .. } => self.forwarder(implementation),
             Entity::Export(id, _) => self.forwarder(Callable::Func(id)),
-            Entity::Opener { ref callee, .. } => self.opener(callee),
+            Entity::Opener(ref opener) => self.opener(opener),
             Entity::Converter { .. } => self.converter(),
             Entity::Adapter { .. } => self.adapter(),
             Entity::Main | Entity::Initial(_) | Entity::Default(..) | Entity::Callable(_) => {

@@ -9,7 +9,8 @@ use silo_ir::{
 
 use super::cleanup::{Cleanups, Exit, Managed};
 use super::context::Context;
-use super::entity::Entity;
+use super::demand::Calls;
+use super::entity::{Callable, Entity};
 use super::initialiser::Construction;
 use super::local::Variables;
 use super::reach::Output;
@@ -38,6 +39,8 @@ pub(super) struct Emitter<'a> {
     pub construction: Option<Construction>,
     /// The stack slots that say whether something has been initialised.
     pub flags: Vec<Value>,
+    /// What each `witness_method` looks up.
+    pub requirements: FxHashMap<Value, Callable>,
     /// The types that this function has met, revealed and declared.
     types: FxHashMap<Type, Type>,
 }
@@ -47,7 +50,7 @@ impl<'a> Emitter<'a> {
     pub fn new(context: &'a Context<'a>, output: &'a mut Output, mut func: Function, span: Option<Span>) -> Self {
         func.attributes |= FunctionAttributes::OSSA;
         let block = func.add_block();
-        let (location, cleanups, targets, variables, construction, flags, types) = Default::default();
+        let (location, cleanups, targets, variables, construction, flags, requirements, types) = Default::default();
         let mut emitter = Self {
             context,
             output,
@@ -62,6 +65,7 @@ impl<'a> Emitter<'a> {
             variables,
             construction,
             flags,
+            requirements,
             types,
         };
         emitter.ty(emitter.func.ty);
@@ -79,6 +83,7 @@ impl<'a> Emitter<'a> {
             self.func[inst].instruction.for_each_type(|ty| _ = types.insert(ty));
         }
         self.output.types.extend(types);
+        self.output.calls.push(Calls::of(&self.func, &self.requirements));
         self.output.functions.push(self.func);
     }
 

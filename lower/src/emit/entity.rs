@@ -1,5 +1,7 @@
 //! The functions that a module may hold, and their names.
 
+use std::sync::Arc;
+
 use silo_ir::{FunctionType, Generics, Symbol, Type, TypeList};
 
 use super::context::Context;
@@ -35,6 +37,28 @@ pub(super) struct Opening {
     pub result: Type,
 }
 
+/// A thunk that calls a function on the payload of an existential.
+pub(super) struct Opener {
+    pub callee: Opened,
+    pub opening: Opening,
+    /// The types of the call's arguments.
+    pub params: TypeList,
+    pub generics: Generics,
+}
+
+pub(super) enum Opened {
+    Member(Callee),
+    Nested { name: Symbol, ty: Type, substitutions: TypeList },
+}
+
+impl Opened {
+    pub fn substitutions(&self) -> &TypeList {
+        match self {
+            Self::Member(Callee { substitutions, .. }) | Self::Nested { substitutions, .. } => substitutions,
+        }
+    }
+}
+
 /// One function of the module, with the closures and nested functions in it.
 #[derive(Clone)]
 pub(super) enum Entity {
@@ -57,12 +81,7 @@ pub(super) enum Entity {
         implementation: Callable,
         overridden: Callable,
     },
-    /// Calls `callee` on the payload of an existential. `params` are the types of the call's arguments.
-    Opener {
-        callee: Callee,
-        params: TypeList,
-        generics: Generics,
-    },
+    Opener(Arc<Opener>),
     /// Converts a value.
     Converter {
         from: Type,
@@ -99,9 +118,8 @@ impl Entity {
     /// Whether it is a thunk with the generic parameters of the function that asks for it.
     pub fn borrows_generics(&self) -> bool {
         match self {
-            Self::Opener { generics, .. } | Self::Converter { generics, .. } | Self::Adapter { generics, .. } => {
-                generics.count > 0
-            }
+            Self::Opener(opener) => opener.generics.count > 0,
+            Self::Converter { generics, .. } | Self::Adapter { generics, .. } => generics.count > 0,
             _ => false,
         }
     }
@@ -182,11 +200,14 @@ impl Context<'_> {
             Entity::Override { implementation, overridden } => {
                 format!("{} as {}", self.selector(*implementation), self.selector(*overridden))
             }
-            Entity::Opener { callee, params, .. } => {
-                let result = callee.opening.map_or(Type::unit(), |opening| opening.result);
-                let (selector, substitutions) = (self.selector(callee.callable), list(&callee.substitutions));
-                let dynamically = if callee.dispatch == Dispatch::Class { " dynamically" } else { "" };
-                format!("open {selector}<{substitutions}>({}) -> {result}{dynamically}", list(params))
+            Entity::Opener(opener) => {
+                let (name, how) = match &opener.callee {
+                    Opened::Member(callee) if callee.dispatch == Dispatch::Class => (self.selector(callee.callable), "dynamic "),
+                    Opened::Member(callee) => (self.selector(callee.callable), ""),
+                    Opened::Nested { name, .. } => (*name, ""),
+                };
+                let (substitutions, params) = (list(opener.callee.substitutions()), list(&opener.params));
+                format!("open {how}{name}<{substitutions}>({params}) -> {}", opener.opening.result)
             }
             Entity::Converter { from, to, .. } => format!("convert {from} to {to}"),
             Entity::Adapter { from, to, .. } => format!("adapt {from} to {to}"),

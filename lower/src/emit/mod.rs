@@ -19,6 +19,7 @@ mod context;
 mod convert;
 mod declared;
 mod definition;
+mod demand;
 mod designated;
 mod emitter;
 mod entity;
@@ -52,11 +53,11 @@ pub fn emit(program: &dyn Program, checked: FxHashMap<BodyId, Body>) -> Result<M
     let context = Context::new(program, &checked);
     let mut reach = Reach::new(&context);
     for body in program.user_bodies() {
-        reach.request(context.entity_of(body));
+        reach.request_written(context.entity_of(body));
         if let BodyId::Func(id) = body
             && let Some(name) = program.func(id).exported
         {
-            reach.request(Entity::Export(id, name));
+            reach.request_written(Entity::Export(id, name));
         }
     }
     loop {

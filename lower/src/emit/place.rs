@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use silo_ir::{FunctionAttributes, Global, Instruction, Strength, Type, TypeList, Value};
 
+use super::call::opening;
 use super::cleanup::Managed;
 use super::context::{has_observers, stored_type};
 use super::emitter::Emitter;
@@ -191,7 +192,7 @@ impl<'a> Emitter<'a> {
         }
         let indices = self.indices(usage, &substitutions);
         let ty = self.ty(ty);
-        let opening = super::call::opening(usage, ty);
+        let opening = opening(usage.args.iter().chain(&usage.receiver), ty);
         let accessors = Accessors { id: usage.id, substitutions, dispatch, opening, receiver, indices, ty };
         if is_direct { self.overridden_place(accessors) } else { Place::Accessors(accessors.into()) }
     }

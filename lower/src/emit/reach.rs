@@ -1,12 +1,13 @@
 //! Gathers the module, and works out what else it needs.
 //!
-//! A function needs those that it names. A witness or an override is needed once some function uses its requirement
-//! or selector and some function mentions its type, in either order.
+//! A function needs those that it names. An override is needed once some function uses its selector and some function
+//! mentions its class, in either order. So is a witness, if [`Demand`] cannot tell which types it is called for.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use silo_ir::{Diagnostic, Function, Global, Module, OrderedMap, Symbol, Type, TypeKind, sym};
 
 use super::context::{Context, identity, stored_type};
+use super::demand::{Calls, Demand, Need};
 use super::entity::{COLLECTION_CASTS, Callable, Entity};
 use crate::typed::{Dispatch, Member, NominalKind};
 
@@ -16,7 +17,8 @@ pub(super) struct Output {
     pub functions: Vec<Function>,
     pub globals: Vec<(Symbol, Global)>,
     pub requests: Vec<(Symbol, Entity)>,
-    /// The requirements and the methods that are looked up in a table.
+    pub calls: Vec<Calls>,
+    /// The methods that are looked up in a vtable.
     pub dispatched: Vec<Callable>,
     pub types: Vec<Type>,
     /// Whether a `dynamic_cast` may have a collection as its target.
@@ -51,33 +53,26 @@ pub(super) struct Reach<'a> {
     waiting: FxHashMap<Symbol, Vec<Type>>,
     uses: FxHashMap<Interface, Vec<Callable>>,
     implementers: FxHashMap<Interface, Vec<Implementer>>,
-    witnesses: OrderedMap<(Symbol, Symbol), OrderedMap<Symbol, Symbol>>,
+    demand: Demand,
+    witnesses: OrderedMap<(Symbol, Callable), Symbol>,
 }
 
 impl<'a> Reach<'a> {
     pub fn new(context: &'a Context<'a>) -> Self {
-        let (module, diagnostics, requested, wave, types, nominals) = Default::default();
+        let (module, diagnostics, requested, wave, types, nominals, demand) = Default::default();
         let (casts_collections, associated, waiting, uses, implementers, witnesses) = Default::default();
-        Self {
-            context,
-            module,
-            diagnostics,
-            requested,
-            wave,
-            types,
-            nominals,
-            casts_collections,
-            associated,
-            waiting,
-            uses,
-            implementers,
-            witnesses,
-        }
+        Self { context, module, diagnostics, requested, wave, types, nominals, casts_collections, associated, waiting, uses, implementers, demand, witnesses }
     }
 
-    pub fn request(&mut self, entity: Entity) -> Symbol {
+    pub fn request_written(&mut self, entity: Entity) {
+        self.request_named(self.context.name(&entity), entity);
+    }
+
+    /// Asks for a function that is found at run time, so that its generic arguments are unknown.
+    fn request(&mut self, entity: Entity) -> Symbol {
         let name = self.context.name(&entity);
         self.request_named(name, entity);
+        self.demand.instantiate(name, Default::default());
         name
     }
 
@@ -93,11 +88,44 @@ impl<'a> Reach<'a> {
                 self.request(Entity::Callable(Callable::Func(self.context.program.library_function(cast))));
             }
         }
-        std::mem::take(&mut self.wave)
+        loop {
+            let needs = self.demand.follow(&self.context.declared.read().declarations);
+            if needs.is_empty() {
+                return std::mem::take(&mut self.wave);
+            }
+            needs.into_iter().for_each(|need| self.meet(need));
+        }
+    }
+
+    fn meet(&mut self, (requirement, args): Need) {
+        if args[0].as_nominal().is_none() {
+            return self.add_use(requirement);
+        }
+        let found = self.context.declared.read().declarations.conformance(args[0], self.owner(requirement.member())).map(|(owner, _)| owner);
+        // A branch that instantiation drops may call what its types do not have.
+        if let Some((nominal, outer)) = found.and_then(Type::as_nominal) {
+            let witness = self.witness(nominal, requirement);
+            self.demand.instantiate(witness, outer.iter().copied().chain(args).collect());
+        }
+    }
+
+    fn witness(&mut self, nominal: Symbol, requirement: Callable) -> Symbol {
+        self.witnesses.get(&(nominal, requirement)).copied().unwrap_or_else(|| {
+            let entity = Entity::Witness(nominal, requirement);
+            let name = self.context.name(&entity);
+            self.witnesses.insert((nominal, requirement), name);
+            self.request_named(name, entity);
+            name
+        })
+    }
+
+    fn owner(&self, member: Member) -> Symbol {
+        self.context.header(member).owner.expect("a dispatched member has an owner").nominal
     }
 
     pub fn add(&mut self, output: Output) {
         output.functions.into_iter().for_each(|function| self.module.add_function(function));
+        output.calls.into_iter().for_each(|calls| self.demand.define(calls));
         self.module.globals.extend(output.globals);
         output.requests.into_iter().for_each(|(name, entity)| self.request_named(name, entity));
         output.dispatched.into_iter().for_each(|callable| self.add_use(callable));
@@ -113,8 +141,9 @@ impl<'a> Reach<'a> {
             return Err(self.diagnostics);
         }
         let mut declarations = self.context.declared.finish();
-        for (key, witnesses) in self.witnesses {
-            declarations.conformances[&key].witnesses = witnesses;
+        for (&(nominal, requirement), &witness) in &self.witnesses {
+            let conformance = &mut declarations.conformances[&(nominal, self.owner(requirement.member()))];
+            conformance.witnesses.insert(self.context.selector(requirement), witness);
         }
         Ok(Module { declarations, ..self.module })
     }
@@ -203,17 +232,15 @@ impl<'a> Reach<'a> {
     }
 
     fn implement(&mut self, callable: Callable, implementer: Implementer) {
-        let context = self.context;
-        let owner = |member| context.header(member).owner.expect("a dispatched member has an owner").nominal;
-        let selector = context.selector(callable);
         match implementer {
             Implementer::Conformer(nominal) => {
-                let witness = self.request(Entity::Witness(nominal, callable));
-                self.witnesses.entry((nominal, owner(callable.member()))).or_default().insert(selector, witness);
+                let witness = self.witness(nominal, callable);
+                self.demand.instantiate(witness, Default::default());
             }
             Implementer::Overrider(member) => {
-                let function = self.request(context.override_entity(callable.of(member), callable));
-                self.vtable(owner(member)).methods.insert(selector, function);
+                let function = self.request(self.context.override_entity(callable.of(member), callable));
+                let (class, selector) = (self.owner(member), self.context.selector(callable));
+                self.vtable(class).methods.insert(selector, function);
             }
         }
     }

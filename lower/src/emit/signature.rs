@@ -73,7 +73,7 @@ impl Context<'_> {
             }
             Entity::Witness(nominal, requirement) => self.witness_signature(nominal, requirement),
             Entity::Override { implementation, overridden } => self.override_signature(implementation, overridden),
-            Entity::Opener { ref callee, ref params, ref generics } => self.opener_signature(callee, params, generics),
+            Entity::Opener(ref opener) => self.opener_signature(opener),
             Entity::Converter { from, to, ref generics } => thin(generics.clone(), vec![lent(from)], to, false),
             Entity::Adapter { from, to, ref generics } => {
                 let to = to.as_function().expect("an adapter makes a function");

@@ -8,9 +8,9 @@ use silo_ir::{
 use super::cleanup::Managed;
 use super::context::{Context, identity};
 use super::emitter::Emitter;
-use super::entity::{Callable, Callee, Entity};
+use super::entity::{Callable, Callee, Entity, Opened, Opener};
 use super::signature::{generics, thin};
-use crate::typed::{Dispatch, NominalKind};
+use crate::typed::NominalKind;
 
 /// Replaces each opened type, given the existential that it was opened from.
 pub(super) fn replace_opened(ty: Type, replace: impl Fn(Type) -> Type + Copy) -> Type {
@@ -76,14 +76,18 @@ impl Context<'_> {
     }
 
     /// Its last generic parameter is the dynamic type. It borrows every argument that is not inout.
-    pub fn opener_signature(&self, callee: &Callee, params: &[Type], outer: &Generics) -> FunctionType {
+    pub fn opener_signature(&self, Opener { callee, opening, params, generics: outer }: &Opener) -> FunctionType {
+        // A nested function's captures may overlap.
+        let (called, by_address) = match callee {
+            Opened::Member(callee) => (self.reference(&Entity::Callable(callee.callable)).1, ParameterConvention::Inout),
+            Opened::Nested { ty, .. } => (*ty, ParameterConvention::InoutAliasable),
+        };
         let parameter = |ty: Type| match ty.pointee() {
-            Some(pointee) => Parameter::new(pointee, ParameterConvention::Inout),
+            Some(pointee) => Parameter::new(pointee, by_address),
             None => Parameter::new(ty, ParameterConvention::Guaranteed),
         };
         let generics = Generics { count: outer.count + 1, ..outer.clone() };
-        let result = callee.opening.map_or(Type::unit(), |opening| opening.result);
-        let throws = self.signature(callee.callable).error.is_some();
+        let (result, throws) = (opening.result, called.as_function().is_some_and(|function| function.error.is_some()));
         let signature = thin(generics, params.iter().copied().map(parameter).collect(), result, throws);
         match result.is_address() {
             true => FunctionType { yields: Some(parameter(result)), results: Vec::new(), ..signature },
@@ -117,28 +121,22 @@ impl Emitter<'_> {
         self.tail_call(&callee, &args);
     }
 
-    pub fn opener(&mut self, callee: &Callee) {
+    pub fn opener(&mut self, Opener { callee, opening, .. }: &Opener) {
         let dynamic = Type::param(self.func.signature().generics.count - 1);
         let mut args = self.parameters();
-        if let Some(opening) = callee.opening {
-            let value = args[opening.position].value;
-            args[opening.position] = self.add_managed(match self.type_of(value) {
-                ty if ty.is_address() => {
-                    Instruction::OpenExistentialAddr { address: value, kind: AccessKind::Modify, to: dynamic.address() }
-                }
-                ty if ty.instance().is_some() => Instruction::UncheckedTrivialBitCast { value, to: dynamic.metatype() },
-                _ => Instruction::OpenExistentialValue { value, to: dynamic },
-            });
-        }
-        let substitutions = callee.substitutions.iter().map(|&ty| replace_opened(ty, |_| dynamic)).collect();
-        let opened = Callee { substitutions, opening: None, ..callee.clone() };
-        // A class's own member is inherited by the payload, and anything else takes its arguments as they are.
-        let is_inherited =
-            self.context.owner_kind(self.context.header(callee.callable.member())) == Some(NominalKind::Class);
-        let result = if is_inherited || callee.dispatch == Dispatch::Class {
-            self.relay(&opened, &args)
-        } else {
-            self.invoke(&opened, &args, true)
+        let value = args[opening.position].value;
+        args[opening.position] = self.add_managed(match self.type_of(value) {
+            ty if ty.is_address() => Instruction::OpenExistentialAddr { address: value, kind: AccessKind::Modify, to: dynamic.address() },
+            ty if ty.instance().is_some() => Instruction::UncheckedTrivialBitCast { value, to: dynamic.metatype() },
+            _ => Instruction::OpenExistentialValue { value, to: dynamic },
+        });
+        let substitutions = callee.substitutions().iter().map(|&ty| replace_opened(ty, |_| dynamic)).collect();
+        let result = match *callee {
+            Opened::Member(ref callee) => self.invoke(&Callee { substitutions, ..callee.clone() }, &args, true),
+            Opened::Nested { name, ty, .. } => {
+                let function = self.add(Instruction::FunctionRef { name, ty });
+                self.apply(function, substitutions, &args, true)
+            }
         };
         self.hand_back(result);
     }
