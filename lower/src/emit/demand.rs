@@ -5,7 +5,7 @@
 //! requirement that is called for it is needed of every conforming type.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use silo_ir::{Declarations, Function, Instruction, Symbol, Type, TypeKind, TypeList, Value};
+use silo_ir::{Declarations, Function, Inst, Instruction, Symbol, Type, TypeKind, TypeList, Value};
 
 use super::entity::Callable;
 
@@ -39,7 +39,7 @@ impl Calls {
             Instruction::OpenMethod { function, .. } => Some(Target::Function(*function)),
             _ => requirements.get(&callee).copied().map(Target::Requirement),
         };
-        let call = |inst| match &func[inst].instruction {
+        let call = |inst: Inst| match &func[inst].instruction {
             Instruction::PartialApply { callee, substitutions, .. } => Some((target(*callee)?, substitutions.clone())),
             Instruction::Builtin { args, .. } => Some((target(*args.last()?)?, TypeList::new())),
             other => other.as_call().and_then(|call| Some((target(call.callee)?, call.substitutions.into()))),

@@ -104,6 +104,9 @@ impl<'a> Emitter<'a> {
     pub fn match_payload(&mut self, pattern: Option<&'a Pattern>, block: Block, otherwise: Option<Exit>) {
         let Some(payload) = self.passed_to(block) else { return };
         match pattern {
+            None if payload.is_temporary() && self.type_of(payload.value).as_tuple().is_some() => {
+                self.destructure(payload).into_iter().rev().for_each(|element| self.discard(element));
+            }
             None => self.discard(payload),
             Some(pattern) if self.type_of(payload.value).box_content().is_some() => {
                 let content = self.unbox(payload);

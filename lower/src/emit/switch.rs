@@ -53,21 +53,8 @@ fn falls_through(arm: &Arm) -> bool {
     ends_in_fallthrough(Node::Block(&arm.body))
 }
 
-/// Whether each arm but a last `default` takes one case of its own, and at most names that case's whole payload.
-fn is_flat(arms: &[Arm]) -> bool {
-    let mut seen = FxHashSet::default();
-    let is_flat = |(index, arm): (usize, &Arm)| match &arm.alternatives[..] {
-        [Alternative { pattern, guard: None }] if !falls_through(arm) => match &pattern.kind {
-            PatternKind::Case { case, payload } => {
-                let is_whole =
-                    |payload: &Pattern| matches!(payload.kind, PatternKind::Local(_) | PatternKind::Wildcard);
-                seen.insert(*case) && payload.as_deref().is_none_or(is_whole)
-            }
-            kind => matches!(kind, PatternKind::Wildcard) && index > 0 && index + 1 == arms.len(),
-        },
-        _ => false,
-    };
-    arms.iter().enumerate().all(is_flat)
+fn is_simple(pattern: &Pattern) -> bool {
+    matches!(pattern.kind, PatternKind::Local(_) | PatternKind::Wildcard)
 }
 
 fn bound_locals(alternative: &Alternative) -> Vec<LocalId> {
@@ -111,7 +98,7 @@ impl<'a> Emitter<'a> {
         for alternative in arms.iter().flat_map(|arm| &arm.alternatives) {
             is_borrowed &= bound_locals(alternative).into_iter().all(|local| usage.capture(local) == Capture::Value);
         }
-        let is_flat = is_flat(arms);
+        let is_flat = self.is_flat(arms);
         is_borrowed |= is_flat;
         let plan = |emitter: &mut Self| Switch {
             arms: (0..arms.len()).map(|index| emitter.entrance(arms, index)).collect(),
@@ -139,6 +126,28 @@ impl<'a> Emitter<'a> {
         self.shared_arms(&switch);
     }
 
+    /// Whether each arm but a last `default` takes one case of its own, and at most names the values in its payload.
+    fn is_flat(&self, arms: &[Arm]) -> bool {
+        let mut seen = FxHashSet::default();
+        let is_flat = |(index, arm): (usize, &Arm)| match &arm.alternatives[..] {
+            [Alternative { pattern, guard: None }] if !falls_through(arm) => match &pattern.kind {
+                PatternKind::Case { case, payload } => {
+                    let cases = |(name, _)| &self.context.program.nominal(name).cases;
+                    // What is in a box cannot be moved out, so it is better borrowed.
+                    let is_direct = pattern.ty.as_nominal().map(cases).is_some_and(|cases| !cases[*case as usize].is_indirect);
+                    let names_values = |payload: &Pattern| match &payload.kind {
+                        PatternKind::Tuple(elements) => is_direct && elements.iter().all(is_simple),
+                        _ => is_simple(payload),
+                    };
+                    seen.insert(*case) && payload.as_deref().is_none_or(names_values)
+                }
+                kind => matches!(kind, PatternKind::Wildcard) && index > 0 && index + 1 == arms.len(),
+            },
+            _ => false,
+        };
+        arms.iter().enumerate().all(is_flat)
+    }
+
     /// Hands the payload of a temporary to the one arm for its case.
     fn consume_cases(
         &mut self,
@@ -156,9 +165,10 @@ impl<'a> Emitter<'a> {
         let (blocks, default) = self.switch_enum(subject, cases.iter().map(|&(case, _)| case));
         for ((block, (_, payload)), arm) in blocks.into_iter().zip(&cases).zip(arms) {
             self.aside(block, |emitter| {
-                match payload.filter(|payload| matches!(payload.kind, PatternKind::Local(_))) {
-                    Some(binding) => emitter.match_payload(Some(binding), block, None),
-                    None => _ = emitter.passed_to(block),
+                match payload.map(|payload| (payload, &payload.kind)) {
+                    Some((binding, PatternKind::Local(_))) => emitter.match_payload(Some(binding), block, None),
+                    Some((_, PatternKind::Tuple(patterns))) => emitter.bind_elements(patterns, block),
+                    _ => _ = emitter.passed_to(block),
                 }
                 emitter.block(&arm.body);
                 emitter.leave(done, &[]);
@@ -172,6 +182,16 @@ impl<'a> Emitter<'a> {
                     emitter.leave(done, &[]);
                 }
             });
+        }
+    }
+
+    /// As in Swift, what is named dies first to last when the arm ends, and then the rest does.
+    fn bind_elements(&mut self, patterns: &'a [Pattern], block: Block) {
+        let elements = self.passed_to(block).map(|tuple| self.destructure(tuple)).unwrap_or_default();
+        for (pattern, element) in patterns.iter().zip(elements).rev() {
+            if matches!(pattern.kind, PatternKind::Local(_)) {
+                self.match_pattern(pattern, element, None);
+            }
         }
     }
 
