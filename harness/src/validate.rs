@@ -8,7 +8,7 @@ use std::fmt;
 use silo_ir::Module;
 use silo_opt::{Options, Pipeline, Remark, RemarkKind};
 
-use crate::behaviour::{Behaviour, Symptom, run_checked};
+use crate::behaviour::{Behaviour, Symptom, SymptomKind, run_checked};
 
 /// Where a pipeline first goes wrong.
 #[derive(Debug)]
@@ -91,6 +91,8 @@ impl Trial<'_> {
 impl fmt::Display for Blame {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.culprit {
+            // The verifier has named the very pass.
+            _ if self.symptom.kind == SymptomKind::InvalidIr => self.symptom.fmt(f),
             Culprit::Rewrite { number, remark } => {
                 write!(f, "pass `{}` breaks the program: {}", remark.pass, self.symptom)?;
                 write!(f, "\nthe rewrite is number {number}: {remark}")

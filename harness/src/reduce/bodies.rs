@@ -1,7 +1,8 @@
 //! Edits that shrink one function. None makes an `undef`, about which passes and the interpreter may disagree.
 
 use silo_ir::{
-    Builder, BuiltinOp, Declarations, Inst, Instruction, Module, Ownership, Position, Scalar, Symbol, Type, Use, Value,
+    Builder, BuiltinOp, BuiltinType, Declarations, Inst, Instruction, Module, Ownership, Position, Scalar, Symbol,
+    Type, Use, Value, sym,
 };
 use silo_opt::Editor;
 use silo_opt::edit::can_inline;
@@ -70,7 +71,7 @@ fn erase_one(editor: &mut Editor<'_>, inst: Inst, dead: &mut Vec<Value>) {
 fn has_zero(declarations: &Declarations, ty: Type) -> bool {
     match declarations.cases(ty) {
         Some(cases) => cases.iter().any(|case| case.payload.is_none()),
-        None if declarations.scalar(ty).is_some() => !ty.to_string().ends_with("RawPointer"),
+        None if declarations.scalar(ty).is_some() => true,
         None => {
             let is_aggregate =
                 ty.as_tuple().is_some() || declarations.class(ty).is_none() && declarations.fields(ty).is_some();
@@ -86,6 +87,7 @@ fn zero(builder: &mut Builder<'_>, ty: Type) -> Value {
     let scalar = declarations.scalar(ty);
     let mut parts = || declarations.field_types(ty).map(|field| zero(builder, field)).collect();
     let instruction = match (scalar, empty_case) {
+        _ if ty == Type::builtin(BuiltinType::RawPointer) => Instruction::StringLiteral { text: sym!("x") },
         (Some(Scalar::Int(_)), _) => Instruction::IntegerLiteral { ty, value: 0 },
         (Some(Scalar::Float(_)), _) => Instruction::FloatLiteral { ty, bits: 0 },
         (_, Some(case)) => Instruction::Enum { ty, case: case as u32, payload: None },
@@ -93,6 +95,21 @@ fn zero(builder: &mut Builder<'_>, ty: Type) -> Value {
         _ => Instruction::Struct { ty, fields: parts() },
     };
     builder.value(instruction)
+}
+
+/// Gives each integer or pointer that an instruction uses a constant of its own. One is the least that does something.
+pub fn use_constants(editor: &mut Editor<'_>, inst: Inst) {
+    for operand in editor[inst].instruction.operands() {
+        let (ty, maker) = (editor[operand].ty, editor.defining_inst(operand));
+        let is_constant = maker.is_some_and(|maker| editor[maker].instruction.operands().is_empty());
+        if !is_constant && matches!(editor.declarations.scalar(ty), Some(Scalar::Int(_))) {
+            let is_pointer = ty == Type::builtin(BuiltinType::RawPointer);
+            let constant =
+                editor.before(inst, |builder| if is_pointer { zero(builder, ty) } else { builder.integer(ty, 1) });
+            editor.replace_operand(inst, operand, constant);
+            maker.filter(|_| editor.users(operand).is_empty()).into_iter().for_each(|maker| erase(editor, maker));
+        }
+    }
 }
 
 /// Gives an instruction's users an operand of the same type instead.
@@ -142,6 +159,21 @@ pub fn decide(editor: &mut Editor<'_>, inst: Inst, index: usize) {
     };
     let args = passed.filter(|_| !editor.params(target).is_empty());
     editor.set_jump(inst, target, args);
+}
+
+/// Puts in the place of a jump the block that only it leads to.
+pub fn merge(editor: &mut Editor<'_>, jump: Inst) {
+    let block = editor.parent(jump);
+    let Some(edge) = editor.jump_of(block).filter(|edge| editor.incoming(edge.block).len() == 1).cloned() else {
+        return;
+    };
+    editor.remove(jump);
+    for (param, arg) in editor.params(edge.block).to_vec().into_iter().zip(edge.args) {
+        editor.replace_uses(param, arg);
+    }
+    for inst in editor.insts(edge.block).collect::<Vec<_>>() {
+        editor.move_to(inst, Position::End(block));
+    }
 }
 
 pub fn block_params(module: &Module) -> Vec<(Symbol, Value)> {

@@ -8,7 +8,7 @@ mod bodies;
 mod declarations;
 
 use silo_ir::verify::verify;
-use silo_ir::{Function, Inst, Instruction, Module, SourceMap, Symbol, text};
+use silo_ir::{Function, Inst, Instruction, Module, Ownership, SourceMap, Symbol, Value, text};
 use silo_opt::edit::compacted;
 use silo_opt::{Editor, PASSES, Pipeline};
 
@@ -77,11 +77,13 @@ impl Reducer<'_> {
         self.each(declarations::possible_entries, declarations::make_entry);
         self.in_bodies(is_call, bodies::cut_off);
         self.in_bodies(is_call, bodies::erase);
+        self.in_bodies(is_call, bodies::use_constants);
         for successor in 0..3 {
             self.in_bodies(|it| it.successors().len() > 1, |editor, inst| bodies::decide(editor, inst, successor));
         }
         self.in_bodies(|it| !it.is_terminator(), bodies::erase);
         self.in_bodies(|it| !it.is_terminator(), bodies::bypass);
+        self.in_bodies(|it| matches!(it, Instruction::Br { .. }), bodies::merge);
         self.in_chunks(bodies::block_params, bodies::remove_block_params);
         self.each(bodies::direct_calls, bodies::inline);
         self.each(declarations::params, declarations::remove_param);
@@ -171,8 +173,15 @@ fn instructions(module: &Module, is_wanted: impl Fn(&Function, Inst) -> bool) ->
     all.filter(|&(func, inst)| is_wanted(func, inst)).map(|(func, inst)| (func.name, inst)).collect()
 }
 
+/// What the edit leaves unreachable or unused goes too.
 fn edit_body(module: &mut Module, function: Symbol, edit: impl FnOnce(&mut Editor<'_>)) {
     let mut editor = Editor::new(&mut module.functions[&function], &module.declarations);
     edit(&mut editor);
     editor.prune_blocks();
+    for inst in editor.all_insts().collect::<Vec<_>>().into_iter().rev() {
+        let is_idle = |&result: &Value| editor.users(result).is_empty() && editor[result].ownership != Ownership::Owned;
+        if editor[inst].instruction.effects().is_empty() && editor[inst].results.iter().all(is_idle) {
+            editor.remove(inst);
+        }
+    }
 }

@@ -1,0 +1,75 @@
+//! The fuzzer finds nothing in the real passes, and does find passes that are wrong on purpose.
+
+use silo_harness::behaviour::SymptomKind;
+use silo_harness::fuzz::{Failure, Fuzzer, Route, Verdict};
+use silo_harness::reduce::instruction_count;
+use silo_ir::{Inst, Instruction, Ownership};
+use silo_opt::{Context, Editor, Form, PASSES, Pass, Run};
+
+/// Frees an object just after its last use, which is too early if its `deinit` prints.
+fn hasten_destroys(func: &mut Editor<'_>, cx: &mut Context<'_>) {
+    for inst in func.all_insts().collect::<Vec<_>>() {
+        let Instruction::DestroyValue { value } = func[inst].instruction else { continue };
+        let is_unrelated_call = |&call: &Inst| {
+            let is_plain = |&operand| func[operand].ownership == Ownership::None && !func[operand].ty.is_address();
+            let instruction = &func[call].instruction;
+            matches!(instruction, Instruction::Apply { .. }) && instruction.operands().iter().all(is_plain)
+        };
+        if let Some(call) = func.previous_inst(inst).filter(is_unrelated_call)
+            && func.defining_inst(value) != Some(call)
+            && cx.allow(func[inst].location, "hastened a destroy")
+        {
+            func.move_to(inst, silo_ir::Position::Before(call));
+        }
+    }
+}
+
+/// Passes the verifier, and leaks.
+fn forget_destroys(func: &mut Editor<'_>, cx: &mut Context<'_>) {
+    for inst in func.all_insts().collect::<Vec<_>>() {
+        if let Instruction::DestroyValue { value } = func[inst].instruction
+            && cx.allow(func[inst].location, "forgot a destroy")
+        {
+            func.set(inst, Instruction::EndLifetime { value });
+        }
+    }
+}
+
+fn first_failure(name: &'static str, run: fn(&mut Editor<'_>, &mut Context<'_>)) -> Failure {
+    let pass = Pass { name, summary: "", form: Form::Ownership, after: &[], run: Run::Function(run) };
+    let fuzzer = Fuzzer { passes: Vec::new(), route: Some(Route::Passes(vec![pass])), command: None };
+    let failed = |seed| if let Verdict::Failed(failure) = fuzzer.test(seed) { Some(*failure) } else { None };
+    fuzzer.reduce((1..100).find_map(failed).expect("some program shows the pass to be wrong"))
+}
+
+#[test]
+fn the_real_passes_keep_random_programs_as_they_are() {
+    let fuzzer = Fuzzer { passes: PASSES.to_vec(), route: None, command: None };
+    for seed in 1..=12 {
+        match fuzzer.test(seed) {
+            Verdict::Passed { .. } => {}
+            Verdict::Wasted => panic!("seed {seed} tests nothing"),
+            Verdict::Failed(failure) => panic!("seed {seed}: {}", failure.explanation()),
+        }
+    }
+}
+
+#[test]
+fn a_pass_that_reorders_a_deinit_is_named() {
+    let failure = first_failure("hasten-destroys", hasten_destroys);
+    assert_eq!(failure.symptom.kind, SymptomKind::Output);
+    assert!(
+        failure.explanation().contains("applied [hasten-destroys] hastened a destroy"),
+        "{}",
+        failure.explanation()
+    );
+}
+
+#[test]
+fn a_pass_that_leaks_is_reduced_to_a_few_instructions() {
+    let failure = first_failure("forget-destroys", forget_destroys);
+    assert_eq!(failure.symptom.kind, SymptomKind::Leak);
+    let test = failure.file_test(&failure.explanation());
+    assert!(instruction_count(&failure.module) <= 8, "{test}");
+    assert!(test.contains("// RUN: silo run %s --interpret --passes=forget-destroys\n"), "{test}");
+}
