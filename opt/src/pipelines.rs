@@ -1,91 +1,65 @@
 //! The standard pipelines.
 
-use crate::{Pass, Pipeline};
+use crate::{Group, Pass, Pipeline, Repeat, Scope};
 
-/// One line of a pipeline.
-enum Line {
-    /// Passes that run once each.
-    Once(&'static [&'static str]),
-    /// Function passes that are repeated until they change nothing, at most so many times.
-    Repeat(u32, &'static [&'static str]),
-}
-use Line::{Once, Repeat};
+/// The names of some passes, and how the function passes among them are run.
+#[derive(Clone, Copy)]
+struct Line(Scope, Repeat, &'static str);
 
-const MANDATORY: &[Line] = &[Once(&["lower-coroutines", "inline-transparent", "dead-functions"])];
+use Repeat::{Once, WhileAnyWorks, WhileFirstWorks};
+use Scope::{All, Changed, Hot, Kept, Looping};
 
-/// Inlines, and cleans up after that. Each round may make more callees known.
-const FLATTEN: Line = Repeat(
-    6,
-    &[
-        "inline",
-        "simplify-cfg",
-        "demote-allocations",
-        "split-slots",
-        "promote-slots",
-        "simplify",
-        "thread-jumps",
-        "devirtualise-exact",
-        "common-subexpressions",
-        "dead-code",
-        "forward-copies",
-    ],
-);
-
+/// Inlines, and exposes the callees that the next round can inline.
+const FLATTEN: &str = "inline simplify-cfg demote-allocations split-slots promote-slots simplify thread-jumps \
+                       devirtualise-exact";
+const CLEAN: &str = "simplify-cfg common-subexpressions dead-code forward-copies";
 /// Removes copies. Each of these passes makes work for the others.
-const UNCOUNT: Line =
-    Repeat(4, &["borrow-copies", "take-loads", "take-apart", "forward-copies", "simplify", "dead-code"]);
-
+const UNCOUNT: &str = "borrow-copies take-loads take-apart forward-copies simplify";
 /// Removes explicit retains and releases.
-const PAIR: Line = Repeat(3, &["narrow-counts", "hoist-releases", "pair-counts", "sink-retains", "dead-code"]);
+const PAIR: &str = "narrow-counts hoist-releases pair-counts sink-retains";
+
+const MANDATORY: &[Line] = &[Line(All, Once, "lower-coroutines inline-transparent dead-functions")];
 
 const OPTIMISE: &[Line] = &[
-    Once(&["devirtualise", "lower-coroutines", "weaken-exclusivity", "constant-globals", "localise-globals"]),
-    FLATTEN,
-    UNCOUNT,
-    Once(&["dead-functions", "eager-globals", "constant-globals", "localise-globals"]),
-    Once(&["devirtualise", "guess-receivers", "specialise-closures"]),
-    FLATTEN,
-    UNCOUNT,
-    Once(&["dead-functions", "share-constants", "own-arguments", "dead-functions", "forward-copies"]),
-    UNCOUNT,
-    Once(&["stack-allocate"]),
+    Line(All, Once, "devirtualise lower-coroutines weaken-exclusivity constant-globals localise-globals"),
+    Line(All, WhileFirstWorks(6), FLATTEN),
+    Line(Kept, Once, CLEAN),
+    Line(Kept, Once, UNCOUNT),
+    Line(All, Once, "dead-functions eager-globals constant-globals localise-globals"),
+    Line(All, Once, "devirtualise guess-receivers specialise-closures"),
+    Line(All, Once, "promote-slots devirtualise-exact inline"),
+    Line(Changed, WhileFirstWorks(6), FLATTEN),
+    Line(Changed, Once, CLEAN),
+    Line(Changed, WhileAnyWorks(2), UNCOUNT),
+    Line(All, Once, "dead-functions share-constants own-arguments dead-functions forward-copies"),
+    Line(All, WhileAnyWorks(3), UNCOUNT),
+    Line(All, Once, "stack-allocate"),
+];
+
+const LOWER: &[Line] = &[Line(All, Once, "lower-ownership")];
+
+const AFTER_LOWERING: &[Line] = &[
+    Line(All, Once, "narrow-counts reuse-cells"),
+    Line(All, WhileAnyWorks(3), PAIR),
+    Line(All, Once, "simplify thread-jumps simplify-cfg loop-tail-calls"),
+    Line(Hot, Once, "inline simplify-cfg unroll-recursion"),
+    // This ends the sweep, for what follows needs summaries of the functions as inlining has left them.
+    Line(All, Once, "dead-functions"),
+    Line(Hot, Once, "scalarise simplify common-subexpressions forward-loads"),
+    Line(Hot, Once, "simplify thread-jumps simplify-cfg common-subexpressions prove-checks simplify simplify-cfg"),
+    Line(Hot, WhileAnyWorks(3), PAIR),
+    Line(Hot, Once, "form-selects"),
+    Line(Looping, Once, "uncount-cursors simplify-cfg rotate-loops simplify-cfg"),
+    Line(Looping, Once, "hoist simplify common-subexpressions forward-loads simplify-cfg prove-checks"),
+    Line(Hot, Once, "simplify dead-stores dead-code simplify-cfg"),
 ];
 
 const OPEN_MODULE: &[Line] = &[
-    Repeat(
-        6,
-        &[
-            "simplify-cfg",
-            "split-slots",
-            "promote-slots",
-            "simplify",
-            "common-subexpressions",
-            "dead-code",
-            "forward-copies",
-        ],
-    ),
-    UNCOUNT,
-    PAIR,
-];
-
-const LOWER: &[Line] = &[Once(&["lower-ownership"])];
-
-const TIDY: Line = Repeat(2, &["simplify", "thread-jumps", "simplify-cfg", "common-subexpressions"]);
-
-const AFTER_LOWERING: &[Line] = &[
-    Once(&["narrow-counts", "reuse-cells"]),
-    PAIR,
-    TIDY,
-    Once(&["loop-tail-calls", "inline", "simplify-cfg", "unroll-recursion"]),
-    // What follows needs summaries of the functions as inlining has left them.
-    Once(&["dead-functions"]),
-    Once(&["scalarise", "simplify", "common-subexpressions", "forward-loads"]),
-    TIDY,
-    Once(&["prove-checks", "simplify", "simplify-cfg"]),
-    PAIR,
-    Once(&["uncount-cursors", "form-selects", "simplify-cfg", "rotate-loops", "simplify-cfg", "hoist"]),
-    Once(&["simplify", "common-subexpressions", "forward-loads", "simplify-cfg", "prove-checks"]),
-    Once(&["simplify", "dead-stores", "dead-code", "simplify-cfg"]),
+    Line(All, WhileAnyWorks(6), "split-slots promote-slots simplify simplify-cfg common-subexpressions forward-copies"),
+    Line(All, WhileAnyWorks(4), UNCOUNT),
+    Line(All, Once, "dead-code"),
+    Line(All, WhileAnyWorks(3), PAIR),
+    Line(All, Once, "simplify dead-code"),
 ];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -113,13 +87,34 @@ impl Pipeline {
 }
 
 fn assemble(lines: &[Line]) -> Pipeline {
-    let named = |name: &&str| Pass::named(name).expect("the standard pipelines name only passes in the table");
+    let named = |name| Pass::named(name).expect("the standard pipelines name only passes in the table");
     let mut pipeline = Pipeline::default();
-    for line in lines {
-        match line {
-            Once(names) => names.iter().for_each(|name| pipeline.push(named(name))),
-            Repeat(limit, names) => pipeline.repeat(names.iter().map(named).collect(), *limit),
+    for &Line(scope, repeat, names) in lines {
+        let passes = names.split_whitespace().map(named);
+        match (scope, repeat) {
+            (All, Once) => passes.for_each(|pass| pipeline.push(pass)),
+            _ => pipeline.push_group(Group { passes: passes.collect(), scope, repeat }),
         }
     }
     pipeline
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn whole() -> Vec<Pass> {
+        Pipeline::canonical(OptLevel::O2).then(Pipeline::lowering(OptLevel::O2)).passes().copied().collect()
+    }
+
+    #[test]
+    fn each_pass_follows_those_that_it_needs() {
+        let passes = whole();
+        for (position, pass) in passes.iter().enumerate() {
+            for (needed, reason) in pass.after {
+                let has_run = passes[..position].iter().any(|earlier| earlier.name == *needed);
+                assert!(has_run, "`{}` runs before `{needed}`, but {reason}", pass.name);
+            }
+        }
+    }
 }

@@ -1,13 +1,14 @@
 //! Edits to blocks, their parameters and the edges between them.
 
-use cranelift_entity::EntitySet;
 use silo_ir::{Block, Definition, Edge, Inst, Instruction, Ownership, Position, Type, Value};
 use smallvec::SmallVec;
 
+use super::graph::reachable_blocks;
 use super::{Editor, InstList};
 
 impl Editor<'_> {
     pub fn add_block(&mut self) -> Block {
+        self.graph.is_pruned = false;
         self.func.add_block()
     }
 
@@ -137,8 +138,11 @@ impl Editor<'_> {
 
     /// Makes a plain branch of every edge that has arguments or enters a join, so that code can be placed on any edge.
     pub fn split_critical_edges(&mut self) {
-        for index in 0..self.block_order.len() {
-            self.split_critical_edges_from(self.block_order[index]);
+        if !self.graph.is_split {
+            for index in 0..self.block_order.len() {
+                self.split_critical_edges_from(self.block_order[index]);
+            }
+            self.graph.is_split = true;
         }
     }
 
@@ -180,25 +184,15 @@ impl Editor<'_> {
 
     /// Drops the blocks that cannot be reached, and puts the others in reverse postorder.
     pub fn prune_blocks(&mut self) {
-        let mut order = Vec::with_capacity(self.block_order.len());
-        let mut reached = EntitySet::with_capacity(self.block_capacity());
-        reached.insert(self.entry());
-        let mut path = vec![(self.entry(), self.successors(self.entry()))];
-        while let Some((block, unvisited)) = path.last_mut() {
-            match unvisited.pop() {
-                Some(next) if reached.insert(next) => path.push((next, self.successors(next))),
-                Some(_) => {}
-                None => {
-                    order.push(*block);
-                    path.pop();
-                }
-            }
+        if self.graph.is_pruned {
+            return;
         }
-        order.reverse();
+        let (order, reached) = reachable_blocks(self);
         for block in std::mem::replace(&mut self.func.block_order, order) {
             if !reached.contains(block) {
                 self.clear_block(block);
             }
         }
+        self.graph.is_pruned = true;
     }
 }

@@ -1,10 +1,10 @@
 //! Copies blocks, within a function or from one to another.
 
 use rustc_hash::FxHashMap;
-use silo_ir::analysis::Cfg;
 use silo_ir::{Block, Definition, Function, Inst, InstData, Location, Position, Value};
 
 use super::Editor;
+use super::graph::reachable_blocks;
 
 /// Copies instructions in an order in which definitions come before their uses, and remembers what became of each
 /// value and block.
@@ -13,13 +13,27 @@ pub struct Cloner {
     pub values: FxHashMap<Value, Value>,
     pub blocks: FxHashMap<Block, Block>,
     /// The call that the copies are inlined at.
-    pub call_site: Option<Location>,
+    call_site: Option<Location>,
+    /// The last location that was inlined, before and after. The next mostly shares its chain of calls.
+    last_inlined: Option<(Location, Location)>,
 }
 
 impl Cloner {
     /// The copy of a value, or the value itself if it has none.
     pub fn value(&self, original: Value) -> Value {
         self.values.get(&original).copied().unwrap_or(original)
+    }
+
+    pub fn inlining_at(call_site: Option<Location>) -> Self {
+        Self { call_site, ..Self::default() }
+    }
+
+    fn inlined_location(&mut self, location: Location, call: Location) -> Location {
+        let last = self.last_inlined.filter(|(before, _)| before.inlined_at() == location.inlined_at());
+        let mut inlined = last.map_or_else(|| location.inlined_into(call), |(_, after)| after);
+        (inlined.file, inlined.line, inlined.column) = (location.file, location.line, location.column);
+        self.last_inlined = Some((location, inlined));
+        inlined
     }
 
     /// Adds to `target` an empty block with the parameters of `block`.
@@ -53,7 +67,7 @@ impl Cloner {
         });
         instruction.for_each_successor_mut(|successor| *successor = self.blocks[successor]);
         let location = match (original.location, self.call_site) {
-            (Some(location), Some(call)) => Some(location.inlined_into(call)),
+            (Some(location), Some(call)) => Some(self.inlined_location(location, call)),
             (location, call) => location.or(call),
         };
         let copy = target.create_inst(InstData::new(instruction, location));
@@ -68,9 +82,8 @@ impl Cloner {
     /// Copies every reachable block of `source`, and gives the copies, entry first. A block that `self.blocks` has
     /// already is filled rather than declared.
     pub fn copy_body(&mut self, source: &Function, target: &mut Function) -> Vec<Block> {
-        let cfg = Cfg::new(source);
-        let order = cfg.reverse_postorder();
-        for &block in order {
+        let (order, _) = reachable_blocks(source);
+        for &block in &order {
             if !self.blocks.contains_key(&block) {
                 self.declare_block(source, block, target);
             }
@@ -82,7 +95,7 @@ impl Cloner {
             }
             copy
         };
-        order.iter().copied().map(copy_block).collect()
+        order.into_iter().map(copy_block).collect()
     }
 }
 

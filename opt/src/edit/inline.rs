@@ -56,7 +56,7 @@ impl Editor<'_> {
     /// Maps the callee's parameters to the arguments, and gives the borrows that it opened for `@guaranteed` ones.
     pub fn bind_arguments(&mut self, call: Inst, callee: &Function) -> (Cloner, ValueList) {
         let args = ValueList::from_slice(self[call].instruction.as_call().expect("the instruction is a call").args);
-        let mut cloner = Cloner { call_site: self[call].location, ..Cloner::default() };
+        let mut cloner = Cloner::inlining_at(self[call].location);
         let mut borrows = ValueList::new();
         for (mut value, &param) in args.into_iter().zip(callee.params(callee.entry())) {
             if callee[param].ownership == Ownership::Guaranteed && self[value].ownership == Ownership::Owned {

@@ -4,6 +4,7 @@ mod addresses;
 mod blocks;
 mod building;
 mod clone;
+mod graph;
 mod inline;
 mod ssa;
 
@@ -18,6 +19,7 @@ use smallvec::SmallVec;
 
 pub use building::{Aggregates, Arithmetic, Counting, addressed_field, aggregate_parts, extracted_field, operation};
 pub use clone::{Cloner, compacted};
+use graph::Graph;
 pub use inline::can_inline;
 pub use ssa::{Repair, Variable};
 
@@ -32,6 +34,7 @@ pub struct Editor<'a> {
     /// One entry for each edge, naming the terminator that it leaves.
     incoming: SecondaryMap<Block, InstList>,
     version: u64,
+    graph: Graph,
 }
 
 impl Deref for Editor<'_> {
@@ -44,8 +47,14 @@ impl Deref for Editor<'_> {
 
 impl<'a> Editor<'a> {
     pub fn new(func: &'a mut Function, declarations: &'a Declarations) -> Self {
-        let mut editor =
-            Self { func, declarations, users: SecondaryMap::new(), incoming: SecondaryMap::new(), version: 0 };
+        let mut editor = Self {
+            func,
+            declarations,
+            users: SecondaryMap::new(),
+            incoming: SecondaryMap::new(),
+            version: 0,
+            graph: Graph::default(),
+        };
         editor.index_from(0);
         editor
     }
@@ -129,6 +138,7 @@ impl<'a> Editor<'a> {
     /// Changes the function in any way, in time linear in its size.
     pub fn rebuild<T>(&mut self, change: impl FnOnce(&mut Function) -> T) -> T {
         let result = change(self.func);
+        self.graph = Graph::default();
         self.users.clear();
         self.incoming.clear();
         self.index_from(0);
@@ -163,6 +173,7 @@ impl<'a> Editor<'a> {
         if position != Position::Before(inst) {
             let (block, before) = self.locate(position);
             self.version += 1;
+            self.note_if_terminator(inst);
             self.func.remove(inst);
             self.func.insert(inst, block, before);
         }
@@ -276,13 +287,21 @@ impl<'a> Editor<'a> {
         }
     }
 
+    fn note_if_terminator(&mut self, inst: Inst) {
+        if self[inst].instruction.is_terminator() {
+            self.graph = Graph::default();
+        }
+    }
+
     fn index(&mut self, inst: Inst) {
+        self.note_if_terminator(inst);
         let instruction = &self.func[inst].instruction;
         instruction.for_each_operand(|value| self.users[value].push(inst));
         instruction.for_each_successor(|block| self.incoming[block].push(inst));
     }
 
     fn unindex(&mut self, inst: Inst) {
+        self.note_if_terminator(inst);
         self.version += 1;
         let instruction = &self.func[inst].instruction;
         instruction.for_each_operand(|value| forget(&mut self.users[value], inst));

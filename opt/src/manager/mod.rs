@@ -5,6 +5,7 @@
 //! changes. So no function sees another half done, and the output is the same for any number of threads.
 
 mod context;
+mod fingerprints;
 mod pass;
 mod report;
 mod sweep;
@@ -19,7 +20,8 @@ use silo_ir::verify::{Fault, verify};
 use silo_ir::{Function, Module, Symbol};
 
 pub use context::{Context, Log};
-pub use pass::{Form, Pass, Pipeline, Run, Step, UnknownPass, Watcher};
+use fingerprints::Fingerprints;
+pub use pass::{Form, Group, Pass, Pipeline, Repeat, Run, Scope, Step, UnknownPass, Watcher};
 pub use report::{PassStatistics, Remark, RemarkKind, Report, Snapshot};
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -56,10 +58,16 @@ impl Pipeline {
         let session =
             Session { options, fuel: options.bisect_limit.map(AtomicU64::new), watcher: self.watcher.clone() };
         let mut report = Report::default();
-        for step in &self.steps {
+        let mut fingerprints = Fingerprints::default();
+        for (index, step) in self.steps.iter().enumerate() {
             match step {
                 Step::Module(pass) => session.run_module_pass(pass, module, &mut report)?,
-                Step::Sweep(groups) => session.sweep(groups, module, &mut report)?,
+                Step::Sweep(groups) => {
+                    session.sweep(groups, &fingerprints, module, &mut report)?;
+                    if self.steps[index + 1..].iter().any(Step::looks_for_changes) {
+                        fingerprints = Fingerprints::of(module);
+                    }
+                }
             }
         }
         Ok(report)

@@ -49,13 +49,50 @@ pub type Watcher = dyn Fn(&Pass, Symbol, bool) -> bool + Send + Sync;
 #[derive(Clone)]
 pub enum Step {
     Module(Pass),
-    /// Runs on each function, callees first. Each group is repeated until it changes nothing, at most so many times.
-    Sweep(Vec<(Vec<Pass>, u32)>),
+    /// Runs all the groups on each function, callees first.
+    Sweep(Vec<Group>),
+}
+
+/// Function passes that run together.
+#[derive(Clone)]
+pub struct Group {
+    pub passes: Vec<Pass>,
+    pub scope: Scope,
+    pub repeat: Repeat,
+}
+
+/// The functions on which a group is worth its time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scope {
+    All,
+    /// Those that are not `[transparent]`, and so may outlast inlining.
+    Kept,
+    /// Those that are new or have changed since the last sweep ended.
+    Changed,
+    /// Those that have a loop, or may be called from one, and are not `[cold]`.
+    Hot,
+    /// Those that have a loop, and are not `[cold]`.
+    Looping,
+}
+
+/// How often a group runs on one function. The number is the most rounds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Repeat {
+    Once,
+    WhileAnyWorks(u32),
+    /// A round after the first ends as soon as its first pass finds nothing to do.
+    WhileFirstWorks(u32),
 }
 
 #[derive(Debug, thiserror::Error)]
 #[error("there is no pass named `{0}`")]
 pub struct UnknownPass(pub String);
+
+impl Step {
+    pub(super) fn looks_for_changes(&self) -> bool {
+        matches!(self, Self::Sweep(groups) if groups.iter().any(|group| group.scope == Scope::Changed))
+    }
+}
 
 impl Form {
     pub(super) fn admits(self, func: &Function) -> bool {
@@ -79,15 +116,17 @@ impl Pipeline {
     pub fn push(&mut self, pass: Pass) {
         match pass.run {
             Run::Module(_) => self.steps.push(Step::Module(pass)),
-            Run::Function(_) | Run::Informed(_) => self.repeat(vec![pass], 1),
+            Run::Function(_) | Run::Informed(_) => {
+                self.push_group(Group { passes: vec![pass], scope: Scope::All, repeat: Repeat::Once })
+            }
         }
     }
 
-    /// Adds function passes that are repeated until they change nothing, at most `limit` times.
-    pub fn repeat(&mut self, passes: Vec<Pass>, limit: u32) {
+    /// Adds function passes at the end, as for [`Self::push`].
+    pub fn push_group(&mut self, group: Group) {
         match self.steps.last_mut() {
-            Some(Step::Sweep(groups)) => groups.push((passes, limit)),
-            _ => self.steps.push(Step::Sweep(vec![(passes, limit)])),
+            Some(Step::Sweep(groups)) => groups.push(group),
+            _ => self.steps.push(Step::Sweep(vec![group])),
         }
     }
 
@@ -102,7 +141,7 @@ impl Pipeline {
         self.steps.retain_mut(|step| match step {
             Step::Module(pass) => pass.name != name,
             Step::Sweep(groups) => {
-                groups.iter_mut().for_each(|(passes, _)| passes.retain(|pass| pass.name != name));
+                groups.iter_mut().for_each(|group| group.passes.retain(|pass| pass.name != name));
                 true
             }
         });
@@ -123,7 +162,7 @@ impl Pipeline {
     pub fn passes(&self) -> impl Iterator<Item = &Pass> {
         self.steps.iter().flat_map(|step| match step {
             Step::Module(pass) => vec![pass],
-            Step::Sweep(groups) => groups.iter().flat_map(|(passes, _)| passes).collect(),
+            Step::Sweep(groups) => groups.iter().flat_map(|group| &group.passes).collect(),
         })
     }
 }

@@ -14,13 +14,12 @@ use std::hash::BuildHasher;
 
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
-use silo_ir::analysis::{Cfg, Dominators};
 use silo_ir::{Effects, Inst, Instruction, Ownership};
 
 use crate::{Context, Editor};
 
 pub fn run(func: &mut Editor<'_>, cx: &mut Context<'_>) {
-    let dominators = (func.block_order.len() > 1).then(|| Dominators::new(&Cfg::new(func)));
+    let dominators = (func.block_order.len() > 1).then(|| func.dominators());
     let blocks = dominators.as_ref().map_or_else(|| func.block_order.clone(), |tree| tree.preorder().to_vec());
     // In preorder, an entry that does not dominate the current block dominates no later one, and can be overwritten.
     let mut latest = HashTable::<(u64, Inst)>::with_capacity(func.inst_capacity() / 4);

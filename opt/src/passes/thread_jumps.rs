@@ -14,7 +14,7 @@
 //! block is left alone if a borrow would have to be merged afterwards. Each block that is copied is small, and the
 //! repair of its values costs a step for each block in which they are live.
 
-use silo_ir::analysis::{Cfg, Dominators, Loops};
+use silo_ir::analysis::Loops;
 use silo_ir::{Block, Contains, Inst, Instruction, Ownership, Position, Value};
 use smallvec::SmallVec;
 
@@ -33,8 +33,8 @@ pub fn run(func: &mut Editor<'_>, cx: &mut Context<'_>) {
         return;
     }
     func.split_critical_edges();
-    let cfg = Cfg::new(func);
-    let loops = Loops::new(&cfg, &Dominators::new(&cfg));
+    let cfg = func.cfg();
+    let loops = Loops::new(&cfg, &func.dominators());
     let version = func.version();
     for block in candidates {
         let headed = loops.innermost(block).filter(|&id| loops.header(id) == block);

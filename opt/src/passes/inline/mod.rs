@@ -11,7 +11,7 @@
 
 pub mod cost;
 
-use silo_ir::analysis::{Cfg, Dominators, Loops};
+use silo_ir::analysis::Loops;
 use silo_ir::{Function, FunctionAttributes, Inst, Instruction, Module, Value};
 
 use crate::analysis::{Coldness, INLINED_EVERYWHERE, direct_callee, loop_membership, maker};
@@ -96,11 +96,11 @@ struct Caller {
 }
 
 impl Caller {
-    fn new(func: &Function, cx: &Context<'_>) -> Self {
-        let cfg = Cfg::new(func);
+    fn new(func: &Editor<'_>, cx: &Context<'_>) -> Self {
+        let cfg = func.cfg();
         Self {
             index: cx.module.functions.get_index_of(&func.name).expect("the function is in the module"),
-            loops: Loops::new(&cfg, &Dominators::new(&cfg)),
+            loops: Loops::new(&cfg, &func.dominators()),
             coldness: Coldness::new(func, &cfg, cx.module),
         }
     }
@@ -136,7 +136,10 @@ impl Caller {
             budget = budget.max(GROWTH_BUDGET / cx.call_graph.references(callee_index).max(1) as u32);
         }
         let args = func[call].instruction.as_call().map_or(&[][..], |call| call.args);
-        budget + args.iter().map(|&arg| argument_bonus(func, arg)).sum::<u32>()
+        // A closure may be called in a loop of the callee, however seldom that is called itself.
+        let bonuses =
+            args.iter().map(|&arg| argument_bonus(func, arg)).filter(|&bonus| repeats || bonus == CLOSURE_BONUS);
+        budget + bonuses.sum::<u32>()
     }
 }
 

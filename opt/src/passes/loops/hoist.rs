@@ -33,7 +33,7 @@ const COPY_LIMIT: u32 = 300;
 const SIZE_LIMIT: u32 = 1500;
 
 pub fn run(func: &mut Editor<'_>, cx: &mut Context<'_>) {
-    let Some(nest) = Nest::of(func, cx) else { return };
+    let nest = Nest::of(func, cx);
     let outer: FxHashSet<Loop> = nest.loops.inner_to_outer().filter_map(|id| nest.loops.parent(id)).collect();
     for id in nest.loops.inner_to_outer().filter(|id| !outer.contains(id)) {
         let blocks = nest.loops.blocks(id);

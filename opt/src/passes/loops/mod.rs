@@ -5,7 +5,9 @@ mod invariance;
 pub mod rotate;
 mod slow_copy;
 
-use silo_ir::analysis::{Cfg, Dominators, Loops};
+use std::rc::Rc;
+
+use silo_ir::analysis::{Cfg, Loops};
 use silo_ir::{Block, Inst, Position};
 
 use crate::analysis::Coldness;
@@ -13,25 +15,17 @@ use crate::{Context, Editor};
 
 /// The loops of a function, as they were when a pass began.
 struct Nest {
-    cfg: Cfg,
+    cfg: Rc<Cfg>,
     loops: Loops,
     coldness: Coldness,
 }
 
 impl Nest {
-    /// Most functions have no loop, which this finds out cheaply.
-    fn of(func: &mut Editor<'_>, cx: &Context<'_>) -> Option<Self> {
-        if func.block_order.len() == 1 {
-            return None;
-        }
+    fn of(func: &mut Editor<'_>, cx: &Context<'_>) -> Self {
         func.prune_blocks();
         func.split_critical_edges();
-        let cfg = Cfg::new(func);
-        let goes_back = |&block: &Block| cfg.successors(block).iter().any(|&next| cfg.rank(next) <= cfg.rank(block));
-        cfg.reverse_postorder().iter().any(goes_back).then(|| {
-            let (loops, coldness) = (Loops::new(&cfg, &Dominators::new(&cfg)), Coldness::new(func, &cfg, cx.module));
-            Self { cfg, loops, coldness }
-        })
+        let cfg = func.cfg();
+        Self { loops: Loops::new(&cfg, &func.dominators()), coldness: Coldness::new(func, &cfg, cx.module), cfg }
     }
 }
 

@@ -23,7 +23,7 @@ use crate::{Context, Editor};
 const COST_LIMIT: u32 = 12;
 
 pub fn run(func: &mut Editor<'_>, cx: &mut Context<'_>) {
-    let Some(nest) = Nest::of(func, cx) else { return };
+    let nest = Nest::of(func, cx);
     let is_entry = |func: &Editor<'_>, id, branch: Inst| !nest.loops.contains(id, func.parent(branch));
     let plan = |id: Loop| {
         let header = nest.loops.header(id);

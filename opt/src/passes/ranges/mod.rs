@@ -19,7 +19,7 @@ mod induction;
 mod interval;
 
 use rustc_hash::FxHashMap;
-use silo_ir::analysis::{Cfg, Dominators};
+use silo_ir::analysis::Dominators;
 use silo_ir::{Block, BuiltinOp, BuiltinShape, Inst, Instruction, Value, ValueList};
 
 use super::simplify::take_arm;
@@ -35,7 +35,7 @@ const MOST_ELEMENTS: i128 = 1 << 56;
 
 pub fn run(func: &mut Editor<'_>, cx: &mut Context<'_>) {
     func.split_critical_edges();
-    let dominators = Dominators::new(&Cfg::new(func));
+    let dominators = func.dominators();
     let mut walk = Walk {
         func,
         cx,

@@ -102,6 +102,7 @@ impl Simplifier<'_, '_, '_> {
             (Sub, value) => self.becomes_with_constant(inst, Add, left, value.wrapping_neg()),
             (Xor, -1) if is_bit => self.negation(inst, left).or_else(|| self.reassociate(inst, op, left, constant)),
             (Add | Mul | And | Or | Xor, _) => self.reassociate(inst, op, left, constant),
+            (Eq | Ne, 0) if self.is_remainder(left) => self.divisibility(inst, op, left),
             (Eq | Ne, _) => {
                 self.compare_choices(inst, left).or_else(|| self.compare_extended(inst, op, left, constant))
             }
@@ -112,6 +113,23 @@ impl Simplifier<'_, '_, '_> {
     fn negation(&mut self, inst: Inst, condition: Value) -> Outcome {
         let (op, &[left, right]) = self.func.builtin(condition)? else { return None };
         self.becomes(inst, opposite(op)?, &[left, right])
+    }
+
+    fn is_remainder(&self, value: Value) -> bool {
+        matches!(self.func.builtin(value), Some((BuiltinOp::SRem, _)))
+    }
+
+    /// Whether a power of two divides a number does not depend on its sign.
+    fn divisibility(&mut self, inst: Inst, op: BuiltinOp, remainder: Value) -> Outcome {
+        let (_, &[dividend, divisor]) = self.func.builtin(remainder)? else { return None };
+        let divisor = self.func.integer(divisor)?.signed();
+        let (ty, bit) = (self.func[dividend].ty, self.result_type(inst));
+        (divisor > 0 && divisor.count_ones() == 1).then_some(())?;
+        self.rebuild(inst, "tested divisibility by a mask", |builder| {
+            let (mask, zero) = (builder.integer(ty, divisor - 1), builder.integer(ty, 0));
+            let low_bits = builder.operate(BuiltinOp::And, &[dividend, mask], ty);
+            builder.operate(op, &[low_bits, zero], bit)
+        })
     }
 
     /// `(x + 1) + 2` is `x + 3`.
