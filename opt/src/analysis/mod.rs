@@ -18,4 +18,4 @@ pub use origins::{DynamicType, cast_operand, dynamic_type, known_case, maker, un
 pub use place::{Access, Base, Place, Region, Step, for_each_access, released_type};
 pub use reach::Reach;
 pub use scalars::{Integer, mirrored, opposite, wrapping_form};
-pub use summaries::{Regions, SideEffects, Summaries};
+pub use summaries::{Bounded, Regions, SideEffects, Summaries, tested_type};

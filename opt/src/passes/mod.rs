@@ -314,10 +314,10 @@ pub static PASSES: &[Pass] = &[
         run: Run::Function(arc::counts::hoist::run),
     },
     Pass {
-        name: "uncount-cursors",
-        summary: "Stop counting the variables with which a loop walks a linked structure",
+        name: "defer-retains",
+        summary: "Count a loop's local references only on the rare paths that could free them",
         form: Form::Lowered,
-        after: &[("pair-counts", "a cursor has one retain for each new value only once the others are gone")],
-        run: Run::Informed(arc::counts::cursors::run),
+        after: &[("pair-counts", "what pairs off for certain needs no guard")],
+        run: Run::Informed(arc::counts::defer::run),
     },
 ];

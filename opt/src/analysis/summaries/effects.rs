@@ -1,47 +1,50 @@
 //! What a piece of code may do.
 
+use std::hash::Hash;
+
 use rustc_hash::FxHashSet;
+use silo_ir::Type;
 
 use crate::analysis::{Access, Region};
 
-/// A set that grows past this size stands for all regions, which keeps the summaries linear in the program.
-const MOST_REGIONS: usize = 192;
+/// A set that grows past this size stands for everything, which keeps the summaries linear in the program.
+const MOST_MEMBERS: usize = 192;
 
 #[derive(Clone, Debug)]
-pub enum Regions {
+pub enum Bounded<T> {
     All,
-    Only(FxHashSet<Region>),
+    Only(FxHashSet<T>),
 }
 
-impl Default for Regions {
+impl<T> Default for Bounded<T> {
     fn default() -> Self {
         Self::Only(FxHashSet::default())
     }
 }
 
-impl Regions {
-    pub fn contains(&self, region: Region) -> bool {
+impl<T: Copy + Eq + Hash> Bounded<T> {
+    pub fn contains(&self, member: T) -> bool {
         match self {
             Self::All => true,
-            Self::Only(regions) => regions.contains(&region),
+            Self::Only(members) => members.contains(&member),
         }
     }
 
     pub fn is_empty(&self) -> bool {
-        matches!(self, Self::Only(regions) if regions.is_empty())
+        matches!(self, Self::Only(members) if members.is_empty())
     }
 
-    pub fn any(&self, mut holds: impl FnMut(Region) -> bool) -> bool {
+    pub fn any(&self, mut holds: impl FnMut(T) -> bool) -> bool {
         match self {
             Self::All => true,
-            Self::Only(regions) => regions.iter().any(|&region| holds(region)),
+            Self::Only(members) => members.iter().any(|&member| holds(member)),
         }
     }
 
-    fn extend(&mut self, more: impl IntoIterator<Item = Region>) {
-        if let Self::Only(regions) = self {
-            regions.extend(more);
-            if regions.len() > MOST_REGIONS {
+    pub(super) fn extend(&mut self, more: impl IntoIterator<Item = T>) {
+        if let Self::Only(members) = self {
+            members.extend(more);
+            if members.len() > MOST_MEMBERS {
                 *self = Self::All;
             }
         }
@@ -50,10 +53,12 @@ impl Regions {
     fn merge(&mut self, other: &Self) {
         match other {
             Self::All => *self = Self::All,
-            Self::Only(regions) => self.extend(regions.iter().copied()),
+            Self::Only(members) => self.extend(members.iter().copied()),
         }
     }
 }
+
+pub type Regions = Bounded<Region>;
 
 /// What some code may do, the `deinit`s that it runs included. What a callee does through its address arguments is
 /// left out, since their conventions say so. So is its use of objects and boxes that it has just allocated.
@@ -67,10 +72,12 @@ pub struct SideEffects {
     pub is_observable: bool,
     /// It may lower a count, or ask whether one is unique.
     pub releases: bool,
-    /// It may ask that, so that one more reference could cost a copy.
-    pub tests_uniqueness: bool,
     /// It may do either to an object whose death the program can see.
     pub releases_observably: bool,
+    /// The types of the references whose objects it may free.
+    pub frees: Bounded<Type>,
+    /// The types of those that it may test for uniqueness, where one more count could cost a copy.
+    pub tests: Bounded<Type>,
 }
 
 impl SideEffects {
@@ -82,7 +89,8 @@ impl SideEffects {
             drops,
             is_observable: true,
             releases: true,
-            tests_uniqueness: true,
+            frees: Bounded::All,
+            tests: Bounded::All,
             releases_observably: true,
         }
     }
@@ -112,7 +120,8 @@ impl SideEffects {
         self.drops.merge(&other.drops);
         self.is_observable |= other.is_observable;
         self.releases |= other.releases;
-        self.tests_uniqueness |= other.tests_uniqueness;
+        self.frees.merge(&other.frees);
+        self.tests.merge(&other.tests);
         self.releases_observably |= other.releases_observably;
     }
 }

@@ -39,8 +39,11 @@ impl CodeGraph {
             }
         }
         this.add_tables(module);
+        let declarations = &module.declarations;
+        let watched = this.references(scans.iter().flat_map(|scan| &scan.watched).copied().collect(), declarations);
+        watched.into_iter().filter(|&ty| !is_anonymous(ty, declarations)).for_each(|ty| this.make_observable(ty));
         this.add_owned_parts(module);
-        this.watch(scans.iter().flat_map(|scan| &scan.watched).copied().collect(), module);
+        this.name_references(declarations);
 
         *this.effects(Code::Unknown) = SideEffects::unknown();
         this.effects(Code::Foreign).is_observable = true;
@@ -100,21 +103,40 @@ impl CodeGraph {
         }
     }
 
-    /// Marks every object that a value of one of these types may directly refer to.
-    fn watch(&mut self, mut pending: Vec<Type>, module: &Module) {
-        let declarations = &module.declarations;
-        let mut seen = FxHashSet::default();
+    /// The types of all the references that values of these types may directly hold or be.
+    fn references(&self, mut pending: Vec<Type>, declarations: &Declarations) -> Vec<Type> {
+        let (mut seen, mut found) = (FxHashSet::default(), Vec::new());
         while let Some(ty) = pending.pop() {
-            if declarations.is_trivial(ty) || is_anonymous(ty, declarations) || !seen.insert(ty) {
+            if declarations.is_trivial(ty) || !seen.insert(ty) {
                 continue;
             }
             match declarations.type_class(ty) {
                 TypeClass::Struct | TypeClass::Tuple => pending.extend(declarations.field_types(ty)),
                 TypeClass::Enum => pending.extend(super::payloads(ty, declarations)),
                 _ => {
-                    self.make_observable(ty);
+                    found.push(ty);
                     pending.extend(self.variants.get(&ty).into_iter().flatten());
                 }
+            }
+        }
+        found
+    }
+
+    /// Says which references each release frees itself, and which each uniqueness test may be of.
+    fn name_references(&mut self, declarations: &Declarations) {
+        for index in 0..self.codes.len() {
+            match self.codes[index] {
+                code @ Code::Release(ty) if declarations.class(ty).is_some() || is_anonymous(ty, declarations) => {
+                    self.effects(code).frees.extend(declarations.ancestry(ty));
+                }
+                code @ Code::Test(ty) => {
+                    let tested = self.references(vec![ty], declarations);
+                    let is_seen = tested.iter().any(|&ty| !is_anonymous(ty, declarations));
+                    let effects = self.effects(code);
+                    (effects.is_observable, effects.releases_observably) = (is_seen, is_seen);
+                    effects.tests.extend(tested);
+                }
+                _ => {}
             }
         }
     }

@@ -17,7 +17,7 @@ use silo_ir::{
     Declarations, Dialect, Effects, Function, Inst, Instruction, Module, Representation, Stage, Symbol, Type, Value,
 };
 
-pub use effects::{Regions, SideEffects};
+pub use effects::{Bounded, Regions, SideEffects};
 
 use super::{Access, Region, released_type};
 use graph::CodeGraph;
@@ -33,6 +33,8 @@ enum Code {
     Closure(Type),
     /// The destruction of any value of this type.
     Release(Type),
+    /// A test of whether a reference of this type is unique.
+    Test(Type),
     /// C code, which reaches only exposed memory and the functions that it is given.
     Foreign,
     /// What a closure does through the addresses that it has captured.
@@ -177,20 +179,37 @@ impl Summaries {
     /// Whether an instruction may lower any count, or ask whether one is unique.
     pub fn may_release(&self, func: &Function, inst: Inst) -> bool {
         func[inst].instruction.effects().contains(Effects::RELEASES)
-            || is_uniqueness_test(&func[inst].instruction)
+            || tested_type(func, inst).is_some()
             || self.of_inst(func, inst).releases
     }
 
     /// Whether it may do either to an object whose death the program can see.
     pub fn may_release_observably(&self, func: &Function, inst: Inst) -> bool {
-        is_uniqueness_test(&func[inst].instruction) || self.of_inst(func, inst).releases_observably
+        tested_type(func, inst).is_some() || self.of_inst(func, inst).releases_observably
     }
 
-    pub fn may_test_uniqueness(&self, func: &Function, inst: Inst) -> bool {
-        is_uniqueness_test(&func[inst].instruction) || self.of_inst(func, inst).tests_uniqueness
+    /// Whether it may free an object of this class.
+    pub fn may_free(&self, func: &Function, inst: Inst, class: Type) -> bool {
+        let is_new = || released_type(func, inst).is_some_and(|ty| self.of_code(Code::Release(ty)).is_none());
+        self.of_inst(func, inst).frees.contains(class) || is_new()
+    }
+
+    /// Whether it may test the uniqueness of an object that a value of this type may own.
+    pub fn may_test_part_of(&self, func: &Function, inst: Inst, owner: Type) -> bool {
+        let effects = match tested_type(func, inst) {
+            Some(tested) => self.of_code(Code::Test(tested)).unwrap_or(&self.unknown),
+            None => self.of_inst(func, inst),
+        };
+        let owned = &self.of_code(Code::Release(owner)).unwrap_or(&self.unknown).frees;
+        effects.tests.any(|tested| owned.contains(tested))
     }
 }
 
-fn is_uniqueness_test(instruction: &Instruction) -> bool {
-    matches!(instruction, Instruction::IsUnique { .. } | Instruction::BeginCowMutation { .. })
+/// The type of the reference whose uniqueness an instruction itself tests.
+pub fn tested_type(func: &Function, inst: Inst) -> Option<Type> {
+    match func[inst].instruction {
+        Instruction::IsUnique { address } => func[address].ty.pointee(),
+        Instruction::BeginCowMutation { value } => Some(func[value].ty),
+        _ => None,
+    }
 }

@@ -137,8 +137,8 @@ impl Scan {
             UncheckedEnumData { .. } | SwitchEnum { .. } | MarkDependence { .. } | BridgeObjectToWord { .. } => {}
             IsUnique { address: value } | BeginCowMutation { value } => {
                 let tested = type_of(value).pointee().unwrap_or(type_of(value));
-                (self.effects.releases, self.effects.tests_uniqueness) = (true, true);
-                self.runs.push(Code::Release(tested));
+                self.effects.releases = true;
+                self.runs.push(Code::Test(tested));
                 self.watched.push(tested);
             }
             WeakCopyValue { value } | StoreWeak { value, .. } => self.watched.push(type_of(value)),

@@ -230,11 +230,11 @@ impl<'a> Lifetimes<'a> {
             range.extend(needs.phis.iter().filter_map(|&phi| func.first_inst(func.defining_block(phi)?)));
             let mut boundary = range.boundary();
             boundary.last_users.retain(|user| !consumes(*user));
-            // A jump that is no real use only stands for the start of its block.
-            let is_jump = |user: &Inst| func[*user].instruction.is_terminator() && !needs.has_user(*user);
+            // An instruction that is no real use only stands for the start of its block.
+            let is_stand_in = |user: &Inst| !needs.has_user(*user);
             let mut positions: Positions =
-                boundary.last_users.iter().copied().filter(is_jump).map(Position::Before).collect();
-            boundary.last_users.retain(|user| !is_jump(user));
+                boundary.last_users.iter().copied().filter(is_stand_in).map(Position::Before).collect();
+            boundary.last_users.retain(|user| !is_stand_in(user));
             positions.extend(boundary.positions(func));
             positions.into_iter().for_each(|position| end_at(func, value, position));
         }

@@ -203,7 +203,8 @@ impl<'a> Checker<'a> {
         let may_extend = (web.consumes.is_empty() || func[owner].ty.box_content().is_none())
             && ends.iter().all(|&end| is_destroy(func, end))
             && !lifetimes.is_pinned(func, owner, &lifetimes.needs(func, owner)?)
-            && !(lifetimes.is_silo && span.insts().any(|inst| lifetimes.summaries.may_test_uniqueness(func, inst)));
+            && !(lifetimes.is_silo
+                && span.insts().any(|inst| lifetimes.summaries.may_test_part_of(func, inst, func[owner].ty)));
         may_extend.then(|| loans.extended.push(owner)).ok_or(Obstacle::LenderDies)
     }
 
@@ -253,10 +254,15 @@ impl<'a> Checker<'a> {
         if memory.is_immutable(func, &place, self.lifetimes.is_silo) || self.is_within_read_access(address, span) {
             return Ok(());
         }
+        // To Swift's verifier an access that may modify is a write, whatever is done within it.
+        let claims = |inst: Inst| {
+            matches!(func[inst].instruction, Instruction::BeginAccess { address, kind: AccessKind::Modify, .. }
+                if !self.lifetimes.is_silo && memory.may_alias(func, &Place::of(func, address), &place))
+        };
         for (count, inst) in span.insts().enumerate() {
             if count == LONGEST_SEARCH {
                 return Err(Obstacle::TooLarge);
-            } else if memory.may_access(func, inst, Access::DROP, &place) {
+            } else if memory.may_access(func, inst, Access::DROP, &place) || claims(inst) {
                 return Err(Obstacle::Overwritten(func[inst].instruction.declaration().name));
             }
         }

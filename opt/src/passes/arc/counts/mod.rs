@@ -1,6 +1,6 @@
 //! The passes over explicit retains and releases, and what they share: which values name the same references.
 
-pub mod cursors;
+pub mod defer;
 pub mod hoist;
 pub mod narrow;
 pub mod pair;
@@ -9,9 +9,9 @@ pub mod sink;
 
 use silo_ir::{Inst, Instruction, Value};
 
-use crate::Editor;
 use crate::analysis::cast_operand;
 use crate::edit::{aggregate_parts, extracted_field};
+use crate::{Context, Editor};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Change {
@@ -31,6 +31,14 @@ fn count_change(func: &Editor<'_>, inst: Inst) -> Option<(Change, Value)> {
 /// As [`count_change`], with the operand's identity root.
 fn root_change(func: &Editor<'_>, inst: Inst) -> Option<(Change, Value)> {
     count_change(func, inst).map(|(change, value)| (change, identity_root(func, value)))
+}
+
+/// Whether an instruction might do something else if a value's count were one lower.
+fn endangers(func: &Editor<'_>, cx: &Context<'_>, inst: Inst, value: Value) -> bool {
+    let (ty, summaries) = (func[value].ty, cx.summaries);
+    let class = Some(ty.wrapped().unwrap_or(ty)).filter(|&class| func.declarations.class(class).is_some());
+    summaries.may_release(func, inst)
+        && class.is_none_or(|class| summaries.may_free(func, inst, class) || summaries.may_test_part_of(func, inst, ty))
 }
 
 /// The earliest value that holds exactly the same references, so that counting the one is counting the other.

@@ -13,7 +13,7 @@
 //! through its releases, with no other change to that root's count inside. Removing them all lowers the count by one
 //! within the bracket and leaves it unchanged elsewhere. That is sound if the object cannot die there, because
 //!
-//! - nothing inside may release anything or test for uniqueness; or
+//! - nothing inside may free an object of its class or test one for uniqueness; or
 //! - another count covers the bracket: that of a `@guaranteed` parameter, that of the variable which it was loaded
 //!   from, or the one that a release directly behind each exit gives up. A count that was acquired inside does not cover it, so there must be none.
 //!
@@ -25,8 +25,8 @@
 use rustc_hash::FxHashSet;
 use silo_ir::{Definition, Effects, Inst, Instruction, OrderedSet, ParameterConvention, Value};
 
-use super::{Change, count_change, root_change};
-use crate::analysis::{Access, Base, Memory, Place};
+use super::{Change, count_change, endangers, root_change};
+use crate::analysis::{Access, Base, Memory, Place, tested_type};
 use crate::edit::InstList;
 use crate::{Context, Editor};
 
@@ -72,7 +72,7 @@ impl Bracket {
                 Some(_) => (false, add(&mut bracket.openers, inst)),
                 None => {
                     let is_hopeless = match opening {
-                        Change::Retain => !may_be_covered && cx.summaries.may_release(func, inst),
+                        Change::Retain => !may_be_covered && endangers(func, cx, inst, root),
                         Change::Release => false,
                     };
                     if is_hopeless || bracket.inside.len() == LARGEST_BRACKET || func.defining_inst(root) == Some(inst)
@@ -96,17 +96,15 @@ impl Bracket {
     fn is_redundant(&self, func: &Editor<'_>, cx: &Context<'_>) -> bool {
         let any = |holds: &dyn Fn(Inst) -> bool| self.inside.iter().any(|&inst| holds(inst));
         let tests_uniqueness = |inst: Inst| match cx.is_silo() {
-            true => cx.summaries.may_test_uniqueness(func, inst),
-            false => {
-                matches!(func[inst].instruction, Instruction::IsUnique { .. } | Instruction::BeginCowMutation { .. })
-            }
+            true => cx.summaries.may_test_part_of(func, inst, func[self.root].ty),
+            false => tested_type(func, inst).is_some(),
         };
         let is_covered =
             || (is_guaranteed(func, self.root) || self.is_released_again(func)) && !any(&|inst| acquires(func, inst));
         self.is_held_by_memory(func, cx)
             || !any(&tests_uniqueness)
                 && (self.opening == Change::Release
-                    || !any(&|inst| cx.summaries.may_release(func, inst))
+                    || !any(&|inst| endangers(func, cx, inst, self.root))
                     || is_covered()
                     || !cx.is_silo() && !self.is_used_after_release(func, cx))
     }
@@ -119,7 +117,7 @@ impl Bracket {
         let (place, memory) = (Place::of(func, address), Memory::new(cx.summaries));
         let may_test_it = |inst: Inst| match func[inst].instruction {
             Instruction::IsUnique { .. } => false,
-            _ => cx.summaries.may_test_uniqueness(func, inst),
+            _ => cx.summaries.may_test_part_of(func, inst, func[self.root].ty),
         };
         matches!(place.base, Base::Local(_))
             && self.openers[..] == *func.next_inst(load).as_slice()

@@ -15,7 +15,7 @@
 
 use silo_ir::{Inst, Value};
 
-use super::{Change, root_change};
+use super::{Change, endangers, root_change};
 use crate::edit::InstList;
 use crate::{Context, Editor};
 
@@ -56,7 +56,7 @@ impl Descent<'_> {
             if root_change(func, inst) == Some((Change::Release, self.root)) {
                 self.releases.push(inst);
                 return true;
-            } else if self.budget == 0 || self.cx.summaries.may_release(func, inst) {
+            } else if self.budget == 0 || endangers(func, self.cx, inst, self.root) {
                 return false;
             }
             self.budget -= 1;

@@ -27,6 +27,7 @@ use smallvec::{SmallVec, smallvec};
 use super::lifetimes::{
     Entangled, Lifetimes, Need, Positions, consume_copy, has_lexical_mark, is_destroy, is_doomed, is_stack_closure,
 };
+use crate::analysis::tested_type;
 use crate::edit::InstList;
 use crate::{Context, Editor};
 
@@ -161,10 +162,7 @@ impl Family {
         let Position::Before(first) = position else { return None };
         let is_quiet = |inst: &Inst| {
             !func[*inst].instruction.effects().intersects(Effects::CALLS | Effects::ALLOCATES)
-                && !matches!(
-                    func[*inst].instruction,
-                    Instruction::IsUnique { .. } | Instruction::BeginCowMutation { .. }
-                )
+                && tested_type(func, *inst).is_none()
         };
         let following = std::iter::successors(Some(first), |&inst| func.next_inst(inst)).take(LONGEST_SCAN);
         following.take_while(is_quiet).find(|inst| self.destroys.contains(inst) && !range.contains(*inst))
