@@ -49,7 +49,7 @@ const AFTER_LOWERING: &[Line] = &[
     Line(Hot, Once, "simplify thread-jumps simplify-cfg common-subexpressions prove-checks simplify simplify-cfg"),
     Line(Hot, WhileAnyWorks(3), PAIR),
     Line(Hot, Once, "form-selects"),
-    Line(Looping, Once, "uncount-cursors simplify-cfg rotate-loops simplify-cfg"),
+    Line(Looping, Once, "defer-retains simplify-cfg rotate-loops simplify-cfg"),
     Line(Looping, Once, "hoist simplify common-subexpressions forward-loads simplify-cfg prove-checks"),
     Line(Hot, Once, "simplify dead-stores dead-code simplify-cfg"),
 ];
