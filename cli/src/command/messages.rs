@@ -15,6 +15,9 @@ use silo_opt::{Remark, RemarkKind, Report, Snapshot};
 
 use crate::{Error, Timings};
 
+/// How many errors one run shows.
+const MAX_SHOWN: usize = 100;
+
 #[derive(Clone, Copy, Default, ValueEnum)]
 pub enum Format {
     #[default]
@@ -41,7 +44,12 @@ pub fn progress(length: usize) -> ProgressBar {
 impl Messages {
     pub fn error(self, error: &Error, sources: &SourceMap) {
         match error {
-            Error::Input(diagnostics) => diagnostics.iter().for_each(|diagnostic| self.diagnostic(diagnostic, sources)),
+            Error::Input(diagnostics) => {
+                let (shown, rest) = diagnostics.split_at(diagnostics.len().min(MAX_SHOWN));
+                let summary = (!rest.is_empty())
+                    .then(|| Diagnostic::error(None, format!("{} more errors are not shown", rest.len())));
+                shown.iter().chain(&summary).for_each(|diagnostic| self.diagnostic(diagnostic, sources));
+            }
             Error::Usage(message) => self.diagnostic(&Diagnostic::error(None, message), sources),
             Error::Internal(message) => self.diagnostic(&internal_error(message), sources),
         }

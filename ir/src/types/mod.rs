@@ -28,6 +28,7 @@ pub struct Type(Interned<TypeData>);
 struct TypeData {
     kind: TypeKind,
     contains: Contains,
+    size: u32,
 }
 
 bitflags::bitflags! {
@@ -163,8 +164,12 @@ impl Type {
                 TypeKind::Opened { .. } => Contains::OPENED,
                 _ => Contains::empty(),
             };
-            kind.for_each_child(|child| contains |= child.0.get().contains);
-            TypeData { kind, contains }
+            let mut size = 1_u32;
+            kind.for_each_child(|child| {
+                contains |= child.0.get().contains;
+                size = size.saturating_add(child.size());
+            });
+            TypeData { kind, contains, size }
         }))
     }
 
@@ -235,6 +240,11 @@ impl Type {
     /// Whether any of `parts` occurs in this type.
     pub fn contains(self, parts: Contains) -> bool {
         self.0.get().contains.intersects(parts)
+    }
+
+    /// How many parts it has when written out, which is what a walk over it costs.
+    pub fn size(self) -> u32 {
+        self.0.get().size
     }
 
     pub fn is_concrete(self) -> bool {

@@ -7,7 +7,7 @@
 use silo_ir::{Contains, Existential, Requirement, Span, Symbol, Type, TypeKind, sym};
 use smallvec::SmallVec;
 
-use super::{Checker, special};
+use super::{Checker, limits, special};
 use crate::syntax::ast::NominalKind;
 use crate::typed::GenericScope;
 
@@ -271,12 +271,20 @@ impl Checker<'_> {
 
     /// Whether a requirement on types without inference variables holds.
     pub fn holds(&self, generics: &Generics, requirement: Requirement) -> bool {
+        self.holds_within(generics, requirement, limits::MAX_DEPTH)
+    }
+
+    /// Conditions may go round in a circle, so only `depth` of them are followed.
+    fn holds_within(&self, generics: &Generics, requirement: Requirement, depth: usize) -> bool {
         match requirement {
             Requirement::Same(left, right) => left == right,
             Requirement::Inherits(ty, class) => self.ancestry(generics, ty).any(|ancestor| ancestor == class),
-            Requirement::Conforms(ty, protocol) => self
-                .conformance_conditions(generics, ty, protocol)
-                .is_some_and(|(all, args)| self.all_hold(generics, all, args)),
+            Requirement::Conforms(ty, protocol) => {
+                self.conformance_conditions(generics, ty, protocol).is_some_and(|(all, args)| {
+                    let mut conditions = all.iter().map(|each| each.map(|ty| self.substitute_in(generics, ty, args)));
+                    depth > 0 && conditions.all(|each| self.holds_within(generics, each, depth - 1))
+                })
+            }
         }
     }
 

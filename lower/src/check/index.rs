@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 use rustc_hash::{FxHashMap, FxHashSet};
-use silo_ir::{Diagnostic, FileId, OrderedMap, Requirement, Span, Symbol, Type, sym};
+use silo_ir::{Diagnostic, FileId, OrderedMap, OrderedSet, Requirement, Span, Symbol, Type, sym};
 
 use super::generics::Generics;
 use super::memo::Memo;
@@ -197,6 +197,9 @@ pub struct Index<'a> {
     pub diagnostics: Vec<Diagnostic>,
     pending_extensions: Vec<(&'a ast::Decl<'a>, &'a ast::Extension<'a>)>,
 }
+
+/// What aliases name. One that is being expanded names nothing: resolving it is what reports the cycle.
+type Expansions = FxHashMap<AliasId, Vec<Symbol>>;
 
 /// Where a declaration stands.
 #[derive(Clone, Copy)]
@@ -471,24 +474,25 @@ impl<'a> Index<'a> {
 
     /// The declarations that a type's syntax names, without resolving it: several for a composition.
     pub fn nominals_named(&self, syntax: &ast::Type, context: Option<ContextId>) -> Vec<Symbol> {
-        self.nominals_within(syntax, context, self.aliases.len())
+        self.nominals_within(syntax, context, &mut Expansions::default())
     }
 
-    /// No chain of aliases is longer than `fuel` unless it is a cycle, which resolving the alias reports.
-    fn nominals_within(&self, syntax: &ast::Type, context: Option<ContextId>, fuel: usize) -> Vec<Symbol> {
+    fn nominals_within(&self, syntax: &ast::Type, context: Option<ContextId>, seen: &mut Expansions) -> Vec<Symbol> {
         let nested = |owner: Symbol, name: ast::Ident| self.types[&owner].names.types_named(name.name).first().copied();
         let meaning = match syntax.kind {
             ast::TypeKind::Array(_) => return vec![sym!("Array")],
             ast::TypeKind::Dictionary(..) => return vec![sym!("Dictionary")],
             ast::TypeKind::Optional(_) => return vec![sym!("Optional")],
             ast::TypeKind::Composition(parts) => {
-                return parts.iter().flat_map(|part| self.nominals_within(part, context, fuel)).collect();
+                let all: OrderedSet<_> =
+                    parts.iter().flat_map(|part| self.nominals_within(part, context, seen)).collect();
+                return all.into_iter().collect();
             }
             ast::TypeKind::Named { base: None, name, .. } => (self.local_type(name))
                 .or_else(|| self.enclosing(context).find_map(|outer| nested(self.contexts[outer].nominal, name)))
                 .or_else(|| self.global_type(name)),
             ast::TypeKind::Named { base: Some(base), name, .. } => {
-                match (&self.nominals_within(base, context, fuel)[..], base.kind) {
+                match (&self.nominals_within(base, context, seen)[..], base.kind) {
                     (&[owner], _) => nested(owner, name),
                     (_, ast::TypeKind::Named { name: module, .. }) => {
                         self.module_named(module.name).and_then(|names| names.types_named(name.name).first().copied())
@@ -500,8 +504,12 @@ impl<'a> Index<'a> {
         };
         match meaning {
             Some(TypeName::Nominal(name)) => vec![name],
-            Some(TypeName::Alias(id)) if fuel > 0 => {
-                self.nominals_within(self.aliases[id].syntax.ty, self.aliases[id].context, fuel - 1)
+            Some(TypeName::Alias(id)) if let Some(known) = seen.get(&id) => known.clone(),
+            Some(TypeName::Alias(id)) if seen.len() < super::limits::MAX_DEPTH => {
+                seen.insert(id, Vec::new());
+                let named = self.nominals_within(self.aliases[id].syntax.ty, self.aliases[id].context, seen);
+                seen.insert(id, named.clone());
+                named
             }
             _ => Vec::new(),
         }

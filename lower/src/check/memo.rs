@@ -8,6 +8,11 @@ thread_local! {
     static IN_PROGRESS: RefCell<Vec<usize>> = const { RefCell::new(Vec::new()) };
 }
 
+/// How many answers this thread is in the middle of working out.
+pub fn depth() -> usize {
+    IN_PROGRESS.with_borrow(Vec::len)
+}
+
 /// No thread ever waits for another: two that ask at once both do the work, and get the same answer. So a question
 /// that depends on itself is found by the thread that asked it, and cannot deadlock.
 pub struct Memo<T>(OnceLock<T>);
@@ -60,6 +65,10 @@ impl<K, V> Default for Cache<K, V> {
 impl<K: std::hash::Hash + Eq, V: Clone> Cache<K, V> {
     pub fn find(&self, key: &K) -> Option<V> {
         self.0.read().unwrap_or_else(std::sync::PoisonError::into_inner).get(key).cloned()
+    }
+
+    pub fn values(&self) -> Vec<V> {
+        self.0.read().unwrap_or_else(std::sync::PoisonError::into_inner).values().cloned().collect()
     }
 
     pub fn is_empty(&self) -> bool {

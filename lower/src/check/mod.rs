@@ -9,6 +9,7 @@ mod faults;
 mod generics;
 mod index;
 mod infer;
+mod limits;
 mod lookup;
 mod memo;
 mod outside;
@@ -46,6 +47,7 @@ pub struct Checker<'a> {
     specialisations: Cache<solve::Comparison, bool>,
     opaque_owners: Cache<Symbol, (BodyId, Type)>,
     revealed: Cache<Symbol, Type>,
+    value_sizes: Cache<Type, u32>,
 }
 
 impl<'a> Checker<'a> {
@@ -78,11 +80,12 @@ impl<'a> Checker<'a> {
         let overloads_logic = user_functions
             .filter_map(|id| index.written(id))
             .any(|function| matches!(function.name.name.as_str(), "&&" | "||"));
-        let (no_generics, reported, members, witnesses, specialisations, opaque_owners, revealed) = Default::default();
+        let (no_generics, reported, members, witnesses, specialisations, opaque_owners, revealed, value_sizes) =
+            Default::default();
         #[rustfmt::skip]
         return Ok(Self {
             index, sources, no_generics, entry_type, overloads_logic, derived_files, reported, members, witnesses, specialisations,
-            opaque_owners, revealed,
+            opaque_owners, revealed, value_sizes,
         });
     }
 }

@@ -7,7 +7,7 @@ use silo_ir::{
 
 use crate::check::generics::{Generics, is_abstract};
 use crate::check::index::{AliasId, ContextId, TypeName, has_attribute};
-use crate::check::{Checked, Checker, special};
+use crate::check::{Checked, Checker, limits, special};
 use crate::syntax::ast::{self, NominalKind};
 use crate::typed::BodyId;
 
@@ -71,6 +71,10 @@ impl TypeResolver<'_, '_> {
     }
 
     pub fn resolve(self, syntax: &ast::Type) -> Checked<Type> {
+        limits::sized(self.resolve_unchecked(syntax)?, syntax.span)
+    }
+
+    fn resolve_unchecked(self, syntax: &ast::Type) -> Checked<Type> {
         Ok(match syntax.kind {
             ast::TypeKind::Named { base, name, arguments } => self.named(base, name, arguments)?,
             ast::TypeKind::Array(element) => special::array(self.resolve(element)?),
@@ -157,7 +161,15 @@ impl TypeResolver<'_, '_> {
         let subject = self.resolve(syntax.subject)?;
         match syntax.kind {
             ast::RequirementKind::Conforms => self.constrain(subject, syntax.constraint),
-            ast::RequirementKind::SameType => Ok(vec![Requirement::Same(subject, self.resolve(syntax.constraint)?)]),
+            ast::RequirementKind::SameType => {
+                let other = self.resolve(syntax.constraint)?;
+                if holds_itself(subject, other) || holds_itself(other, subject) {
+                    let message =
+                        format!("'{}' cannot be '{}': one contains the other", self.show(subject), self.show(other));
+                    return Err(Diagnostic::error(syntax.subject.span.to(syntax.constraint.span), message).into());
+                }
+                Ok(vec![Requirement::Same(subject, other)])
+            }
         }
     }
 
@@ -335,6 +347,7 @@ impl TypeResolver<'_, '_> {
     fn alias(self, id: AliasId, outer: TypeList) -> Checked<Unapplied> {
         let entry = &self.checker.index.aliases[id];
         let own = entry.syntax.generics;
+        limits::descend(entry.syntax.name.span)?;
         let resolve = || {
             let context = if entry.is_local { self.context } else { entry.context };
             let mut generics = if entry.is_local {
@@ -358,6 +371,11 @@ pub fn requirements_of(subject: Type, existential: &Existential) -> impl Iterato
     (existential.protocols.iter().map(move |&protocol| Requirement::Conforms(subject, protocol)))
         .chain(existential.superclass.map(|class| Requirement::Inherits(subject, class)))
         .chain(existential.associated.iter().map(move |&(name, ty)| Requirement::Same(subject.member(name), ty)))
+}
+
+/// Whether `part` is inside `whole`, other than as the base of an associated type.
+fn holds_itself(part: Type, whole: Type) -> bool {
+    !is_abstract(whole) && special::children(whole).into_iter().any(|child| child == part || holds_itself(part, child))
 }
 
 fn builtin_type(name: Symbol) -> BuiltinType {

@@ -8,7 +8,7 @@ use super::results::Exit;
 use super::{Frame, Inference, System, error};
 use crate::check::declare::accessor_of;
 use crate::check::solve::Lookup;
-use crate::check::{Checked, Checker, special};
+use crate::check::{Checked, Checker, limits, special};
 use crate::syntax::ast::{self, DeclKind, Modifiers};
 use crate::typed::*;
 
@@ -32,7 +32,7 @@ impl<'a> Checker<'a> {
         let entry = &self.index.storages[id];
         let mut inference = Inference::new(self, BodyId::Initial(id), entry.context, self.generics_of(entry.context));
         inference.new_code(Type::unit(), false, entry.decl.span);
-        let value = inference.declared_value(id);
+        let value = limits::descend(entry.name.span).and_then(|()| inference.declared_value(id));
         value.map_or_else(|fault| self.report_invalid(fault), |value| value.ty)
     }
 

@@ -12,7 +12,7 @@ use super::{Inference, error};
 use crate::check::declare::{Mode, accessor_of, strength};
 use crate::check::index::ValueName;
 use crate::check::solve::NestedFunction;
-use crate::check::{Checked, special};
+use crate::check::{Checked, limits, special};
 use crate::syntax::ast::{self, DeclKind, Modifiers};
 use crate::typed::*;
 
@@ -57,7 +57,7 @@ impl<'a> Inference<'a> {
             (None, Some(ty)) => return Ok((ty, None)),
             (None, None) => return error(variable.pattern.span, "a variable needs a type or a value"),
         };
-        Ok((value.ty, Some(value)))
+        Ok((limits::sized(value.ty, decl.span)?, Some(value)))
     }
 
     pub(super) fn declare_variable(

@@ -153,6 +153,8 @@ pub struct Solver<'a> {
     woken: Vec<GoalId>,
     /// No site before this one is in [`site::State::Woken`].
     first_woken: usize,
+    /// How many conformances are waiting for their conditions, which may go round in a circle.
+    open_conformances: usize,
     trail: Vec<Undo>,
     score: Score,
 }
@@ -160,7 +162,20 @@ pub struct Solver<'a> {
 impl<'a> Solver<'a> {
     pub fn new(checker: &'a Checker<'a>, generics: Arc<Generics>, context: Option<ContextId>) -> Self {
         let (vars, goals, sites, probes, woken, trail, score) = Default::default();
-        Self { checker, generics, context, vars, goals, sites, probes, woken, first_woken: 0, trail, score }
+        Self {
+            checker,
+            generics,
+            context,
+            vars,
+            goals,
+            sites,
+            probes,
+            woken,
+            first_woken: 0,
+            open_conformances: 0,
+            trail,
+            score,
+        }
     }
 
     pub fn fresh(&mut self, origin: Origin, span: Span) -> Type {

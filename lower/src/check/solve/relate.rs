@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use silo_ir::{Existential, FunctionType, Parameter, ParameterConvention, Span, Symbol, Type, TypeKind, sym};
+use silo_ir::{Contains, Existential, FunctionType, Parameter, ParameterConvention, Span, Symbol, Type, TypeKind, sym};
 
 use super::{ClosureShape, Constraint, Conversion, Literal, Origin, Reason, Solved, Solver, VarId, as_var};
 use crate::check::generics::is_abstract;
-use crate::check::special;
+use crate::check::{limits, special};
 use crate::syntax::ast::{Modifiers, NominalKind};
 
 impl Solver<'_> {
@@ -34,13 +34,25 @@ impl Solver<'_> {
             }
             _ => return Err(self.mismatch(left, right, span)),
         };
-        let mut occurs = false;
-        self.free_vars(other, &mut |found| occurs |= found == var);
-        if occurs {
-            return Err(self.mismatch(left, right, span));
+        let mut budget = limits::MAX_TYPE_SIZE;
+        match (self.occurs(var, other, &mut budget), budget) {
+            (_, 0) => return Err(self.fail(Reason::Other(limits::type_too_large(span).into()), span)),
+            (true, _) => return Err(self.mismatch(left, right, span)),
+            (false, _) => self.bind(var, other),
         }
-        self.bind(var, other);
         Ok(())
+    }
+
+    /// Whether `ty` contains `var`. Its parts are taken from `budget`, and the search ends when that is used up.
+    fn occurs(&self, var: VarId, ty: Type, budget: &mut u32) -> bool {
+        let ty = self.shallow(ty);
+        let is_open = ty.contains(Contains::VARIABLE);
+        *budget = budget.saturating_sub(if is_open { 1 } else { ty.size() });
+        let mut occurs = as_var(ty) == Some(var);
+        if is_open && *budget > 0 {
+            ty.kind().for_each_child(|child| occurs |= self.occurs(var, child, budget));
+        }
+        occurs
     }
 
     pub(super) fn convert(&mut self, from: Type, to: Type, conversion: Conversion, span: Span) -> Solved {
@@ -198,7 +210,11 @@ impl Solver<'_> {
         }
         let checker = self.checker;
         let conditions = checker.conformance_conditions(&self.generics, ty, protocol);
-        match conditions.map(|(conditions, args)| self.require_all(conditions, args, span)) {
+        self.open_conformances += 1;
+        let conditions = conditions.filter(|_| self.open_conformances <= limits::MAX_DEPTH);
+        let outcome = conditions.map(|(conditions, args)| self.require_all(conditions, args, span));
+        self.open_conformances -= 1;
+        match outcome {
             Some(Ok(())) => Ok(()),
             _ => Err(self.fail(Reason::DoesNotConform(self.resolve(ty), protocol), span)),
         }

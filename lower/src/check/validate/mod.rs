@@ -6,6 +6,7 @@ mod duplicates;
 mod members;
 mod nominals;
 mod overrides;
+mod sizes;
 
 use silo_ir::{Diagnostic, Requirement, Span, Type};
 
@@ -26,6 +27,7 @@ impl Checker<'_> {
         }
         self.validate_uniqueness(&members);
         self.validate_nominals();
+        self.validate_opaque_types();
         for context in index.contexts.keys().filter(|&context| index.is_user(index.contexts[context].decl.span)) {
             self.validate_conformances(context);
         }
@@ -37,6 +39,10 @@ impl Checker<'_> {
 
     /// Every generic type in `ty` has arguments that meet its requirements.
     pub(super) fn validate_type(&self, generics: &Generics, ty: Type, span: Span) {
+        // A type without arguments is measured where it is declared.
+        if let Some(fault) = (ty.size() > 1).then(|| self.size_fault(ty, None)).flatten() {
+            self.refuse(span, format!("this type {fault}"));
+        }
         special::any_part(ty, &mut |part| {
             let unmet = self.requirements_within(generics, part).into_iter().find(|&each| !self.holds(generics, each));
             if let Some(requirement) = unmet.filter(|_| !is_invalid(part)) {

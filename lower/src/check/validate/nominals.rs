@@ -1,7 +1,7 @@
 //! Structs, enums, classes and aliases as wholes.
 
 use rustc_hash::FxHashSet;
-use silo_ir::{Symbol, Type};
+use silo_ir::Symbol;
 
 use super::first_broken;
 use crate::check::Checker;
@@ -10,18 +10,8 @@ use crate::check::index::{TypeEntry, ValueName, is_static};
 use crate::syntax::ast::{self, ExprKind, Modifiers, NominalKind};
 use crate::typed::{Member, Program};
 
-/// How deeply structs and enums may hold each other by value.
-const MAX_VALUE_NESTING: usize = 1000;
-
-/// Why a value has no size.
-enum Unbounded {
-    HoldsItself,
-    TooDeep,
-}
-
 impl Checker<'_> {
     pub(super) fn validate_nominals(&self) {
-        let mut bounded = FxHashSet::default();
         for (&name, entry) in self.index.types.iter().filter(|(_, entry)| self.index.is_user(entry.decl.span)) {
             self.validate_distinct(entry.syntax.generics.parameters.iter().copied());
             let ast::Ident { name: written, span } = entry.syntax.name;
@@ -34,13 +24,7 @@ impl Checker<'_> {
                 ),
                 (is_static(entry.decl), "is a type, so it cannot be 'static'"),
             ]);
-            let fault = fault.or_else(|| match self.measure(self.self_type(name), name, 0, &mut bounded).err()? {
-                Unbounded::HoldsItself if entry.kind() == NominalKind::Enum => {
-                    Some("holds itself, so it must be 'indirect'")
-                }
-                Unbounded::HoldsItself => Some("cannot have a stored property that holds it by value"),
-                Unbounded::TooDeep => Some("holds values that are nested past the limit of 1000 levels"),
-            });
+            let fault = fault.map(str::to_owned).or_else(|| self.size_fault(self.self_type(name), Some(name)));
             fault.into_iter().for_each(|fault| self.refuse(span, format!("'{written}' {fault}")));
             match entry.kind() {
                 NominalKind::Class => self.validate_class(name, entry),
@@ -57,27 +41,6 @@ impl Checker<'_> {
                 self.report(fault);
             }
         }
-    }
-
-    /// Follows all that `ty` holds by value, looking for `root`.
-    fn measure(&self, ty: Type, root: Symbol, depth: usize, bounded: &mut FxHashSet<Type>) -> Result<(), Unbounded> {
-        if bounded.contains(&ty) {
-            return Ok(());
-        }
-        let parts: Vec<Type> = match (ty.as_nominal(), self.kind_of(ty)) {
-            _ if depth > MAX_VALUE_NESTING => return Err(Unbounded::TooDeep),
-            (Some((name, _)), _) if name == root && depth > 0 => return Err(Unbounded::HoldsItself),
-            (Some((name, args)), Some(NominalKind::Struct | NominalKind::Enum)) => {
-                let nominal = self.nominal(name);
-                let fields = nominal.stored.iter().map(|&id| self.storage(id).header.result);
-                let payloads = nominal.cases.iter().filter(|case| !case.is_indirect).filter_map(|case| case.payload);
-                fields.chain(payloads).map(|part| self.substitute(part, args)).collect()
-            }
-            _ => ty.as_tuple().unwrap_or_default().iter().map(|element| element.ty).collect(),
-        };
-        parts.into_iter().try_for_each(|part| self.measure(part, root, depth + 1, bounded))?;
-        bounded.insert(ty);
-        Ok(())
     }
 
     fn validate_class(&self, name: Symbol, entry: &TypeEntry<'_>) {
