@@ -48,7 +48,7 @@ func _decimal(_ magnitude: UInt64, isNegative: Bool) -> String {
 extension String {
     @_disfavoredOverload init<T: BinaryInteger>(_ value: T) { self = value.description }
 
-    init<T: BinaryInteger>(_ value: T, radix: Int, uppercase: Bool = false) {
+    @_disfavoredOverload init<T: BinaryInteger>(_ value: T, radix: Int = 10, uppercase: Bool = false) {
         Builtin.condFail(radix < 2 || radix > 36, "Radix must be between 2 and 36")
         let magnitude: UInt64 = Builtin.bitcast(value.magnitude._wide)
         self = _digits(magnitude, isNegative: value._isNegative, radix: UInt64(radix), letters: uppercase ? 65 : 97)
