@@ -12,6 +12,7 @@ use cranelift_codegen::settings::{self, Configurable};
 use cranelift_codegen::{CompiledCode, Context, FinalizedMachReloc, FinalizedRelocTarget};
 use cranelift_frontend::FunctionBuilderContext;
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 use silo_ir::layout::Layouts;
 use silo_ir::{FunctionAttributes, Location, Module, OrderedMap, OrderedSet, Stage, sym};
 
@@ -110,6 +111,9 @@ impl Unit<'_> {
         let emitted = emitter.finish();
         let failed = |detail| Error::Internal(format!("in `{routine}`: {detail}"));
         if let Some(isa) = &self.optimiser {
+            let needs_caller = emitted.callees.iter().filter(|&&(_, name)| self.needs_caller(name));
+            let needs_caller: FxHashSet<_> = needs_caller.map(|&(callee, _)| callee).collect();
+            polish::tail_calls::make(&mut context.func, |callee| needs_caller.contains(&callee));
             context.optimize(&**isa, &mut ControlPlane::default()).map_err(|error| failed(format!("{error:?}")))?;
             polish::run(context);
         }
@@ -126,6 +130,13 @@ impl Unit<'_> {
             lines: if self.options.line_tables { lines(code, &emitted) } else { Vec::new() },
             listing: clif.or_else(|| code.vcode.clone()).map(|text| titled(routine, &emitted.names, &text)),
         })
+    }
+
+    /// Whether a routine has no lines of the user's, so that a trap in it is reported at its caller's.
+    fn needs_caller(&self, name: Name) -> bool {
+        let Name::Code(Routine::Function(name)) = name else { return false };
+        let func = &self.module.functions[&name];
+        func.all_insts().find_map(|inst| func[inst].location).and_then(Location::in_user_code).is_none()
     }
 
     fn is_exported(&self, routine: Routine) -> bool {

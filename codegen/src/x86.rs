@@ -7,6 +7,10 @@ use crate::item::{Contents, Item, Preserving, Reference, Routine};
 
 const CALL: u8 = 0xE8;
 const JUMP: u8 = 0xE9;
+/// The second bytes of conditional jumps.
+const JUMP_IF_OVERFLOW: u8 = 0x80;
+const JUMP_IF_CARRY: u8 = 0x82;
+const JUMP_IF_NOT_ZERO: u8 = 0x85;
 const PUSH: u8 = 0x50;
 const POP: u8 = 0x58;
 /// `rax`, `rcx`, `rdx`, `rsi`, `rdi` and `r8` to `r11`: what a callee may change. The stack stays aligned because one
@@ -87,16 +91,35 @@ pub fn far_jump(address: *const u8) -> Vec<u8> {
     [&[0xFF, 0x25, 0, 0, 0, 0][..], &(address as u64).to_le_bytes()].concat() // jmp [rip]
 }
 
-/// Turns the one `jb` to each of these rising offsets into a `jo`. Fails unless there is exactly one for each.
+/// Where each long conditional jump to one of these rising offsets starts, with the index of its target.
+fn jumps_to(code: &[u8], opcode: u8, targets: &[u32]) -> Vec<(usize, usize)> {
+    let jump_at = |start: usize| {
+        let &[0x0F, found, a, b, c, d] = code.get(start..start + 6)? else { return None };
+        let target = (start as u32 + 6).wrapping_add(u32::from_le_bytes([a, b, c, d]));
+        Some((start, targets.binary_search(&target).ok().filter(|_| found == opcode)?))
+    };
+    (0..targets.last().map_or(0, |&last| last as usize)).filter_map(jump_at).collect()
+}
+
+/// Turns the `jb` to each of these rising offsets into a `jo`. Fails unless there is exactly one for each.
 pub fn test_overflow_for_carry(code: &mut [u8], targets: &[u32]) -> bool {
-    let mut jumps = vec![0; targets.len()];
-    for start in 0..targets.last().map_or(0, |&last| last as usize) {
-        if let Some(&[0x0F, 0x82, a, b, c, d]) = code.get(start..start + 6)
-            && let Ok(index) = targets.binary_search(&(start as u32 + 6).wrapping_add(u32::from_le_bytes([a, b, c, d])))
-        {
-            code[start + 1] = 0x80;
-            jumps[index] += 1;
-        }
+    let mut jumps = jumps_to(code, JUMP_IF_CARRY, targets);
+    jumps.iter().for_each(|&(start, _)| code[start + 1] = JUMP_IF_OVERFLOW);
+    jumps.sort_by_key(|&(_, index)| index);
+    jumps.into_iter().map(|(_, index)| index).eq(0..targets.len())
+}
+
+/// Turns `seto; test; jne` to these offsets into `nop; jo`, wherever the three stand together.
+pub fn jump_on_overflow_flag(code: &mut [u8], targets: &[u32]) {
+    for (start, _) in jumps_to(code, JUMP_IF_NOT_ZERO, targets) {
+        let nop: &[u8] = match code[..start] {
+            [.., 0x0F, 0x90, 0xC0..=0xC3, 0x84, 0xC0..=0xFF] => &[0x0F, 0x1F, 0x44, 0, 0],
+            [.., 0x40 | 0x41, 0x0F, 0x90, 0xC0..=0xC7, 0x40 | 0x45, 0x84, 0xC0..=0xFF] => {
+                &[0x0F, 0x1F, 0x80, 0, 0, 0, 0]
+            }
+            _ => continue,
+        };
+        code[start - nop.len()..start].copy_from_slice(nop);
+        code[start + 1] = JUMP_IF_OVERFLOW;
     }
-    jumps.iter().all(|&count| count == 1)
 }

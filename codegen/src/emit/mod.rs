@@ -12,7 +12,7 @@ mod values;
 
 use std::sync::Arc;
 
-use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::condcodes::{CondCode, IntCC};
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{
     self as clif, AliasRegion, AliasRegionData, Block, BlockArg, ExternalName, FuncRef, GlobalValueData, InstBuilder,
@@ -87,6 +87,7 @@ pub struct Emitter<'a> {
 pub struct Emitted {
     /// By external name.
     pub names: Vec<Name>,
+    pub callees: Vec<(FuncRef, Name)>,
     /// By source location.
     pub sites: OrderedSet<Site>,
 }
@@ -120,7 +121,8 @@ impl<'a> Emitter<'a> {
         };
         self.builder.seal_all_blocks();
         self.builder.finalize(self.unit.isa.frontend_config());
-        Emitted { names: self.names.into_iter().map(settle).collect(), sites: self.sites }
+        let callees = self.callees.into_iter().map(|((name, _), callee)| (callee, name)).collect();
+        Emitted { names: self.names.into_iter().map(settle).collect(), callees, sites: self.sites }
     }
 
     pub fn ins(&mut self) -> FuncInstBuilder<'_, 'a> {
@@ -179,6 +181,23 @@ impl<'a> Emitter<'a> {
     pub fn write(&mut self, register: Register, region: Region, address: impl Into<Address>) {
         let (flags, address) = (self.flags(region), address.into());
         self.ins().store(flags, register, address.base, address.offset);
+    }
+
+    /// Takes any constant out of a pointer, to become the displacement of a load or a store.
+    pub fn address(&self, pointer: Register) -> Address {
+        match self.binary(pointer, Opcode::Iadd).and_then(|[base, offset]| Some((base, self.constant(offset)?))) {
+            Some((base, offset @ -0xFFFF..=0xFFFF)) => Address::from(base).plus(offset),
+            _ => pointer.into(),
+        }
+    }
+
+    /// The operands, if this operation made the value.
+    fn binary(&self, register: Register, operation: Opcode) -> Option<[Register; 2]> {
+        let dfg = &self.builder.func.dfg;
+        match dfg.insts[dfg.value_def(register).inst()?] {
+            InstructionData::Binary { opcode, args } if opcode == operation => Some(args),
+            _ => None,
+        }
     }
 
     pub fn pointer(&mut self, address: Address) -> Register {
@@ -328,24 +347,40 @@ impl<'a> Emitter<'a> {
     }
 
     pub fn trap_if(&mut self, condition: Register, message: Symbol) {
-        let dfg = &self.builder.func.dfg;
-        let is_comparison =
-            |value| dfg.value_def(value).inst().is_some_and(|inst| dfg.insts[inst].cond_code().is_some());
-        // Two jumps on the flags are cheaper than bringing both into registers.
-        match dfg.value_def(condition).inst().map(|inst| dfg.insts[inst]) {
-            Some(InstructionData::Binary { opcode: Opcode::Bor, args }) if args.into_iter().all(is_comparison) => {
-                args.into_iter().for_each(|either| self.trap_if(either, message));
-            }
-            Some(InstructionData::Binary { opcode: Opcode::Band, args }) if args.into_iter().all(is_comparison) => {
-                let (second, rest) = (self.cold_block(), self.block());
-                self.branch(args[0], second, rest);
-                self.switch_to(second);
-                self.trap_if(args[1], message);
-                self.jump(rest, &[]);
-                self.switch_to(rest);
-            }
-            _ => _ = self.trapping(Message::Fixed(message), |this, code| this.ins().trapnz(condition, code)),
+        let trap_if = |this: &mut Self, condition| {
+            this.trapping(Message::Fixed(message), |this, code| this.ins().trapnz(condition, code));
+        };
+        if let Some(either) = self.comparisons(condition, Opcode::Bor) {
+            either.into_iter().for_each(|condition| trap_if(self, condition));
+        } else if let Some([first, second]) = self.comparisons(condition, Opcode::Band) {
+            let (rare, rest) = (self.cold_block(), self.block());
+            self.branch(first, rare, rest);
+            self.switch_to(rare);
+            trap_if(self, second);
+            self.jump(rest, &[]);
+            self.switch_to(rest);
+        } else {
+            trap_if(self, condition);
         }
+    }
+
+    /// The two comparisons that a condition joins. If one way is rare, a jump on each is cheaper than joining them.
+    pub fn comparisons(&self, condition: Register, operation: Opcode) -> Option<[Register; 2]> {
+        self.binary(condition, operation).filter(|both| both.iter().all(|&each| self.as_comparison(each).is_some()))
+    }
+
+    fn as_comparison(&self, condition: Register) -> Option<(IntCC, [Register; 2])> {
+        let dfg = &self.builder.func.dfg;
+        let InstructionData::IntCompare { cond, args, .. } = dfg.insts[dfg.value_def(condition).inst()?] else {
+            return None;
+        };
+        Some((cond, args))
+    }
+
+    /// The opposite of a condition, if that is a comparison too.
+    pub fn opposite(&mut self, condition: Register) -> Option<Register> {
+        let (relation, [left, right]) = self.as_comparison(condition)?;
+        Some(self.ins().icmp(relation.complement(), left, right))
     }
 
     /// The block goes on, because Cranelift would fold one that only traps into the branch to it, and lose the site.

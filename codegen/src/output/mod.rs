@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 use crate::item::{Contents, Item, Name};
 use crate::{Error, Program, Result};
 
-const CODE_ALIGNMENT: u64 = 16;
+const CODE_ALIGNMENT: u64 = 32;
 const DATA_ALIGNMENT: u64 = 8;
 
 /// The C code that a program calls, besides the C library.

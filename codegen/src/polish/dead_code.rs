@@ -6,7 +6,7 @@ use cranelift_entity::{EntitySet, SecondaryMap};
 use smallvec::SmallVec;
 
 pub fn remove(func: &mut Function) {
-    let insts: Vec<_> = func.layout.blocks().flat_map(|block| func.layout.block_insts(block)).collect();
+    let insts = super::all_insts(func);
     let live = live_values(func, &insts);
     let is_dead = |value: &Value| !live.contains(*value);
 

@@ -3,15 +3,29 @@
 mod dead_code;
 mod fall_through;
 pub mod overflow;
+mod registers;
 mod sink_loads;
+pub mod tail_calls;
 
 use cranelift_codegen::Context;
+use cranelift_codegen::ir::{Function, Inst, Value};
+use cranelift_entity::SecondaryMap;
 
 pub fn run(context: &mut Context) {
-    dead_code::remove(&mut context.func);
-    sink_loads::run(&mut context.func, &context.cfg, &context.domtree);
-    overflow::fuse_additions(&mut context.func);
+    let func = &mut context.func;
+    dead_code::remove(func);
+    sink_loads::run(func, &context.cfg, &context.domtree);
+    registers::remake_addresses(func, &all_insts(func));
+    let insts = all_insts(func);
+    let mut uses = SecondaryMap::<Value, u32>::new();
+    insts.iter().flat_map(|&inst| func.dfg.inst_values(inst)).for_each(|value| uses[value] += 1);
+    registers::copy_arguments(func, &insts, &uses);
+    overflow::fuse(func, &insts, &uses);
     context.compute_loop_analysis();
     fall_through::choose(&mut context.func, &context.loop_analysis);
     context.compute_domtree();
+}
+
+fn all_insts(func: &Function) -> Vec<Inst> {
+    func.layout.blocks().flat_map(|block| func.layout.block_insts(block)).collect()
 }

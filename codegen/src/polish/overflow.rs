@@ -1,41 +1,45 @@
-//! Makes a checked signed addition an `add` and a `jo`.
+//! Makes checked signed arithmetic jump on the overflow flag, which Cranelift would first move to a register.
 //!
-//! Cranelift has that form only for unsigned addition, where it is an `add` and a `jb`. So once its optimiser, which
-//! would reason about them as unsigned, has finished, the signed ones take that form with a trap code of their own.
-//! The jumps to those traps are then changed in the machine code.
+//! It has the direct form only for unsigned addition, as an `add` and a `jb`. So once its optimiser, which would reason
+//! about them as unsigned, has finished, signed additions take that form. They and the other operations get trap codes
+//! of their own, and the jumps to those traps are then changed in the machine code.
 
-use cranelift_codegen::ir::{Function, InstBuilder, InstructionData, Opcode, TrapCode};
-use cranelift_codegen::{CompiledCode, ir::Value};
+use cranelift_codegen::CompiledCode;
+use cranelift_codegen::ir::{Function, Inst, InstBuilder, InstructionData, Opcode, TrapCode, Value};
 use cranelift_entity::SecondaryMap;
 
 use crate::x86;
 
-const SIGNED_OVERFLOW: TrapCode = TrapCode::unwrap_user(2);
+const CARRY_MEANS_OVERFLOW: TrapCode = TrapCode::unwrap_user(2);
+const FLAG_IS_UNUSED: TrapCode = TrapCode::unwrap_user(3);
 
-pub(super) fn fuse_additions(func: &mut Function) {
-    let insts: Vec<_> = func.layout.blocks().flat_map(|block| func.layout.block_insts(block)).collect();
-    let mut uses = SecondaryMap::<Value, u32>::new();
-    insts.iter().flat_map(|&inst| func.dfg.inst_values(inst)).for_each(|value| uses[value] += 1);
+pub(super) fn fuse(func: &mut Function, insts: &[Inst], uses: &SecondaryMap<Value, u32>) {
     for pair in insts.windows(2) {
-        let (addition, trap) = (pair[0], pair[1]);
-        if let InstructionData::Binary { opcode: Opcode::SaddOverflow, args: [left, right] } = func.dfg.insts[addition]
+        let (operation, trap) = (pair[0], pair[1]);
+        if let InstructionData::Binary { opcode, args: [left, right] } = func.dfg.insts[operation]
             && let InstructionData::CondTrap { opcode: Opcode::Trapnz, arg, .. } = func.dfg.insts[trap]
-            && let &[sum, flag] = func.dfg.inst_results(addition)
+            && let &[result, flag] = func.dfg.inst_results(operation)
             && (arg, uses[flag]) == (flag, 1)
-            && func.dfg.value_type(sum).bits() >= 32
         {
-            // The trap keeps its place, and with it its site.
-            func.dfg.clear_results(addition);
-            func.layout.remove_inst(addition);
-            let fused = func.replace(trap).uadd_overflow_trap(left, right, SIGNED_OVERFLOW);
-            func.dfg.change_to_alias(sum, fused);
+            if opcode == Opcode::SaddOverflow && func.dfg.value_type(result).bits() >= 32 {
+                // The trap keeps its place, and with it its site.
+                func.dfg.clear_results(operation);
+                func.layout.remove_inst(operation);
+                let fused = func.replace(trap).uadd_overflow_trap(left, right, CARRY_MEANS_OVERFLOW);
+                func.dfg.change_to_alias(result, fused);
+            } else {
+                func.replace(trap).trapnz(flag, FLAG_IS_UNUSED);
+            }
         }
     }
 }
 
 /// The machine code, with those jumps changed. `None` if they are not as expected.
 pub fn patched(code: &CompiledCode) -> Option<Vec<u8>> {
-    let traps = code.buffer.traps().iter().filter(|trap| trap.code == SIGNED_OVERFLOW);
+    let traps = |wanted| {
+        code.buffer.traps().iter().filter(|trap| trap.code == wanted).map(|trap| trap.offset).collect::<Vec<_>>()
+    };
     let mut bytes = code.code_buffer().to_vec();
-    x86::test_overflow_for_carry(&mut bytes, &traps.map(|trap| trap.offset).collect::<Vec<_>>()).then_some(bytes)
+    x86::jump_on_overflow_flag(&mut bytes, &traps(FLAG_IS_UNUSED));
+    x86::test_overflow_for_carry(&mut bytes, &traps(CARRY_MEANS_OVERFLOW)).then_some(bytes)
 }

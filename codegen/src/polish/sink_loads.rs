@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 pub fn run(func: &mut Function, cfg: &ControlFlowGraph, dominators: &DominatorTree) {
     let mut users = SecondaryMap::<Value, SmallVec<[Inst; 2]>>::new();
-    for inst in func.layout.blocks().flat_map(|block| func.layout.block_insts(block)) {
+    for inst in super::all_insts(func) {
         func.dfg.inst_values(inst).for_each(|value| users[value].push(inst));
     }
     for &block in dominators.cfg_rpo() {

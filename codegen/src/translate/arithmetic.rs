@@ -95,7 +95,10 @@ fn binary(code: &mut Emitter<'_>, op: BuiltinOp, left: Register, right: Register
         UMulHigh => code.ins().umulhi(left, right),
         And => code.ins().band(left, right),
         Or => code.ins().bor(left, right),
-        Xor => code.ins().bxor(left, right),
+        Xor => {
+            let opposite = (code.constant(right) == Some(1)).then(|| code.opposite(left)).flatten();
+            opposite.unwrap_or_else(|| code.ins().bxor(left, right))
+        }
         Shl => code.ins().ishl(left, right),
         LShr => code.ins().ushr(left, right),
         AShr => code.ins().sshr(left, right),

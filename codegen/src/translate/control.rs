@@ -1,6 +1,6 @@
 //! Blocks and their terminators.
 
-use cranelift_codegen::ir::{self as clif, InstBuilder};
+use cranelift_codegen::ir::{self as clif, InstBuilder, Opcode};
 use rustc_hash::{FxHashMap, FxHashSet};
 use silo_ir::{self as ir, Block, CaseTarget, Edge, Inst, Instruction, Type};
 use smallvec::SmallVec;
@@ -66,6 +66,19 @@ impl Translator<'_, '_> {
     }
 
     fn branch(&mut self, condition: Register, on_true: (clif::Block, Registers), on_false: (clif::Block, Registers)) {
+        let is_cold = |edge: &(clif::Block, Registers)| self.code.builder.func.layout.is_cold(edge.0);
+        if is_cold(&on_true) != is_cold(&on_false) {
+            for operation in [Opcode::Bor, Opcode::Band] {
+                let Some([first, second]) = self.code.comparisons(condition, operation) else { continue };
+                let undecided = (self.code.block(), Registers::new());
+                match operation {
+                    Opcode::Bor => self.branch(first, on_true.clone(), undecided.clone()),
+                    _ => self.branch(first, undecided.clone(), on_false.clone()),
+                }
+                self.code.switch_to(undecided.0);
+                return self.branch(second, on_true, on_false);
+            }
+        }
         self.code.ins().brif(condition, on_true.0, &block_args(&on_true.1), on_false.0, &block_args(&on_false.1));
     }
 

@@ -5,7 +5,7 @@ use silo_ir::{self as ir, AccessKind, Attributes, Enforcement, Inst, Instruction
 
 use super::Translator;
 use crate::Result;
-use crate::emit::{Register, Value};
+use crate::emit::{Address, Register, Value};
 use crate::item::{Count, Data};
 
 impl Translator<'_, '_> {
@@ -84,10 +84,10 @@ impl Translator<'_, '_> {
     }
 
     fn index(&mut self, inst: Inst, start: ir::Value, index: ir::Value, stride: u32) -> Result<Option<Value>> {
-        let (start, index) = (self.register(start)?, self.word(index)?);
+        let (start, index) = (self.address(start)?, self.word(index)?);
         let distance = self.code.ins().imul_imm_u(index, i64::from(stride));
-        let address = self.code.ins().iadd(start, distance);
-        self.scalar(inst, address)
+        let base = self.code.ins().iadd(start.base, distance);
+        self.pointer(inst, Address { base, ..start })
     }
 
     /// Stores a value, and then releases any that it replaces.

@@ -12,9 +12,9 @@ use std::sync::Arc;
 
 use cranelift_codegen::ir as clif;
 use cranelift_entity::SecondaryMap;
-use silo_ir::analysis::{Cfg, Dominators, Loops};
+use silo_ir::analysis::{Cfg, Coldness, Dominators, Loops};
 use silo_ir::layout::Layout;
-use silo_ir::{self as ir, Block, Function, FunctionAttributes, Inst, Instruction, Module, Symbol};
+use silo_ir::{self as ir, Block, Function, Inst, Instruction, Symbol};
 
 use crate::emit::{Address, Emitter, Frame, Register, Value};
 use crate::{Error, Result};
@@ -31,11 +31,11 @@ struct Translator<'a, 'b> {
 pub fn function(code: &mut Emitter<'_>, func: &Function) -> Result<()> {
     let cfg = Cfg::new(func);
     let loops = code.unit.options.optimise.then(|| Loops::new(&cfg, &Dominators::new(&cfg)));
-    let cold = cold_blocks(code.unit.module, func, &cfg);
+    let coldness = Coldness::new(func, &cfg, code.unit.module);
     let frame = code.enter(func.signature())?;
     let mut translator = Translator { code, func, frame, values: SecondaryMap::new(), blocks: SecondaryMap::new() };
     for &block in cfg.reverse_postorder() {
-        translator.declare_block(block, cold[block])?;
+        translator.declare_block(block, coldness.is_cold(block))?;
     }
     let arguments = std::mem::take(&mut translator.frame.arguments);
     translator.jump(func.entry(), &arguments)?;
@@ -53,26 +53,6 @@ pub fn function(code: &mut Emitter<'_>, func: &Function) -> Result<()> {
         }
     }
     Ok(())
-}
-
-/// A heuristic: a block is rare if it traps, throws or calls a cold function, or if only rare blocks lead to it.
-fn cold_blocks(module: &Module, func: &Function, cfg: &Cfg) -> SecondaryMap<Block, bool> {
-    let is_cold_function =
-        |name| module.functions.get(&name).is_some_and(|it| it.attributes.contains(FunctionAttributes::COLD));
-    let is_rare = |inst: Inst| match &func[inst].instruction {
-        Instruction::Unreachable {} | Instruction::Throw { .. } => true,
-        other => other.as_call().and_then(|call| known_function(func, call.callee)).is_some_and(is_cold_function),
-    };
-    let mut cold = SecondaryMap::new();
-    for &block in cfg.reverse_postorder().iter().skip(1) {
-        let is_caught = |from| {
-            let last = func.last_inst(from).map(|last| &func[last].instruction);
-            matches!(last, Some(&Instruction::TryApply { error, .. }) if error == block)
-        };
-        cold[block] =
-            func.insts(block).any(is_rare) || cfg.predecessors(block).iter().all(|&from| cold[from] || is_caught(from));
-    }
-    cold
 }
 
 fn known_function(func: &Function, callee: ir::Value) -> Option<Symbol> {
@@ -108,7 +88,7 @@ impl Translator<'_, '_> {
     }
 
     fn address(&mut self, value: ir::Value) -> Result<Address> {
-        self.register(value).map(Address::from)
+        self.register(value).map(|pointer| self.code.address(pointer))
     }
 
     fn layout_of(&self, value: ir::Value) -> Result<Arc<Layout>> {

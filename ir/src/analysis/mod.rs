@@ -4,6 +4,7 @@
 //! Only [`Liveness`] borrows the function: the others may be kept across edits that leave their facts true.
 
 mod cfg;
+mod coldness;
 mod dependence;
 mod dominators;
 mod enclosing;
@@ -15,6 +16,7 @@ mod order;
 mod uses;
 
 pub use cfg::Cfg;
+pub use coldness::Coldness;
 pub use dependence::{for_each_dependent, lending_operands, lets_escape, yielded_with, yielding_token};
 pub use dominators::{Dominators, Frontiers};
 pub use live_range::{Boundary, LiveRange};

@@ -1,7 +1,6 @@
 //! Facts that several passes share.
 
 mod call_graph;
-mod coldness;
 mod counter;
 mod memory;
 mod origins;
@@ -11,7 +10,6 @@ mod scalars;
 mod summaries;
 
 pub use call_graph::{CallGraph, INLINED_EVERYWHERE, direct_callee, loop_membership, referenced_functions};
-pub use coldness::Coldness;
 pub use counter::{Counter, comparison_on_entry};
 pub use memory::{Memory, is_payload_box};
 pub use origins::{DynamicType, cast_operand, dynamic_type, known_case, maker, underlying};

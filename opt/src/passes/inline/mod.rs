@@ -14,7 +14,7 @@ pub mod cost;
 use silo_ir::analysis::Loops;
 use silo_ir::{Function, FunctionAttributes, Inst, Instruction, Module, Value};
 
-use crate::analysis::{Coldness, INLINED_EVERYWHERE, direct_callee, loop_membership, maker};
+use crate::analysis::{INLINED_EVERYWHERE, direct_callee, loop_membership, maker};
 use crate::edit::can_inline;
 use crate::{Context, Editor};
 

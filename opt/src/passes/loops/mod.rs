@@ -7,10 +7,9 @@ mod slow_copy;
 
 use std::rc::Rc;
 
-use silo_ir::analysis::{Cfg, Loops};
+use silo_ir::analysis::{Cfg, Coldness, Loops};
 use silo_ir::{Block, Inst, Position};
 
-use crate::analysis::Coldness;
 use crate::{Context, Editor};
 
 /// The loops of a function, as they were when a pass began.

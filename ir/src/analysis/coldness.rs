@@ -1,12 +1,11 @@
 //! The blocks that seldom run.
 
 use cranelift_entity::EntitySet;
-use silo_ir::analysis::Cfg;
-use silo_ir::{Block, Function, FunctionAttributes, Inst, Instruction, Module};
 
-use super::direct_callee;
+use super::Cfg;
+use crate::{Block, Function, FunctionAttributes, Inst, Instruction, Module};
 
-/// A block is cold if it calls a `[cold]` function or ends in `unreachable`, if it leads only to such blocks, or if
+/// A block is cold if it calls a `[cold]` function or ends in a trap or a `throw`, if it leads only to such blocks, or if
 /// only such blocks lead to it. What every call of the function runs is never cold.
 pub struct Coldness(EntitySet<Block>);
 
@@ -41,7 +40,10 @@ impl Coldness {
 
 fn is_rare(func: &Function, inst: Inst, module: &Module) -> bool {
     let instruction = &func[inst].instruction;
-    let callee = instruction.as_call().and_then(|call| module.functions.get(&direct_callee(func, call.callee)?));
-    matches!(instruction, Instruction::Unreachable {})
+    let callee = match instruction.as_call().and_then(|call| func.defining_instruction(call.callee)) {
+        Some(Instruction::FunctionRef { name, .. }) => module.functions.get(name),
+        _ => None,
+    };
+    matches!(instruction, Instruction::Unreachable {} | Instruction::Throw { .. })
         || callee.is_some_and(|callee| callee.attributes.contains(FunctionAttributes::COLD))
 }
