@@ -34,6 +34,12 @@ extension SignedInteger {
     @_transparent static func -= (a: inout Self, b: Self) { a = Builtin.ssub_checked(a, b) }
     @_transparent static prefix func - (a: Self) -> Self { Builtin.ssub_checked(Builtin.truncOrBitCast(0), a) }
 
+    /// Without a branch, which the signs of real data would mispredict.
+    @inline(__always) func _absolute(isNegative: Bool) -> Self {
+        let sign: Self = Builtin.truncOrBitCast(Builtin.ashr(_wide, 63))
+        return Builtin.assumeNonNegative(Builtin.ssub_checked(Builtin.xor(self, sign), sign))
+    }
+
     @_transparent static func / (a: Self, b: Self) -> Self {
         Builtin.condFail(Builtin.cmp_eq(b._wide, 0), "Division by zero")
         Builtin.condFail(a._overflows(dividedBy: b), "Division results in an overflow")

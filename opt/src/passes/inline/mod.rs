@@ -11,7 +11,7 @@
 
 pub mod cost;
 
-use silo_ir::analysis::Loops;
+use silo_ir::analysis::{Coldness, Loops};
 use silo_ir::{Function, FunctionAttributes, Inst, Instruction, Module, Value};
 
 use crate::analysis::{INLINED_EVERYWHERE, direct_callee, loop_membership, maker};
