@@ -25,12 +25,11 @@ mod guard;
 mod stretch;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use silo_ir::analysis::{Cfg, Dominators, Loop, Loops};
+use silo_ir::analysis::{Cfg, Coldness, Dominators, Loop, Loops};
 use silo_ir::{Attributes, Effects, Inst, OrderedMap, Value, ValueList, sym};
 use smallvec::SmallVec;
 
 use super::{Change, count_change, root_change};
-use crate::analysis::Coldness;
 use crate::edit::{Counting, InstList};
 use crate::{Context, Editor};
 use guard::{Holds, class_of, isolate_last};
