@@ -216,7 +216,7 @@ impl Emitter<'_> {
         let opening =
             opening.map(|opening| Opening { position: opening.position + usize::from(value.is_some()), result });
         let callee = Callee { callable, substitutions: accessors.substitutions.clone(), dispatch, opening };
-        let given = self.invoke(&callee, &args, false);
+        let given = self.invoke(&callee, &args, true);
         self.retype(given, result)
     }
 

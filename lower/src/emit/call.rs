@@ -1,6 +1,8 @@
 //! Calls: their arguments, how the callee is found, and where an error goes.
 
-use silo_ir::{Contains, FunctionType, Instruction, Method, Ownership, ParameterConvention, Type, TypeList, Value, ValueList, sym};
+use silo_ir::{
+    Contains, FunctionType, Instruction, Method, Ownership, ParameterConvention, Type, TypeList, Value, ValueList, sym,
+};
 
 use super::cleanup::{Cleanup, Managed};
 use super::emitter::Emitter;
@@ -48,7 +50,8 @@ impl<'a> Emitter<'a> {
                     None
                 }
             });
-            let callee = Callee { opening: opening(usage.args.iter().chain(&usage.receiver), ty), ..emitter.callee(usage) };
+            let callee =
+                Callee { opening: opening(usage.args.iter().chain(&usage.receiver), ty), ..emitter.callee(usage) };
             let args = emitter.member_arguments(Member::Func(usage.id), &usage.args, &callee.substitutions, receiver);
             let result = emitter.invoke(&callee, &args, throws);
             emitter.retype(result, ty)
@@ -169,7 +172,12 @@ impl<'a> Emitter<'a> {
     /// Calls a member with all its arguments, `self` last.
     pub fn invoke(&mut self, callee: &Callee, args: &[Managed], throws: bool) -> Managed {
         if let Some(opening) = callee.opening {
-            return self.open_and_call(Opened::Member(Callee { opening: None, ..callee.clone() }), opening, args, throws);
+            return self.open_and_call(
+                Opened::Member(Callee { opening: None, ..callee.clone() }),
+                opening,
+                args,
+                throws,
+            );
         }
         let entity = Entity::Callable(callee.callable);
         let function = match (callee.dispatch, self.context.header(callee.callable.member()).owner.zip(args.last())) {
@@ -197,7 +205,8 @@ impl<'a> Emitter<'a> {
         let params: TypeList = args.iter().map(|argument| self.type_of(argument.value)).collect();
         let (generics, substitutions) =
             self.generics_for(params.iter().chain(callee.substitutions()).chain([&opening.result]));
-        let (function, whole) = self.request(Entity::Opener(Opener { callee, opening, params, generics: generics.clone() }.into()));
+        let (function, whole) =
+            self.request(Entity::Opener(Opener { callee, opening, params, generics: generics.clone() }.into()));
         // The thunk's last generic parameter is the dynamic type, which its signature does not mention.
         let signature = whole.as_function().expect("a thunk is a function");
         let ty = self.context.function_type(FunctionType { generics, ..signature.clone() });

@@ -119,7 +119,14 @@ impl<'a> Emitter<'a> {
         self.retype(closure, ty)
     }
 
-    pub fn call_nested(&mut self, code: CodeId, substitutions: &[Type], args: &'a [Expr], throws: bool, ty: Type) -> Managed {
+    pub fn call_nested(
+        &mut self,
+        code: CodeId,
+        substitutions: &[Type],
+        args: &'a [Expr],
+        throws: bool,
+        ty: Type,
+    ) -> Managed {
         let (substitutions, opening) = (self.types(substitutions), opening(args, ty));
         let mut args = self.arguments(args);
         args.extend(self.captures(code));

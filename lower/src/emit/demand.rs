@@ -35,7 +35,9 @@ impl Calls {
     /// `requirements` says what each `witness_method` looks up.
     pub fn of(func: &Function, requirements: &FxHashMap<Value, Callable>) -> Self {
         let target = |callee: Value| match func.defining_instruction(callee)? {
-            Instruction::FunctionRef { name, ty } => ty.as_function()?.is_polymorphic().then_some(Target::Function(*name)),
+            Instruction::FunctionRef { name, ty } => {
+                ty.as_function()?.is_polymorphic().then_some(Target::Function(*name))
+            }
             Instruction::OpenMethod { function, .. } => Some(Target::Function(*function)),
             _ => requirements.get(&callee).copied().map(Target::Requirement),
         };

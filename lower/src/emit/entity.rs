@@ -202,7 +202,9 @@ impl Context<'_> {
             }
             Entity::Opener(opener) => {
                 let (name, how) = match &opener.callee {
-                    Opened::Member(callee) if callee.dispatch == Dispatch::Class => (self.selector(callee.callable), "dynamic "),
+                    Opened::Member(callee) if callee.dispatch == Dispatch::Class => {
+                        (self.selector(callee.callable), "dynamic ")
+                    }
                     Opened::Member(callee) => (self.selector(callee.callable), ""),
                     Opened::Nested { name, .. } => (*name, ""),
                 };

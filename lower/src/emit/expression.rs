@@ -59,7 +59,9 @@ impl<'a> Emitter<'a> {
                 self.scoped(|emitter| emitter.delegate(callee, *throws));
                 self.unit()
             }
-            CallNested { code, substitutions, args, throws } => self.confined(|emitter| emitter.call_nested(*code, substitutions, args, *throws, ty)),
+            CallNested { code, substitutions, args, throws } => {
+                self.confined(|emitter| emitter.call_nested(*code, substitutions, args, *throws, ty))
+            }
             Apply { function, args } => self.confined(|emitter| emitter.apply_value(function, args)),
             Closure { code, is_escaping } => self.closure(*code, *is_escaping, ty),
             Assign { target, value } => {

@@ -61,7 +61,22 @@ impl<'a> Reach<'a> {
     pub fn new(context: &'a Context<'a>) -> Self {
         let (module, diagnostics, requested, wave, types, nominals, demand) = Default::default();
         let (casts_collections, associated, waiting, uses, implementers, witnesses) = Default::default();
-        Self { context, module, diagnostics, requested, wave, types, nominals, casts_collections, associated, waiting, uses, implementers, demand, witnesses }
+        Self {
+            context,
+            module,
+            diagnostics,
+            requested,
+            wave,
+            types,
+            nominals,
+            casts_collections,
+            associated,
+            waiting,
+            uses,
+            implementers,
+            demand,
+            witnesses,
+        }
     }
 
     pub fn request_written(&mut self, entity: Entity) {
@@ -101,7 +116,13 @@ impl<'a> Reach<'a> {
         if args[0].as_nominal().is_none() {
             return self.add_use(requirement);
         }
-        let found = self.context.declared.read().declarations.conformance(args[0], self.owner(requirement.member())).map(|(owner, _)| owner);
+        let found = self
+            .context
+            .declared
+            .read()
+            .declarations
+            .conformance(args[0], self.owner(requirement.member()))
+            .map(|(owner, _)| owner);
         // A branch that instantiation drops may call what its types do not have.
         if let Some((nominal, outer)) = found.and_then(Type::as_nominal) {
             let witness = self.witness(nominal, requirement);

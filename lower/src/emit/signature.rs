@@ -137,7 +137,10 @@ impl Context<'_> {
             .chain(self.self_parameter(header, passing(self.mutates(id, accessor))));
         let result = if accessor == Accessor::Get { header.result } else { Type::unit() };
         let yields = (accessor == Accessor::Modify).then(|| Parameter::new(header.result, ParameterConvention::Inout));
-        FunctionType { yields, ..thin(generics(&header.generics), params.collect(), result, false) }
+        FunctionType {
+            yields,
+            ..thin(generics(&header.generics), params.collect(), result, storage.throws && accessor == Accessor::Get)
+        }
     }
 
     /// Whether an accessor takes `self` inout.

@@ -129,14 +129,18 @@ impl<'a> Emitter<'a> {
     /// Whether each arm but a last `default` takes one case of its own, and at most names the values in its payload.
     fn is_flat(&self, arms: &[Arm]) -> bool {
         let mut seen = FxHashSet::default();
+        // With a `default`, Swift keeps a tuple whole.
+        let has_default =
+            arms.last().is_some_and(|last| matches!(last.alternatives[0].pattern.kind, PatternKind::Wildcard));
         let is_flat = |(index, arm): (usize, &Arm)| match &arm.alternatives[..] {
             [Alternative { pattern, guard: None }] if !falls_through(arm) => match &pattern.kind {
                 PatternKind::Case { case, payload } => {
                     let cases = |(name, _)| &self.context.program.nominal(name).cases;
                     // What is in a box cannot be moved out, so it is better borrowed.
-                    let is_direct = pattern.ty.as_nominal().map(cases).is_some_and(|cases| !cases[*case as usize].is_indirect);
+                    let is_direct =
+                        pattern.ty.as_nominal().map(cases).is_some_and(|cases| !cases[*case as usize].is_indirect);
                     let names_values = |payload: &Pattern| match &payload.kind {
-                        PatternKind::Tuple(elements) => is_direct && elements.iter().all(is_simple),
+                        PatternKind::Tuple(elements) => is_direct && !has_default && elements.iter().all(is_simple),
                         _ => is_simple(payload),
                     };
                     seen.insert(*case) && payload.as_deref().is_none_or(names_values)
@@ -165,11 +169,7 @@ impl<'a> Emitter<'a> {
         let (blocks, default) = self.switch_enum(subject, cases.iter().map(|&(case, _)| case));
         for ((block, (_, payload)), arm) in blocks.into_iter().zip(&cases).zip(arms) {
             self.aside(block, |emitter| {
-                match payload.map(|payload| (payload, &payload.kind)) {
-                    Some((binding, PatternKind::Local(_))) => emitter.match_payload(Some(binding), block, None),
-                    Some((_, PatternKind::Tuple(patterns))) => emitter.bind_elements(patterns, block),
-                    _ => _ = emitter.passed_to(block),
-                }
+                emitter.bind_payload(*payload, block);
                 emitter.block(&arm.body);
                 emitter.leave(done, &[]);
             });
@@ -185,10 +185,15 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    /// As in Swift, what is named dies first to last when the arm ends, and then the rest does.
-    fn bind_elements(&mut self, patterns: &'a [Pattern], block: Block) {
-        let elements = self.passed_to(block).map(|tuple| self.destructure(tuple)).unwrap_or_default();
-        for (pattern, element) in patterns.iter().zip(elements).rev() {
+    /// What is not named lives to the end of the arm too.
+    fn bind_payload(&mut self, pattern: Option<&'a Pattern>, block: Block) {
+        let patterns = match pattern.map(|pattern| &pattern.kind) {
+            Some(PatternKind::Local(_)) => return self.match_payload(pattern, block, None),
+            Some(PatternKind::Tuple(patterns)) => &patterns[..],
+            _ => &[],
+        };
+        let tuple = self.passed_to(block).filter(|payload| self.type_of(payload.value).as_tuple().is_some());
+        for (pattern, element) in patterns.iter().zip(tuple.map(|tuple| self.destructure(tuple)).unwrap_or_default()) {
             if matches!(pattern.kind, PatternKind::Local(_)) {
                 self.match_pattern(pattern, element, None);
             }

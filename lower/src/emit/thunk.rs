@@ -79,7 +79,9 @@ impl Context<'_> {
     pub fn opener_signature(&self, Opener { callee, opening, params, generics: outer }: &Opener) -> FunctionType {
         // A nested function's captures may overlap.
         let (called, by_address) = match callee {
-            Opened::Member(callee) => (self.reference(&Entity::Callable(callee.callable)).1, ParameterConvention::Inout),
+            Opened::Member(callee) => {
+                (self.reference(&Entity::Callable(callee.callable)).1, ParameterConvention::Inout)
+            }
             Opened::Nested { ty, .. } => (*ty, ParameterConvention::InoutAliasable),
         };
         let parameter = |ty: Type| match ty.pointee() {
@@ -126,7 +128,9 @@ impl Emitter<'_> {
         let mut args = self.parameters();
         let value = args[opening.position].value;
         args[opening.position] = self.add_managed(match self.type_of(value) {
-            ty if ty.is_address() => Instruction::OpenExistentialAddr { address: value, kind: AccessKind::Modify, to: dynamic.address() },
+            ty if ty.is_address() => {
+                Instruction::OpenExistentialAddr { address: value, kind: AccessKind::Modify, to: dynamic.address() }
+            }
             ty if ty.instance().is_some() => Instruction::UncheckedTrivialBitCast { value, to: dynamic.metatype() },
             _ => Instruction::OpenExistentialValue { value, to: dynamic },
         });

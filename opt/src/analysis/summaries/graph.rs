@@ -3,7 +3,9 @@
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::{FxHashMap, FxHashSet};
-use silo_ir::{BuiltinType, Declarations, FunctionAttributes, Module, Representation, OrderedSet, Type, TypeClass, TypeKind};
+use silo_ir::{
+    BuiltinType, Declarations, FunctionAttributes, Module, OrderedSet, Representation, Type, TypeClass, TypeKind,
+};
 
 use super::scan::Scan;
 use super::{Code, SideEffects};
@@ -35,7 +37,9 @@ impl CodeGraph {
             // C may call a closure that it is given as a block.
             if func.signature().representation == Representation::C {
                 let given = func.signature().types().map(|ty| ty.wrapped().unwrap_or(ty));
-                given.filter(|ty| ty.as_function().is_some()).for_each(|ty| this.link(Code::Foreign, Code::of_type(ty)));
+                given
+                    .filter(|ty| ty.as_function().is_some())
+                    .for_each(|ty| this.link(Code::Foreign, Code::of_type(ty)));
             }
         }
         this.add_tables(module);

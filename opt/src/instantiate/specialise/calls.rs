@@ -73,7 +73,7 @@ impl Specialiser<'_> {
     }
 
     fn instantiate_callee(&mut self, callee: Value, args: &[Type]) -> Result<Option<Value>> {
-        let Some(mut reference) = self.source.defining_instruction(callee).cloned() else { return Ok(None) };
+        let Some(mut reference) = self.frame.source.defining_instruction(callee).cloned() else { return Ok(None) };
         reference.for_each_type_mut(|ty| *ty = self.substitute(*ty));
         self.resolve_callee(&reference, args)
     }
@@ -145,7 +145,8 @@ impl Specialiser<'_> {
 
     fn call_visit_children(&mut self, parent: Value, state: Value, visitor: Value) -> Result<Instruction> {
         let args = [self.value(parent)?, self.value(state)?];
-        let (visitor, state) = match (self.source.defining_instruction(visitor), self.func[args[1]].ty.pointee()) {
+        let (visitor, state) = match (self.frame.source.defining_instruction(visitor), self.func[args[1]].ty.pointee())
+        {
             (Some(&Instruction::FunctionRef { name, ty }), Some(state)) if reflection::is_visitor(ty) => (name, state),
             _ => {
                 return Err(InstantiationError::new("`visitChildren` takes an address and a generic function by name"));

@@ -5,13 +5,14 @@
 
 mod calls;
 mod folding;
+mod splice;
 
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
 use rustc_hash::FxHashMap;
 use silo_ir::{
     Block, Declarations, Definition, Function, Inst, InstData, Instruction, Location, Module, Ownership, Produces,
-    Symbol, Type, Value,
+    Symbol, Type, TypeList, Value,
 };
 
 use super::needs::{self, Needs};
@@ -36,47 +37,54 @@ pub fn specialise(module: &Module, source: &Function, name: Symbol, args: &[Type
 struct Specialiser<'a> {
     module: &'a Module,
     declarations: &'a Declarations,
-    source: &'a Function,
-    args: &'a [Type],
+    frame: Frame<'a>,
     func: Function,
     needs: Needs,
-    values: SecondaryMap<Value, PackedOption<Value>>,
     blocks: SecondaryMap<Block, PackedOption<Block>>,
     /// Source blocks that have been reached but not cloned. Each was reached through all of its dominators.
     pending: Vec<Block>,
     /// The block that is being filled, and the location of the instruction that is being cloned.
     block: Block,
     location: Option<Location>,
-    substituted: FxHashMap<Type, Type>,
     trivial: FxHashMap<Type, bool>,
+    /// How many more instructions the outermost call that is being spliced may become.
+    budget: usize,
+}
+
+/// The body that is being cloned: the function's own, or that of a callee which is spliced into it.
+struct Frame<'a> {
+    source: &'a Function,
+    args: TypeList,
+    values: SecondaryMap<Value, PackedOption<Value>>,
+    substituted: FxHashMap<Type, Type>,
+    /// For a callee, the location of its call.
+    call_site: Option<Option<Location>>,
 }
 
 impl<'a> Specialiser<'a> {
-    fn new(module: &'a Module, source: &'a Function, args: &'a [Type], func: Function) -> Self {
+    fn new(module: &'a Module, source: &'a Function, args: &[Type], func: Function) -> Self {
+        let values = SecondaryMap::with_capacity(source.value_capacity());
         Self {
             module,
             declarations: &module.declarations,
-            source,
-            args,
+            frame: Frame { source, args: args.into(), values, substituted: FxHashMap::default(), call_site: None },
             func,
             needs: Needs::new(),
-            values: SecondaryMap::with_capacity(source.value_capacity()),
             blocks: SecondaryMap::with_capacity(source.block_capacity()),
             pending: Vec::new(),
             block: source.entry(),
             location: None,
-            substituted: FxHashMap::default(),
             trivial: FxHashMap::default(),
+            budget: 0,
         }
     }
 
     fn clone_body(&mut self) -> Result<()> {
-        let source = self.source;
+        let source = self.frame.source;
         self.reach(source.entry(), None);
         while let Some(block) = self.pending.pop() {
             self.block = self.blocks[block].expect("a pending block has a clone");
             for inst in source.insts(block) {
-                self.location = source[inst].location;
                 self.clone_inst(inst).map_err(|error| InstantiationError { location: self.location, ..error })?;
             }
         }
@@ -90,13 +98,13 @@ impl<'a> Specialiser<'a> {
             return clone;
         }
         let clone = self.func.add_block();
-        for &param in self.source.params(block) {
-            let data = self.source[param];
+        for &param in self.frame.source.params(block) {
+            let data = self.frame.source[param];
             let ty = self.substitute(data.ty);
             let ownership = self.ownership_for(ty, forwarded.unwrap_or(data.ownership));
             let new = self.func.add_param(clone, ty, ownership);
             self.func[new].is_reborrow = data.is_reborrow && ownership != Ownership::None;
-            self.values[param] = new.into();
+            self.frame.values[param] = new.into();
         }
         self.blocks[block] = clone.into();
         self.pending.push(block);
@@ -104,12 +112,24 @@ impl<'a> Specialiser<'a> {
     }
 
     fn clone_inst(&mut self, inst: Inst) -> Result<()> {
-        let data = &self.source[inst];
-        if data.results.first().is_some_and(|&result| self.is_polymorphic(result)) {
-            return Ok(()); // Each call makes its own reference, once it knows the generic arguments.
+        let data = &self.frame.source[inst];
+        self.location = match (data.location, self.frame.call_site.flatten()) {
+            (Some(own), Some(call)) => Some(own.inlined_into(call)),
+            (own, call) => own.or(call),
+        };
+        let names_spliceable = matches!(data.instruction, Instruction::FunctionRef { name, .. }
+            if self.module.functions.get(&name).is_some_and(|callee| self.is_spliceable(callee)));
+        if names_spliceable || data.results.first().is_some_and(|&result| self.is_polymorphic(result)) {
+            return Ok(()); // Each use makes its own reference, if it needs one, once it knows the generic arguments.
         }
         let mut instruction = data.instruction.clone();
         instruction.for_each_type_mut(|ty| *ty = self.substitute(*ty));
+        if let Instruction::Apply { callee, substitutions, args } = &instruction
+            && let Some(result) = self.splice(*callee, substitutions, args)?
+        {
+            self.frame.values[data.results[0]] = result.into();
+            return Ok(());
+        }
         let folded = match self.resolve_callee(&instruction, &[])? {
             Some(callee) => Folded::Value(callee),
             None => {
@@ -119,7 +139,7 @@ impl<'a> Specialiser<'a> {
         };
         match folded {
             Folded::Nothing => {}
-            Folded::Value(value) => self.values[data.results[0]] = value.into(),
+            Folded::Value(value) => self.frame.values[data.results[0]] = value.into(),
             Folded::Instruction(instruction) => self.place_clone(data, instruction),
         }
         Ok(())
@@ -135,9 +155,9 @@ impl<'a> Specialiser<'a> {
         let inst = self.place(instruction);
         self.func[inst].attributes = original.attributes;
         for &result in &original.results {
-            let ty = self.substitute(self.source[result].ty);
-            let ownership = self.ownership_for(ty, forwarded.unwrap_or(self.source[result].ownership));
-            self.values[result] = self.func.add_result(inst, ty, ownership).into();
+            let ty = self.substitute(self.frame.source[result].ty);
+            let ownership = self.ownership_for(ty, forwarded.unwrap_or(self.frame.source[result].ownership));
+            self.frame.values[result] = self.func.add_result(inst, ty, ownership).into();
         }
     }
 
@@ -157,25 +177,29 @@ impl<'a> Specialiser<'a> {
 
     /// The clone of a value.
     fn value(&mut self, value: Value) -> Result<Value> {
-        match (self.values[value].expand(), self.source[value].definition) {
+        match (self.frame.values[value].expand(), self.frame.source[value].definition) {
             (Some(clone), _) => Ok(clone),
             (None, Definition::Undef) => {
-                let ty = self.substitute(self.source[value].ty);
+                let ty = self.substitute(self.frame.source[value].ty);
                 Ok(self.func.undef(ty))
+            }
+            (None, Definition::Result(inst)) if !self.is_polymorphic(value) => {
+                let reference = &self.frame.source[inst].instruction;
+                Ok(self.resolve_callee(reference, &[])?.expect("only a reference to a function is put off"))
             }
             (None, _) => Err(InstantiationError::new("not supported: a generic function as a value")),
         }
     }
 
     fn is_polymorphic(&self, value: Value) -> bool {
-        self.source[value].ty.as_function().is_some_and(|function| function.is_polymorphic())
+        self.frame.source[value].ty.as_function().is_some_and(|function| function.is_polymorphic())
     }
 
     fn substitute(&mut self, ty: Type) -> Type {
         if ty.is_concrete() {
             return ty;
         }
-        *self.substituted.entry(ty).or_insert_with(|| self.declarations.substitute(ty, self.args))
+        *self.frame.substituted.entry(ty).or_insert_with(|| self.declarations.substitute(ty, &self.frame.args))
     }
 
     fn is_trivial(&mut self, ty: Type) -> bool {
