@@ -161,11 +161,12 @@ impl Parts {
     fn behind(func: &Editor<'_>, cut: &Cut<'_>, root: Value, needs: &Needs) -> Result<Self, &'static str> {
         let mut parts = Self { root, at: cut.at, tree: vec![Node::default()], obsolete: InstList::new() };
         let mut named = FxHashSet::default();
-        let mut pending: SmallVec<[(Value, usize); 8]> = smallvec![(root, 0)];
-        while let Some((value, part)) = pending.pop() {
+        let mut pending: SmallVec<[(Value, usize, bool); 8]> = smallvec![(root, 0, false)];
+        while let Some((value, part, is_made_later)) = pending.pop() {
             named.insert(value);
             for (user, usage) in func.uses(value) {
-                let is_later = cut.precedes(func, user);
+                // A trivial part may be used after the whole has died.
+                let is_later = is_made_later || cut.precedes(func, user);
                 let projections = known_projections(func, cut, user, usage);
                 if is_later && (projections.is_some() || is_plain_end(func, user)) {
                     parts.obsolete.push(user);
@@ -180,7 +181,7 @@ impl Parts {
                     is_later || func[result].ownership != Ownership::None || func[result].ty.is_address()
                 };
                 for (step, result) in projections.into_iter().flatten().filter(|(_, result)| is_tied(result)) {
-                    pending.push((result, step.map_or(part, |step| parts.inner(part, step))));
+                    pending.push((result, step.map_or(part, |step| parts.inner(part, step)), is_later));
                 }
             }
         }
