@@ -1,7 +1,7 @@
 //! The fuzzer finds nothing in the real passes, and does find passes that are wrong on purpose.
 
 use silo_harness::behaviour::SymptomKind;
-use silo_harness::fuzz::{Failure, Fuzzer, Route, Verdict};
+use silo_harness::fuzz::{Failure, Fuzzer, Language, Route, Verdict};
 use silo_harness::reduce::instruction_count;
 use silo_ir::{Inst, Instruction, Ownership};
 use silo_opt::{Context, Editor, Form, PASSES, Pass, Run};
@@ -37,18 +37,19 @@ fn forget_destroys(func: &mut Editor<'_>, cx: &mut Context<'_>) {
 
 fn first_failure(name: &'static str, run: fn(&mut Editor<'_>, &mut Context<'_>)) -> Failure {
     let pass = Pass { name, summary: "", form: Form::Ownership, after: &[], run: Run::Function(run) };
-    let fuzzer = Fuzzer { passes: Vec::new(), route: Some(Route::Passes(vec![pass])), command: None };
+    let fuzzer =
+        Fuzzer { language: Language::Sil, passes: Vec::new(), route: Some(Route::Passes(vec![pass])), command: None };
     let failed = |seed| if let Verdict::Failed(failure) = fuzzer.test(seed) { Some(*failure) } else { None };
     fuzzer.reduce((1..100).find_map(failed).expect("some program shows the pass to be wrong"))
 }
 
 #[test]
 fn the_real_passes_keep_random_programs_as_they_are() {
-    let fuzzer = Fuzzer { passes: PASSES.to_vec(), route: None, command: None };
-    for seed in 1..=12 {
+    for (language, seed) in (1..=12).map(|seed| (Language::Sil, seed)).chain([(Language::Swift, 1)]) {
+        let fuzzer = Fuzzer { language, passes: PASSES.to_vec(), route: None, command: None };
         match fuzzer.test(seed) {
             Verdict::Passed { .. } => {}
-            Verdict::Wasted => panic!("seed {seed} tests nothing"),
+            Verdict::Wasted(why) => panic!("seed {seed} tests nothing: {why}"),
             Verdict::Failed(failure) => panic!("seed {seed}: {}", failure.explanation()),
         }
     }

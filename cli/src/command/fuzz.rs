@@ -3,10 +3,8 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use indicatif::ParallelProgressIterator;
 use rayon::prelude::*;
-use silo_harness::fuzz::{Failure, Fuzzer, Route, Verdict, generate};
-use silo_ir::text;
+use silo_harness::fuzz::{Failure, Fuzzer, Language, Route, Verdict};
 
 use super::messages::{progress, say};
 use super::{Session, output};
@@ -24,6 +22,9 @@ pub struct Fuzz {
     /// How many programs to test
     #[arg(long, default_value_t = 100, value_name = "N")]
     count: u32,
+    /// Write Swift programs, not SIL
+    #[arg(long)]
+    swift: bool,
     /// Test only this list of passes
     #[arg(long, value_delimiter = ',', value_name = "PASS,…")]
     passes: Option<Vec<String>>,
@@ -33,7 +34,7 @@ pub struct Fuzz {
     /// The folder to save failures in
     #[arg(short, long, default_value = ".", value_name = "FOLDER")]
     output: PathBuf,
-    /// Reduce and save at most this many failures, and only list the others
+    /// Reduce and save at most this many failures
     #[arg(long, default_value_t = 5, value_name = "N")]
     keep: usize,
     /// Print the programs, and test nothing
@@ -44,30 +45,44 @@ pub struct Fuzz {
 impl Fuzz {
     pub fn execute(self, session: &Session) -> Result<()> {
         let seed = |index: u32| self.seed.wrapping_add(index.into());
+        let language = if self.swift { Language::Swift } else { Language::Sil };
         if self.print {
-            return (0..self.count).try_for_each(|index| output::print(text::print(&generate(seed(index)))));
+            return (0..self.count).try_for_each(|index| output::print(language.program(seed(index))));
         }
         let route = self.passes.as_deref().map(|names| session.passes_named(names)).transpose()?.map(Route::Passes);
         let command = (!self.no_native).then(std::env::current_exe).transpose().map_err(Error::input)?;
-        let fuzzer = Fuzzer { passes: session.passes.clone(), route, command };
+        let fuzzer = Fuzzer { language, passes: session.passes.clone(), route, command };
         // A panic is a finding, which the fuzzer reports once.
         std::panic::set_hook(Box::new(|_| {}));
 
         let bar = progress(self.count as usize);
-        let verdicts: Vec<_> =
-            (0..self.count).into_par_iter().progress_with(bar).map(|it| fuzzer.test(seed(it))).collect();
+        let test = |index| {
+            let verdict = fuzzer.test(seed(index));
+            match &verdict {
+                Verdict::Passed { .. } => {}
+                Verdict::Wasted(why) => {
+                    bar.suspend(|| say(format_args!("seed {} is wasted: {}", seed(index), headline(why))))
+                }
+                Verdict::Failed(failure) => {
+                    bar.suspend(|| {
+                        say(format_args!("seed {} fails: {}", failure.seed, headline(&failure.symptom.detail)))
+                    });
+                }
+            }
+            bar.inc(1);
+            verdict
+        };
         let (mut trapped, mut wasted, mut failures) = (0, 0, Vec::new());
-        for verdict in verdicts {
+        for verdict in (0..self.count).into_par_iter().map(test).collect::<Vec<_>>() {
             match verdict {
                 Verdict::Passed { trapped: is_trapped } => trapped += usize::from(is_trapped),
-                Verdict::Wasted => wasted += 1,
+                Verdict::Wasted(_) => wasted += 1,
                 Verdict::Failed(failure) => failures.push(*failure),
             }
         }
+        drop(bar);
         let failed = failures.len();
-        for failure in failures.split_off(self.keep.min(failed)) {
-            say(format_args!("seed {}: {}", failure.seed, failure.symptom.detail.lines().next().unwrap_or_default()));
-        }
+        failures.truncate(self.keep);
         let reports: Vec<_> = failures.into_par_iter().map(|failure| self.save(fuzzer.reduce(failure))).collect();
         reports.into_iter().try_for_each(|report| report.map(say))?;
 
@@ -84,4 +99,8 @@ impl Fuzz {
         output::write(Some(&path), failure.file_test(&explanation), output::Kind::Plain)?;
         Ok(format!("seed {}, saved as {}: {explanation}", failure.seed, path.display()))
     }
+}
+
+fn headline(text: &str) -> &str {
+    text.lines().next().unwrap_or_default()
 }

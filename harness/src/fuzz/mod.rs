@@ -4,16 +4,16 @@
 //! after each pass, and must behave the same at the end of each stage and in native code, leak nothing, and read back
 //! from its text. A failure is reduced, blamed on one rewrite, and written out as a file test.
 
-mod generate;
 mod route;
+mod sil;
+mod swift;
 
 use std::path::PathBuf;
 
 use fastrand::Rng;
-use silo_ir::{Module, text};
+use silo_ir::{Module, SourceMap, text};
 use silo_opt::{OptLevel, Pass};
 
-pub use generate::generate;
 pub use route::Route;
 
 use crate::behaviour::{Behaviour, Symptom, SymptomKind, without_panic};
@@ -25,7 +25,35 @@ use route::{reparsed, verified};
 const STEP_LIMIT: u64 = 100_000;
 const RANDOM_ROUTES: usize = 2;
 
+/// What the random programs are written in.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Language {
+    Sil,
+    Swift,
+}
+
+impl Language {
+    /// The text of the program that a seed stands for.
+    pub fn program(self, seed: u64) -> String {
+        match self {
+            Self::Sil => text::print(&sil::generate(seed)),
+            Self::Swift => swift::generate(seed),
+        }
+    }
+
+    /// The raw module, unless the front end rejects the program.
+    fn module(self, seed: u64) -> Result<Module, String> {
+        if self == Self::Sil {
+            return Ok(sil::generate(seed));
+        }
+        let mut sources = SourceMap::default();
+        let file = sources.add("fuzz.swift", swift::generate(seed));
+        silo_lower::lower(&mut sources, &[file]).map_err(|errors| errors[0].render(&sources, false))
+    }
+}
+
 pub struct Fuzzer {
+    pub language: Language,
     /// What random routes are made of.
     pub passes: Vec<Pass>,
     /// The only route to take, in the place of the standard and random ones.
@@ -39,12 +67,13 @@ pub enum Verdict {
     Passed {
         trapped: bool,
     },
-    /// The program ran too long to be tested.
-    Wasted,
+    /// Why the program could not be tested: it runs too long, or does not compile.
+    Wasted(String),
     Failed(Box<Failure>),
 }
 
 pub struct Failure {
+    pub language: Language,
     pub seed: u64,
     pub symptom: Symptom,
     /// Absent if the program is wrong before any pass has run.
@@ -54,11 +83,17 @@ pub struct Failure {
 
 impl Fuzzer {
     pub fn test(&self, seed: u64) -> Verdict {
-        let raw = generate(seed);
-        let failed = |module, route, symptom| Verdict::Failed(Box::new(Failure { seed, symptom, route, module }));
+        let language = self.language;
+        let failed =
+            |module, route, symptom| Verdict::Failed(Box::new(Failure { language, seed, symptom, route, module }));
+        let raw = match without_panic(|| language.module(seed)) {
+            Ok(Ok(raw)) => raw,
+            Ok(Err(rejection)) => return Verdict::Wasted(rejection),
+            Err(panic) => return failed(Module::default(), None, panic),
+        };
         let (module, expected) = match instantiated(&raw).and_then(|module| Ok((reference(&module)?, module))) {
             Ok((expected, module)) => (module, expected),
-            Err(Symptom { kind: SymptomKind::Endless, .. }) => return Verdict::Wasted,
+            Err(Symptom { kind: SymptomKind::Endless, detail }) => return Verdict::Wasted(detail),
             Err(symptom) => return failed(raw, None, symptom),
         };
         for route in self.routes(seed) {
@@ -78,7 +113,7 @@ impl Fuzzer {
 
     /// Shrinks the program, and the list of passes if there is one, while the same kind of symptom remains.
     pub fn reduce(&self, failure: Failure) -> Failure {
-        let Failure { seed, mut symptom, route: Some(mut route), module } = failure else { return failure };
+        let Failure { language, seed, mut symptom, route: Some(mut route), module } = failure else { return failure };
         // Native code is slow to try, so it takes part only if the interpreter sees nothing.
         let is_interpreted = reference(&module).is_ok_and(|expected| route.check(&module, &expected, None).is_err());
         let command = self.command.as_deref().filter(|_| !is_interpreted);
@@ -89,7 +124,7 @@ impl Fuzzer {
         route.shorten(|route| still_fails(&module, route));
         let module = reduce(module, |module| still_fails(module, &route));
         route.shorten(|route| still_fails(&module, route));
-        Failure { seed, symptom, route: Some(route), module }
+        Failure { language, seed, symptom, route: Some(route), module }
     }
 }
 
@@ -116,7 +151,8 @@ impl Failure {
     /// A file test that fails until the fault is mended.
     pub fn file_test(&self, explanation: &str) -> String {
         let flags = self.route.as_ref().map(|route| format!(" {}", route.flags().join(" "))).unwrap_or_default();
-        let mut lines = vec![format!("Found by `silo fuzz --seed {} --count 1`:", self.seed)];
+        let language = if self.language == Language::Swift { " --swift" } else { "" };
+        let mut lines = vec![format!("Found by `silo fuzz{language} --seed {} --count 1`:", self.seed)];
         lines.extend(explanation.lines().map(|line| format!("  {line}")));
         if let Ok(expected) = reference(&self.module) {
             let traps = if expected.status == 0 { "" } else { "trap " };

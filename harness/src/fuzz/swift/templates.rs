@@ -1,0 +1,196 @@
+//! What random Swift programs are made of.
+
+pub struct Constructor {
+    pub spelling: &'static str,
+    /// The stored or settable member for each argument.
+    pub members: &'static [&'static str],
+    pub is_class: bool,
+    /// The first mentions only the arguments, so nesting ends there.
+    pub expressions: &'static [&'static str],
+    pub statements: &'static [&'static str],
+}
+
+const VALUE: Constructor =
+    Constructor { spelling: "", members: &[], is_class: false, expressions: &[], statements: &[] };
+
+/// These suit any type. Every program has the first.
+pub const STATEMENTS: &[&str] = &[
+    "print($V.digest)",
+    "print($p.digest)",
+    "let $L = $e",
+    "var $M = $e",
+    "$p = $e",
+    "$p = $e",
+    "_ = $V",
+    "do {\nvar $M = $e\nswap(&$v, &$p)\n$s}",
+    "if $c {\n$s} else {\n$s}",
+    "if $c {\nreturn $r\n}",
+    "for $k in 0..<$n {\n$s}",
+    "for $k in (0...$n).reversed() {\n$sif $c { break }\n$s}",
+    "for $k in stride(from: $n, to: 7, by: 2) {\nif $c { continue }\n$s}",
+    "do {\nlet $L = $e\ndefer { print($v.digest) }\n$s}",
+    "do {\n$sif $c { throw Failure(code: $i) }\n$s} catch {\n$s}",
+    "switch $i & 3 {\ncase 0:\nprint(0)\n$scase 1, 2:\nprint(1)\n$sdefault:\nbreak\n}",
+];
+
+pub const CONSTRUCTORS: &[Constructor] = &[
+    Constructor {
+        spelling: "Int",
+        expressions: &[
+            "Int($n)",
+            "$V.digest",
+            "$V.digest",
+            "($i &+ $i)",
+            "($i &* $i)",
+            "($i & 15 + $n)",
+            "($i & 255 - $i & 7)",
+            "($i % 7)",
+            "($i / 3)",
+            "($i >> $n)",
+            "min($i, $i)",
+            "($c ? $i : $i)",
+        ],
+        statements: &["$p &+= $i", "$p = $p & 1023 + $n"],
+        ..VALUE
+    },
+    Constructor {
+        spelling: "String",
+        expressions: &[
+            "String(\"short\")",
+            "String(repeating: \"a long piece\", count: $n)",
+            "($e + $e)",
+            "String($i)",
+        ],
+        statements: &["$p += $e", "$p.append(\"more than fits inline\")", "_ = $p.popLast()", "print($e)"],
+        ..VALUE
+    },
+    Constructor {
+        spelling: "Optional<$A>",
+        expressions: &["$T.none", "$T.some($a)", "$T.some($a)", "$e.map({ $x in $v })"],
+        statements: &["if let $x = $e {\n$s}", "while let $x = $p {\n$s$p = nil\n}", "print(($e ?? $a).digest)"],
+        ..VALUE
+    },
+    ARRAY,
+    ARRAY,
+    Constructor {
+        spelling: "Dictionary<Int, $A>",
+        expressions: &["$T()", "([1: $a] as $T)", "([0: $a, 2: $a] as $T)"],
+        statements: &[
+            "$p[$i & 3] = $a",
+            "$p[$i & 3] = nil",
+            "if let $x = $e[$i & 3] {\n$s}",
+            "print($p.removeValue(forKey: $n).digest)",
+        ],
+        ..VALUE
+    },
+    Constructor {
+        spelling: "Pair<$A, $B>",
+        members: &["first", "second"],
+        expressions: &["$T(first: $a, second: $b)"],
+        statements: &["($p.first, $p.second) = ($a, $b)"],
+        ..VALUE
+    },
+    Constructor {
+        spelling: "Either<$A, $B>",
+        expressions: &["$T.neither", "$T.left($a)", "$T.right($b)"],
+        statements: &[
+            "if case .left(let $x) = $e {\n$s}",
+            "if case .right(let $y) = $p {\n$p = .neither\n$s$p = .right($v)\n}",
+        ],
+        ..VALUE
+    },
+    Constructor {
+        spelling: "Tree<$A>",
+        expressions: &["$T.leaf", "$T.node($e, $a, $e)", "$e.adding($a, $i)", "$e.mirrored()"],
+        statements: &[
+            "$p = $p.adding($a, $i)",
+            "for $k in 0..<$n {\n$p = $p.adding($a, $v).mirrored()\n}",
+            "if case .node(let $L, let $x, _) = $e {\n$s}",
+            "while case .node(_, _, let $L) = $p {\n$p = $v\n}",
+        ],
+        ..VALUE
+    },
+    Constructor {
+        spelling: "Cell<$A>",
+        members: &["value"],
+        is_class: true,
+        expressions: &["$T(value: $a)", "$T(value: $a)", "($e.next ?? $e)"],
+        statements: &[
+            "$e.next = $e",
+            "$e.next?.next = nil",
+            "$e.next?.value = $a",
+            "for _ in 0..<$n {\nguard let $L = $p.next else { break }\n$s$p = $v\n}",
+        ],
+    },
+    LOUD,
+    LOUD,
+    Constructor {
+        spelling: "Watcher<$A>",
+        expressions: &["$T(target: nil)"],
+        statements: &[
+            "do {\nlet strong = Loud<$A>(id: $i, value: $a)\n$p.target = strong\n$sprint($p.digest)\n}",
+            "$p.target?.value = $a",
+        ],
+        ..VALUE
+    },
+    Constructor { spelling: "Shared<$A>", members: &["value"], expressions: &["$T(cell: Cell(value: $a))"], ..VALUE },
+    Constructor { spelling: "Observed<$A>", members: &["value"], expressions: &["$T(value: $a)"], ..VALUE },
+    Constructor {
+        spelling: "Thunk",
+        expressions: &[
+            "Thunk(run: { $n })",
+            "Thunk(run: { $E })",
+            "Thunk(run: { [kept = $a] in mix(kept.digest, $E) })",
+        ],
+        ..VALUE
+    },
+    Constructor {
+        spelling: "Erased",
+        expressions: &["Erased(payload: $a)", "Erased(payload: $b)", "Erased(payload: $V)"],
+        statements: &["if let $x = $e.payload as? $A {\n$s}", "print($e.payload is $B)", "$p.payload = $V"],
+        ..VALUE
+    },
+];
+
+const ARRAY: Constructor = Constructor {
+    spelling: "Array<$A>",
+    expressions: &[
+        "$T()",
+        "([$a] as $T)",
+        "([$a, $a, $a] as $T)",
+        "$T(repeating: $a, count: $n)",
+        "($e + $e)",
+        "$T($e.dropFirst($n))",
+        "$T($e.reversed())",
+        "$e.map({ $x in $v })",
+        "$e.filter({ $x in $v.digest & 1 == 0 })",
+    ],
+    statements: &[
+        "$p.append($a)",
+        "$p.insert($a, at: 0)",
+        "_ = $p.popLast()",
+        "$p.reverse()",
+        "$p.removeAll()",
+        "if $p.count > 1 { $p.swapAt(0, $p.count - 1) }",
+        "if $p.count > 2 {\n$p[$n % 3] = $a\n}",
+        "for $x in $e {\n$s}",
+        "for $k in $p.indices {\n$p[$v] = $a\n}",
+        "for $k in 0..<$p.count {\nprint($p[$v].digest)\n$s}",
+        "for $k in 0..<$n where $v + 1 < $p.count {\n$p[$v] = $p[$v + 1]\n$s}",
+        "for $k in 0..<$n {\n$p.append($a)\n$s}",
+    ],
+    ..VALUE
+};
+
+const LOUD: Constructor = Constructor {
+    spelling: "Loud<$A>",
+    members: &["value"],
+    is_class: true,
+    expressions: &["$T(id: $i, value: $a)", "(Louder<$A>(id: $i, value: $a) as $T)"],
+    statements: &[
+        "print($e is Louder<$A>)",
+        "print($e === $e)",
+        "print(isKnownUniquelyReferenced(&$p))",
+        "do {\nweak var watched = $p\n$sprint(watched?.id ?? 0)\n}",
+    ],
+};
