@@ -43,6 +43,9 @@ pub enum Generics {
 /// The time on the clock that each stage took, in the order in which they first ran.
 pub type Timings = OrderedMap<&'static str, Duration>;
 
+/// How many there are of things such as functions and bytes of code.
+pub type Sizes = OrderedMap<&'static str, usize>;
+
 /// One program and all that is learnt while compiling it. Its work runs on the current rayon pool.
 pub struct Compiler {
     pub options: Options,
@@ -53,6 +56,7 @@ pub struct Compiler {
     /// What the passes have done so far.
     pub report: Report,
     pub timings: Timings,
+    pub sizes: Sizes,
     inputs: Vec<(FileId, Language)>,
 }
 
@@ -64,8 +68,8 @@ enum Program {
 
 impl Compiler {
     pub fn new(options: Options) -> Self {
-        let (header, sources, report, timings, inputs) = Default::default();
-        Self { options, header, sources, report, timings, inputs }
+        let (header, sources, report, timings, sizes, inputs) = Default::default();
+        Self { options, header, sources, report, timings, sizes, inputs }
     }
 
     /// Adds a file, or standard input for `-`. Its extension tells its language, or else its text does.
@@ -142,6 +146,7 @@ impl Compiler {
             return Ok(module);
         }
         module = self.instantiate(module)?;
+        self.sizes.insert("type tests before passes", count_type_tests(&module));
         let custom = self.options.pipeline.clone();
         let level = if custom.is_some() { OptLevel::O0 } else { self.options.level };
         if module.stage == Stage::Canonical {
@@ -197,7 +202,18 @@ impl Compiler {
 
     /// The machine code of a lowered module.
     pub fn generate(&mut self, module: &Module) -> Result<silo_codegen::Program> {
-        Ok(self.timed("generate code", |this| silo_codegen::compile(module, &this.back_end_options()))?)
+        let program = self.timed("generate code", |this| silo_codegen::compile(module, &this.back_end_options()))?;
+        let silo_codegen::Statistics { functions, code_bytes, method_tables, type_test_table } = program.statistics;
+        self.sizes.extend([
+            ("type tests left", count_type_tests(module)),
+            ("functions", functions),
+            ("code bytes", code_bytes),
+            ("method table bytes", method_tables.bytes),
+            ("method table bytes in holes", method_tables.unused_bytes),
+            ("type test bytes", type_test_table.bytes),
+            ("type test bytes in holes", type_test_table.unused_bytes),
+        ]);
+        Ok(program)
     }
 
     pub fn listing(&mut self, module: &Module, listing: Listing) -> Result<String> {
@@ -233,4 +249,9 @@ impl Compiler {
             false => Err(Error::Internal(format!("{stage} left invalid IR:\n{}", faults.join("\n")))),
         }
     }
+}
+
+fn count_type_tests(module: &Module) -> usize {
+    let instructions = module.functions.values().flat_map(|func| func.all_insts().map(|inst| &func[inst].instruction));
+    instructions.filter(|instruction| instruction.is_type_test()).count()
 }

@@ -16,7 +16,7 @@ mod compiler;
 mod error;
 mod input;
 
-pub use compiler::{Compiler, Generics, Options, Timings};
+pub use compiler::{Compiler, Generics, Options, Sizes, Timings};
 pub use error::{Error, Result};
 pub use input::Language;
 pub use {silo_codegen as codegen, silo_harness as harness, silo_ir as ir, silo_opt as opt};

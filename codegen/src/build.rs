@@ -18,14 +18,17 @@ use silo_ir::{FunctionAttributes, Location, Module, OrderedMap, OrderedSet, Stag
 
 use crate::emit::{Emitted, Emitter};
 use crate::item::{Contents, Data, Item, Message, Name, Reference, Routine, Site};
+use crate::tables::{MethodTables, TypeTests};
 use crate::types::Types;
-use crate::{Error, Listing, Options, Program, Result, data, polish, routines, x86};
+use crate::{Error, Listing, Options, Program, Result, Statistics, data, polish, routines, x86};
 
 /// What every item is made from.
 pub struct Unit<'a> {
     pub module: &'a Module,
     pub layouts: Layouts<'a>,
     pub types: Types,
+    pub methods: MethodTables,
+    pub type_tests: TypeTests,
     pub options: Options,
     pub isa: &'a dyn TargetIsa,
     /// The same machine, with Cranelift's optimiser on. It runs on its own, so that `polish` can follow it.
@@ -47,7 +50,8 @@ pub fn build(module: &Module, options: Options, listing: Option<Listing>) -> Res
     let optimiser = options.optimise.then(|| host_isa("speed", options)).transpose()?;
     let layouts = Layouts::new(&module.declarations);
     let types = Types::new(module, &layouts)?;
-    let unit = Unit { module, layouts, types, options, isa: &*isa, optimiser, listing };
+    let (methods, type_tests) = (MethodTables::new(module, &types), TypeTests::new(module, &types, options.type_tests));
+    let unit = Unit { module, layouts, types, methods, type_tests, options, isa: &*isa, optimiser, listing };
 
     let bodies = module.functions.values().filter(|func| func.has_body()).map(|func| Routine::Function(func.name));
     let mut names: OrderedSet<_> = bodies.chain(module.is_closed().then_some(Routine::Start)).map(Name::Code).collect();
@@ -66,7 +70,7 @@ pub fn build(module: &Module, options: Options, listing: Option<Listing>) -> Res
     if items.contains_key(&Name::Data(Data::Program)) {
         items.insert(Data::Program.into(), data::program(&items, options));
     }
-    Ok(Program { isa, items })
+    Ok(Program { statistics: Statistics::new(&items, &unit.type_tests), isa, items })
 }
 
 fn host_isa(level: &str, options: Options) -> Result<OwnedTargetIsa> {

@@ -28,10 +28,7 @@ pub fn make(unit: &Unit<'_>, data: Data) -> Result<Item> {
             bytes.resize(unit.layouts.instance(class)?.size as usize, 0);
             Contents::Variable(bytes)
         }
-        Data::Subtypes(target) => {
-            let passes = |(_, ty, _)| u8::from(unit.module.declarations.is_subtype(ty, target));
-            Contents::Constant(unit.types.all().map(passes).collect())
-        }
+        Data::TypeTests => Contents::Constant(unit.type_tests.table.clone()),
         Data::BlockDescriptor => {
             let words = [0, blocks::LITERAL_SIZE.into(), 0, 0].map(u64::to_le_bytes);
             let helpers = [(16, Count::Retain), (24, Count::Release)];
@@ -46,7 +43,7 @@ pub fn make(unit: &Unit<'_>, data: Data) -> Result<Item> {
 /// The type that a column's first word is for.
 pub fn column_start(unit: &Unit<'_>, column: Column) -> TypeNumber {
     match column {
-        Column::Method(selector) => unit.types.methods(selector).first().map_or(unit.types.first(), |entry| entry.0),
+        Column::Methods(column) => unit.methods.entries(column).first().map_or(unit.types.first(), |entry| entry.0),
         _ => unit.types.first(),
     }
 }
@@ -55,8 +52,8 @@ fn address_table(unit: &Unit<'_>, column: Column) -> Item {
     let declarations = &unit.module.declarations;
     let allocated = unit.types.all().filter(|(_, _, usage)| usage.is_allocated);
     let entries: Vec<(TypeNumber, Name)> = match column {
-        Column::Method(selector) => {
-            unit.types.methods(selector).iter().map(|&(number, name)| (number, unit.routine(name).into())).collect()
+        Column::Methods(column) => {
+            unit.methods.entries(column).iter().map(|&(number, name)| (number, unit.routine(name).into())).collect()
         }
         Column::Job(job) => allocated.map(|(number, ty, _)| (number, Routine::Object(job, ty).into())).collect(),
         Column::Allocate => allocated

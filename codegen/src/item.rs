@@ -90,8 +90,7 @@ pub enum Data {
     /// The immortal instance of a class with tail elements.
     Empty(Type),
     Column(Column),
-    /// A byte for each type: whether it is a subtype of this one.
-    Subtypes(Type),
+    TypeTests,
     /// What all the blocks that stand for closures have in common.
     BlockDescriptor,
 }
@@ -99,10 +98,13 @@ pub enum Data {
 /// A table of addresses, indexed by the number of a type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Column {
-    Method(Symbol),
+    /// The methods of the selectors that share this column.
+    Methods(usize),
     Job(Job),
     Allocate,
-    Name { qualified: bool },
+    Name {
+        qualified: bool,
+    },
 }
 
 #[derive(Default)]

@@ -3,6 +3,7 @@
 //! | module | job |
 //! | --- | --- |
 //! | `types` | numbers the types that exist at run time |
+//! | `tables` | lays out the tables of methods and of type tests |
 //! | `item` | names each piece of code or data by what it is for |
 //! | `build` | makes every item that is referred to, in parallel waves |
 //! | `translate` | turns one function of the module into Cranelift's IR |
@@ -23,6 +24,8 @@ mod item;
 mod output;
 mod polish;
 mod routines;
+mod statistics;
+mod tables;
 mod translate;
 mod types;
 mod x86;
@@ -33,12 +36,15 @@ use silo_ir::{Module, OrderedMap, Symbol};
 
 use item::{Item, Name};
 pub use output::Libraries;
+pub use statistics::{Statistics, TableSize};
+pub use tables::TypeTestLayout;
 pub use translate::closures::Context as ClosureContext;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
     /// Whether Cranelift optimises too.
     pub optimise: bool,
+    pub type_tests: TypeTestLayout,
     /// Whether the program reports its retains, releases and allocations at exit.
     pub count_rc: bool,
     /// Whether every object comes from `malloc`, where tools such as Valgrind can watch it.
@@ -80,6 +86,7 @@ pub type Result<T> = std::result::Result<T, Error>;
 
 /// Machine code and data that have not been given addresses yet.
 pub struct Program {
+    pub statistics: Statistics,
     isa: OwnedTargetIsa,
     items: OrderedMap<Name, Item>,
 }

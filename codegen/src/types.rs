@@ -6,15 +6,15 @@
 use std::ops::Range;
 
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use silo_ir::layout::{LEAST_ADDRESS, Layouts};
-use silo_ir::{Attributes, Function, Instruction, Module, OrderedMap, OrderedSet, Representation, Symbol, Type};
+use silo_ir::{Attributes, Function, Instruction, Module, OrderedMap, OrderedSet, Representation, Type};
 
 use crate::emit::blocks;
 use crate::translate::closures::Context;
 use crate::{Error, Result};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct TypeNumber(pub u16);
 
 /// Enums use the numbers below this one for their other cases.
@@ -37,8 +37,6 @@ pub struct Types {
     /// Whether C has a way to run the program's code, which it may then do on any thread.
     pub is_threaded: bool,
     usage: OrderedMap<Type, Usage>,
-    /// For each selector, the function of each type that has it, by rising number.
-    methods: FxHashMap<Symbol, Vec<(TypeNumber, Symbol)>>,
 }
 
 /// What one instruction shows.
@@ -66,9 +64,8 @@ impl Types {
         if usage.len() > MOST_TYPES {
             return Err(Error::Unsupported(format!("more than {MOST_TYPES} types and closures at run time")));
         }
-        let mut types = Self { is_threaded: false, usage, methods: FxHashMap::default() };
+        let mut types = Self { is_threaded: false, usage };
         types.record(module, &sightings);
-        types.index_methods(module);
         Ok(types)
     }
 
@@ -99,18 +96,6 @@ impl Types {
         }
     }
 
-    fn index_methods(&mut self, module: &Module) {
-        for (index, &ty) in self.usage.keys().enumerate() {
-            let tables = module.declarations.ancestry(ty).filter_map(|owner| module.vtables.get(&owner));
-            for (&selector, &function) in tables.flat_map(|table| &table.methods) {
-                let entries = self.methods.entry(selector).or_default();
-                if entries.last().is_none_or(|&(last, _)| last != number_at(index)) {
-                    entries.push((number_at(index), function));
-                }
-            }
-        }
-    }
-
     pub fn number(&self, ty: Type) -> Result<TypeNumber> {
         self.usage.get_index_of(&ty).map(number_at).ok_or_else(|| Error::Internal(format!("`{ty}` has no number")))
     }
@@ -128,10 +113,6 @@ impl Types {
         number_at(0)
     }
 
-    pub fn methods(&self, selector: Symbol) -> &[(TypeNumber, Symbol)] {
-        self.methods.get(&selector).map_or(&[], Vec::as_slice)
-    }
-
     /// The indexes of a type and of its subclasses.
     fn family(&self, ty: Type) -> Range<usize> {
         self.usage.get_full(&ty).map_or(0..0, |(index, _, usage)| index..index + 1 + usage.subclasses)
@@ -146,17 +127,16 @@ impl Types {
         allocated.next().filter(|_| allocated.next().is_none()).map(|(&ty, _)| ty)
     }
 
-    /// The numbers of the types that pass a test for `target`, unless there are gaps between them.
-    pub fn subtype_range(&self, module: &Module, target: Type) -> Option<Range<u16>> {
-        let indexes = if target.as_nominal().is_some() {
-            self.family(target)
-        } else {
-            let passes = |ty: &Type| module.declarations.is_subtype(*ty, target);
-            let start = self.usage.keys().take_while(|ty| !passes(ty)).count();
-            let end = start + self.usage[start..].keys().take_while(|ty| passes(ty)).count();
-            (!self.usage[end..].keys().any(passes)).then_some(start..end)?
-        };
-        Some(number_at(indexes.start).0..number_at(indexes.end).0)
+    /// The types that pass a test for `target`, by rising number.
+    pub fn subtypes(&self, module: &Module, target: Type) -> Vec<TypeNumber> {
+        match target.as_nominal() {
+            Some(_) => self.family(target).map(number_at).collect(),
+            None => self
+                .all()
+                .filter(|&(_, ty, _)| module.declarations.is_subtype(ty, target))
+                .map(|(number, ..)| number)
+                .collect(),
+        }
     }
 }
 

@@ -6,12 +6,13 @@ mod errors;
 mod ir_files;
 mod programs;
 mod silo;
+mod type_tests;
 
 use libtest_mimic::{Arguments, Failed};
 
 type Outcome<T = ()> = Result<T, Failed>;
 
 fn main() -> std::process::ExitCode {
-    let trials = [ir_files::trials(), errors::trials(), command::trials(), programs::trials()];
+    let trials = [ir_files::trials(), errors::trials(), command::trials(), programs::trials(), type_tests::trials()];
     libtest_mimic::run(&Arguments::from_args(), trials.into_iter().flatten().collect()).exit_code()
 }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::{Args, ValueEnum};
+use silo_codegen::TypeTestLayout;
 use silo_ir::Symbol;
 use silo_opt::{OptLevel, Pass, Pipeline, Watcher};
 
@@ -20,6 +21,9 @@ pub struct PipelineFlags {
     /// How generic code becomes concrete
     #[arg(long, value_enum, default_value_t, value_name = "STRATEGY")]
     generics: Generics,
+    /// How a running program tests for a class or a protocol
+    #[arg(long, value_enum, default_value = "interval", value_name = "LAYOUT")]
+    type_tests: TypeTests,
     /// Run these passes in the place of the standard optimisations
     #[arg(long, value_delimiter = ',', value_name = "PASS,…")]
     passes: Option<Vec<String>>,
@@ -50,7 +54,7 @@ pub struct PipelineFlags {
     /// Show only the functions whose names contain this
     #[arg(long, value_name = "TEXT")]
     function: Option<String>,
-    /// Count the rewrites of each pass
+    /// Count the rewrites of each pass, and measure the code and its tables
     #[arg(long)]
     stats: bool,
     /// Time each stage and pass
@@ -64,6 +68,18 @@ enum Level {
     None,
     #[value(name = "2")]
     Full,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum TypeTests {
+    /// Ranges of preorder numbers
+    Interval,
+    /// Columns that are shared by graph colouring
+    Colour,
+    /// A perfect hash table for each type
+    Hash,
+    /// A bit matrix
+    Matrix,
 }
 
 impl PipelineFlags {
@@ -92,6 +108,12 @@ impl PipelineFlags {
         let pipeline_of = |names: &Vec<String>| session.passes_named(names).map(Pipeline::from_iter);
         pipeline_of(&self.disable_pass)?;
         pipeline_of(&self.print_after)?;
+        let type_tests = match self.type_tests {
+            TypeTests::Interval => TypeTestLayout::Interval,
+            TypeTests::Colour => TypeTestLayout::Colour,
+            TypeTests::Hash => TypeTestLayout::Hash,
+            TypeTests::Matrix => TypeTestLayout::Matrix,
+        };
         Ok(Options {
             level: if matches!(self.level, Some(Level::None)) { OptLevel::O0 } else { OptLevel::O2 },
             generics: self.generics,
@@ -104,7 +126,7 @@ impl PipelineFlags {
             },
             watcher: self.watcher(),
             validation_input: self.validate.as_ref().map(|path| input::for_program(path.as_deref())).transpose()?,
-            ..Options::default()
+            back_end: silo_codegen::Options { type_tests, ..Default::default() },
         })
     }
 
@@ -127,7 +149,7 @@ impl PipelineFlags {
             messages.last_rewrite(&compiler.report);
         }
         if self.stats {
-            messages.statistics(&compiler.report);
+            messages.statistics(&compiler.report, &compiler.sizes);
         }
         if self.time_passes {
             messages.timings(&compiler.timings, &compiler.report);

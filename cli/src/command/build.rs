@@ -64,7 +64,7 @@ impl Build {
         self.pipeline.apply(session, |Session { compiler, .. }| {
             let Self { count_rc, line_tables, plain_malloc, .. } = self;
             compiler.options.back_end =
-                silo_codegen::Options { count_rc, line_tables, plain_malloc, ..Default::default() };
+                silo_codegen::Options { count_rc, line_tables, plain_malloc, ..compiler.options.back_end };
             self.inputs.add_to(compiler)?;
             let kind = if self.emit == Emit::Exe { output::Kind::Executable } else { output::Kind::Plain };
             output::write(destination.as_deref(), self.produce(compiler)?, kind)

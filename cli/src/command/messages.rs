@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use silo_ir::{Diagnostic, Location, Severity, SourceMap, Span};
 use silo_opt::{Remark, RemarkKind, Report, Snapshot};
 
-use crate::{Error, Timings};
+use crate::{Error, Sizes, Timings};
 
 /// How many errors one run shows.
 const MAX_SHOWN: usize = 100;
@@ -106,10 +106,12 @@ impl Messages {
         }
     }
 
-    pub fn statistics(self, report: &Report) {
+    pub fn statistics(self, report: &Report, sizes: &Sizes) {
         say(format_args!("{:<28}{:>10}", "pass", "rewrites"));
         let active = report.passes.iter().filter(|(_, statistics)| statistics.rewrites > 0);
         active.for_each(|(pass, statistics)| say(format_args!("{pass:<28}{:>10}", statistics.rewrites)));
+        say("");
+        sizes.iter().for_each(|(what, count)| say(format_args!("{what:<28}{count:>10}")));
     }
 
     pub fn timings(self, timings: &Timings, report: &Report) {

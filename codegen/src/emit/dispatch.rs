@@ -1,12 +1,15 @@
 //! What is found out from the number of a dynamic type, each in constant time.
 
+use std::ops::Range;
+
 use cranelift_codegen::ir::InstBuilder;
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::{I8, I16, I64};
+use cranelift_codegen::ir::types::{I8, I16, I32, I64};
 use silo_ir::Type;
 
 use super::{Address, Emitter, Region, Register, Value};
 use crate::item::{Column, Data};
+use crate::tables::Probe;
 use crate::{Result, data, types};
 
 impl Emitter<'_> {
@@ -52,17 +55,56 @@ impl Emitter<'_> {
     }
 
     pub fn is_subtype(&mut self, number: Register, target: Type) -> Register {
-        match self.unit.types.subtype_range(self.unit.module, target) {
-            Some(range) if range.len() == 1 => self.compare(IntCC::Equal, number, range.start.into()),
-            Some(range) => {
-                let position = self.ins().iadd_imm_s(number, -i64::from(range.start));
-                self.compare(IntCC::UnsignedLessThan, position, range.len() as i64)
+        match *self.unit.type_tests.probe(target) {
+            Probe::Intervals(ref intervals) => {
+                let tests: Vec<_> = intervals.iter().map(|interval| self.is_within(number, interval)).collect();
+                tests.into_iter().reduce(|any, next| self.ins().bor(any, next)).unwrap_or_else(|| self.integer(I8, 0))
             }
-            None => {
-                let table = self.address_of(Data::Subtypes(target));
-                let entry = Address::from(self.ins().iadd(table, number));
-                self.read(I8, Region::Runtime, entry.plus(-i64::from(self.unit.types.first().0)))
+            Probe::Bit { row } => {
+                let index = self.type_index(number);
+                let position = self.ins().ushr_imm_u(index, 5);
+                let word = self.table_word(position, 4, row);
+                // A shift takes its count modulo the width.
+                let shifted = self.ins().ushr(word, index);
+                let bit = self.ins().band_imm_u(shifted, 1);
+                self.compare(IntCC::NotEqual, bit, 0)
+            }
+            Probe::Colour { column, id } => {
+                let index = self.type_index(number);
+                let found = self.table_word(index, 4, column);
+                self.compare(IntCC::Equal, found, id.into())
+            }
+            Probe::Hash { id } => {
+                let index = self.type_index(number);
+                let [slots, mask] = [0, 4].map(|field| self.table_word(index, 8, field));
+                let slot = self.ins().band_imm_u(mask, i64::from(id));
+                let within = self.ins().ishl_imm_u(slot, 2);
+                let offset = self.ins().iadd(slots, within);
+                let offset = self.ins().uextend(I64, offset);
+                let found = self.table_word(offset, 1, 0);
+                self.compare(IntCC::Equal, found, id.into())
             }
         }
+    }
+
+    fn is_within(&mut self, number: Register, interval: &Range<u16>) -> Register {
+        if interval.len() == 1 {
+            return self.compare(IntCC::Equal, number, interval.start.into());
+        }
+        let position = self.ins().iadd_imm_s(number, -i64::from(interval.start));
+        self.compare(IntCC::UnsignedLessThan, position, interval.len() as i64)
+    }
+
+    fn type_index(&mut self, number: Register) -> Register {
+        let first = self.unit.types.first().0;
+        self.ins().iadd_imm_s(number, -i64::from(first))
+    }
+
+    /// The word at `start + index * stride` in the table of type tests.
+    fn table_word(&mut self, index: Register, stride: u32, start: usize) -> Register {
+        let table = self.address_of(Data::TypeTests);
+        let offset = self.ins().ishl_imm_u(index, i64::from(stride.ilog2()));
+        let entry = Address::from(self.ins().iadd(table, offset));
+        self.read(I32, Region::Runtime, entry.plus(start as i64))
     }
 }

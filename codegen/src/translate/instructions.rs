@@ -12,6 +12,7 @@ use crate::Result;
 use crate::abi::machine_type;
 use crate::emit::{Register, Value};
 use crate::item::{Column, Count, Data};
+use crate::tables::tested_type;
 
 impl Translator<'_, '_> {
     /// Gives the result, if there is just one.
@@ -147,7 +148,7 @@ impl Translator<'_, '_> {
             ClassMethod { receiver, method, .. } => {
                 let receiver = self.value(receiver)?;
                 let number = self.code.dispatch_number(&receiver)?;
-                self.code.look_up(Column::Method(method.selector), number)
+                self.code.look_up(Column::Methods(self.code.unit.methods.column_of(method.selector)), number)
             }
             IsType { value, target } => {
                 let value = self.value(value)?;
@@ -181,7 +182,7 @@ impl Translator<'_, '_> {
     /// Whether a class instance, an existential or a metatype is a `target`.
     pub(super) fn passes_test(&mut self, value: &Value, target: Type, is_exact: bool) -> Result<Register> {
         let number = self.code.dispatch_number(value)?;
-        let target = value.layout.ty.instance().and(target.instance()).unwrap_or(target);
+        let target = tested_type(value.layout.ty, target);
         Ok(if is_exact { self.code.is_exactly(number, target) } else { self.code.is_subtype(number, target) })
     }
 }

@@ -65,18 +65,12 @@ pub fn instrument(original: &Module) -> (Module, Vec<Site>) {
     (module, sites)
 }
 
-fn is_type_test(instruction: &Instruction) -> bool {
-    use Instruction::*;
-    matches!(instruction, IsType { .. } | CheckedCastBr { .. } | UnconditionalCheckedCast { .. })
-        || matches!(instruction, CheckedCastAddrBr { .. } | UnconditionalCheckedCastAddr { .. })
-}
-
 fn may_count(func: &Function, inst: Inst) -> bool {
     use Instruction::*;
     let instruction = &func[inst].instruction;
     let counting = Effects::RETAINS | Effects::RELEASES | Effects::ALLOCATES | Effects::CALLS;
     instruction.effects().intersects(counting) && !matches!(instruction, AllocStack { .. })
-        || is_type_test(instruction)
+        || instruction.is_type_test()
         || matches!(instruction, IsUnique { .. } | BeginCowMutation { .. } | OpenExistentialAddr { .. })
 }
 
@@ -84,7 +78,7 @@ fn note_test(builder: &mut Builder<'_>, inst: Inst, layouts: &Layouts<'_>) {
     let tested = match builder.func[inst].instruction {
         Instruction::IsUnique { address } => builder.load(address, LoadQualifier::Unqualified),
         Instruction::BeginCowMutation { value } => value,
-        ref other if is_type_test(other) => {
+        ref other if other.is_type_test() => {
             Hook::TypeTest.call(builder, &[]);
             return;
         }

@@ -146,6 +146,12 @@ impl Instruction {
         self.declaration().effects.contains(Effects::TERMINATES)
     }
 
+    /// Whether it tests a dynamic type when it runs.
+    pub fn is_type_test(&self) -> bool {
+        matches!(self, Self::IsType { .. } | Self::CheckedCastBr { .. } | Self::UnconditionalCheckedCast { .. })
+            || matches!(self, Self::CheckedCastAddrBr { .. } | Self::UnconditionalCheckedCastAddr { .. })
+    }
+
     /// The declared effects, and those that a qualifier or a builtin adds.
     pub fn effects(&self) -> Effects {
         self.declaration().effects
