@@ -55,7 +55,11 @@ const AFTER_LOWERING: &[Line] = &[
 ];
 
 const OPEN_MODULE: &[Line] = &[
-    Line(All, WhileAnyWorks(6), "split-slots promote-slots simplify simplify-cfg common-subexpressions forward-copies"),
+    Line(
+        All,
+        WhileAnyWorks(6),
+        "split-slots promote-slots simplify thread-jumps simplify-cfg common-subexpressions forward-copies",
+    ),
     Line(All, WhileAnyWorks(4), UNCOUNT),
     Line(All, Once, "dead-code"),
     Line(All, WhileAnyWorks(3), PAIR),

@@ -1,6 +1,6 @@
 //! Rules that shorten chains of unchecked casts, and remove round trips.
 
-use silo_ir::{BuiltinOp, Contains, Effects, Inst, Instruction, Ownership, Type, TypeKind, Value};
+use silo_ir::{BuiltinOp, BuiltinType, Contains, Effects, Inst, Instruction, Ownership, Type, TypeKind, Value};
 
 use super::{Outcome, Simplifier};
 use crate::Editor;
@@ -21,6 +21,11 @@ impl Simplifier<'_, '_, '_> {
                 if self.func[value].ty == to =>
             {
                 self.replace(inst, "removed a cast to the same type", value)
+            }
+            UncheckedRefCast { value, to } | UncheckedBitwiseCast { value, to }
+                if to.wrapped() == Some(self.func[value].ty) =>
+            {
+                self.wrap(inst, value, to)
             }
             Upcast { value, to }
             | UncheckedRefCast { value, to }
@@ -62,6 +67,7 @@ impl Simplifier<'_, '_, '_> {
             }
             AddressToPointer { value, .. } => match *self.func.defining_instruction(value)? {
                 PointerToAddress { value, .. } => self.round_trip(inst, value),
+                IndexAddr { .. } => self.step_pointer(inst, value),
                 _ => None,
             },
             PointerToAddress { value, to } => match *self.func.defining_instruction(value)? {
@@ -76,6 +82,37 @@ impl Simplifier<'_, '_, '_> {
 
     fn shorten(&mut self, inst: Inst, direct: Instruction) -> Outcome {
         self.rebuild(inst, "shortened a chain of casts", |builder| builder.value(direct))
+    }
+
+    /// An optional reference that is not `nil` has the bits of the reference.
+    fn wrap(&mut self, inst: Inst, mut value: Value, ty: Type) -> Outcome {
+        let case = self.func.declarations.cases(ty)?.iter().position(|case| case.payload.is_some())? as u32;
+        let to = self.func[self.func.result(inst)].ownership;
+        is_single_pointer(self.func, self.func[value].ty).then_some(())?;
+        self.rebuild(inst, "wrapped a reference in an optional", |builder| {
+            if ![to, Ownership::None].contains(&builder.func[value].ownership) {
+                value = builder.value(Instruction::UncheckedOwnershipConversion { value, to });
+            }
+            builder.value(Instruction::Enum { ty, case, payload: Some(value) })
+        })
+    }
+
+    /// A pointer that becomes an address of bytes only to be stepped can be stepped itself.
+    fn step_pointer(&mut self, inst: Inst, mut address: Value) -> Outcome {
+        let func = &*self.func;
+        let mut steps = Vec::new();
+        while let Instruction::IndexAddr { address: base, index } = *func.defining_instruction(address)? {
+            steps.push(index);
+            address = base;
+        }
+        let Instruction::PointerToAddress { value, to } = *func.defining_instruction(address)? else { return None };
+        (func.integer_width(to.pointee()?) == Some(8) && func[value].ty == self.result_type(inst)).then_some(())?;
+        self.rebuild(inst, "stepped a pointer directly", |builder| {
+            steps
+                .into_iter()
+                .rev()
+                .fold(value, |pointer, index| builder.value(Instruction::IndexRawPointer { pointer, index }))
+        })
     }
 
     fn round_trip(&mut self, inst: Inst, value: Value) -> Outcome {
@@ -111,6 +148,7 @@ impl Simplifier<'_, '_, '_> {
                 value
             }
             _ if matches!(func[inst].instruction, Instruction::BridgeObjectToRef { .. }) => return None,
+            Instruction::Enum { payload: Some(value), .. } if is_single_pointer(func, func[value].ty) => value,
             ref other => cast_operand(other)?,
         };
         let is_owned = func[source].ownership == Ownership::Owned;
@@ -164,8 +202,8 @@ impl Simplifier<'_, '_, '_> {
         let (from_builtin, to_builtin) =
             (declarations.field_type(self.func[word].ty, 0), declarations.field_type(to, 0));
         let types = [from_builtin.unwrap_or(self.func[word].ty), to_builtin.unwrap_or(to)];
-        let is_word = |ty: Type| matches!(ty.kind(), TypeKind::Builtin(silo_ir::BuiltinType::Word));
-        if types.contains(&Type::builtin(silo_ir::BuiltinType::RawPointer)) {
+        let is_word = |ty: Type| matches!(ty.kind(), TypeKind::Builtin(BuiltinType::Word));
+        if types.contains(&Type::builtin(BuiltinType::RawPointer)) {
             return None;
         }
         self.rebuild(inst, "removed a round trip", |builder| {
@@ -203,6 +241,10 @@ impl Simplifier<'_, '_, '_> {
     }
 }
 
+fn is_single_pointer(func: &Editor<'_>, ty: Type) -> bool {
+    func.declarations.class(ty).is_some() || matches!(ty.kind(), TypeKind::Builtin(BuiltinType::NativeObject))
+}
+
 fn is_destroy(func: &Editor<'_>, inst: Inst) -> bool {
     matches!(func[inst].instruction, Instruction::DestroyValue { .. })
 }
@@ -213,10 +255,6 @@ pub(super) fn reference_conversion(func: &Editor<'_>, value: Value, to: Type, is
     let (from_instance, to_instance) = (from.instance().unwrap_or(from), to.instance().unwrap_or(to));
     let inherits = declarations.class(from_instance).is_some()
         && declarations.ancestry(from_instance).any(|class| class == to_instance);
-    let is_single_pointer = |ty: Type| {
-        let ty = ty.wrapped().unwrap_or(ty);
-        declarations.class(ty).is_some() || matches!(ty.kind(), TypeKind::Builtin(silo_ir::BuiltinType::NativeObject))
-    };
     Some(match (from.instance(), to.instance()) {
         _ if inherits && from.instance().is_some() == to.instance().is_some() => Instruction::Upcast { value, to },
         (Some(_), Some(_)) if from == to => Instruction::Upcast { value, to },
@@ -233,7 +271,9 @@ pub(super) fn reference_conversion(func: &Editor<'_>, value: Value, to: Type, is
         {
             Instruction::InitExistentialRef { value, to }
         }
-        _ if is_silo || is_single_pointer(to) => Instruction::UncheckedRefCast { value, to },
+        _ if is_silo || is_single_pointer(func, to.wrapped().unwrap_or(to)) => {
+            Instruction::UncheckedRefCast { value, to }
+        }
         _ => return None,
     })
 }

@@ -1,25 +1,30 @@
-//! Rules that decide a type test from the hierarchy, the allocation or the types that the program has.
+//! Rules that decide a type test from the hierarchy, the allocation, the types that the program has, or an
+//! earlier test.
 
-use silo_ir::{Contains, Inst, Instruction, Type, Value};
+use silo_ir::{Block, Contains, Inst, Instruction, Type, Value};
 
 use super::casts::reference_conversion;
 use super::{Outcome, Simplifier};
-use crate::analysis::{DynamicType, dynamic_type};
+use crate::Editor;
+use crate::analysis::{DynamicType, cast_operand, dynamic_type, underlying};
+
+/// How many blocks back an earlier test is looked for.
+const SEARCH_LIMIT: usize = 24;
 
 impl Simplifier<'_, '_, '_> {
     pub(super) fn checked_cast(&mut self, inst: Inst) -> Outcome {
         use Instruction::*;
         match self.func[inst].instruction {
             IsType { value, target } => {
-                let value = -i64::from(self.decide(value, target, false)?);
+                let value = -i64::from(self.decide(inst, value, target, false)?);
                 self.set(inst, "decided a type test", IntegerLiteral { ty: self.result_type(inst), value })
             }
-            UnconditionalCheckedCast { value, to } if self.decide(value, to, false)? => {
+            UnconditionalCheckedCast { value, to } if self.decide(inst, value, to, false)? => {
                 let unchecked = reference_conversion(self.func, value, to, self.cx.is_silo())?;
                 self.set(inst, "removed the check of a cast", unchecked)
             }
             CheckedCastBr { value, to, exact, success, failure } => {
-                let (target, conversion) = match self.decide(value, to, exact)? {
+                let (target, conversion) = match self.decide(inst, value, to, exact)? {
                     true => (success, Some(reference_conversion(self.func, value, to, self.cx.is_silo())?)),
                     false => (failure, None),
                 };
@@ -58,10 +63,37 @@ impl Simplifier<'_, '_, '_> {
         })
     }
 
-    /// Whether a value passes a test for `target`, if that is certain.
-    fn decide(&self, value: Value, target: Type, exact: bool) -> Option<bool> {
+    /// Whether a value passes the test for `target` that `test` makes, if that is certain.
+    fn decide(&self, test: Inst, value: Value, target: Type, exact: bool) -> Option<bool> {
+        let by_earlier_test = |(tested, passed): (Type, bool)| match passed {
+            true => self.decide_by_type(DynamicType::Within(tested), target, exact),
+            false => self.func.declarations.is_subtype(target, tested).then_some(false),
+        };
+        let by_definition = self.decide_by_type(dynamic_type(self.func, value), target, exact);
+        by_definition.or_else(|| self.earlier_tests(test, value).find_map(by_earlier_test))
+    }
+
+    /// The types for which a value has been tested on the only way to `test`, with the outcomes.
+    fn earlier_tests(&self, test: Inst, value: Value) -> impl Iterator<Item = (Type, bool)> {
+        let (func, object) = (&*self.func, identity(self.func, value));
+        let way_in =
+            move |block: Block| if let &[branch] = func.incoming(block) { Some((branch, block)) } else { None };
+        let edges = std::iter::successors(way_in(func.parent(test)), move |&(branch, _)| way_in(func.parent(branch)));
+        edges.take(SEARCH_LIMIT).filter_map(move |(branch, arm)| {
+            let (tested, to, success) = match func[branch].instruction {
+                Instruction::CheckedCastBr { value, to, exact: false, success, .. } => (value, to, success),
+                Instruction::CondBr { condition, ref on_true, .. } => match *func.defining_instruction(condition)? {
+                    Instruction::IsType { value, target } => (value, target, on_true.block),
+                    _ => return None,
+                },
+                _ => return None,
+            };
+            (identity(func, tested) == object).then_some((to, arm == success))
+        })
+    }
+
+    fn decide_by_type(&self, dynamic: DynamicType, target: Type, exact: bool) -> Option<bool> {
         let declarations = self.func.declarations;
-        let dynamic = dynamic_type(self.func, value);
         let bound = dynamic.bound();
         let passes = |ty: Type| if exact { ty == target } else { declarations.is_subtype(ty, target) };
         let is_class = |ty: Type| declarations.class(ty.instance().unwrap_or(ty)).is_some();
@@ -83,4 +115,18 @@ impl Simplifier<'_, '_, '_> {
             }
         }
     }
+}
+
+/// The first name of an object, before any casts.
+fn identity(func: &Editor<'_>, value: Value) -> Value {
+    let source = |&value: &Value| {
+        let value = underlying(func, value);
+        match func[func.defining_inst(value).or_else(|| func.defining_terminator(value))?].instruction {
+            Instruction::CheckedCastBr { value, .. } | Instruction::UnconditionalCheckedCast { value, .. } => {
+                Some(value)
+            }
+            ref other => cast_operand(other),
+        }
+    };
+    underlying(func, std::iter::successors(Some(value), source).last().unwrap_or(value))
 }

@@ -11,6 +11,7 @@
 //! at again whenever a neighbour is rewritten, and the graph is tidied after branches fold, since that brings more
 //! constants together. Each rewrite makes the function simpler, so the work is about linear.
 
+mod address_casts;
 mod aggregates;
 mod arithmetic;
 mod branches;
@@ -95,6 +96,7 @@ impl<'a, 'f, 'c> Simplifier<'a, 'f, 'c> {
             UncheckedEnumData { value, case } => self.payload(inst, value, case),
             SelectEnum { .. } => self.select_enum(inst),
             Apply { .. } | TryApply { .. } => self.call(inst),
+            UnconditionalCheckedCastAddr { .. } | CheckedCastAddrBr { .. } => self.address_cast(inst),
             CondFail { condition, .. } => self.cond_fail(inst, condition),
             CondBr { .. } | SwitchEnum { .. } | SwitchInteger { .. } => self.branch(inst),
             _ => self
