@@ -3,6 +3,7 @@
 //! The module's functions are the first wave, and the items that a wave refers to are the next. Each wave is made in
 //! parallel and merged in order, so the result does not depend on scheduling.
 
+use std::cmp::Reverse;
 use std::fmt::Write;
 
 use cranelift_codegen::control::ControlPlane;
@@ -58,9 +59,7 @@ pub fn build(module: &Module, options: Options, listing: Option<Listing>) -> Res
     let mut items = OrderedMap::default();
     while items.len() < names.len() {
         let wave: Vec<_> = names[items.len()..].iter().copied().collect();
-        let scratch = || Scratch { context: Context::new(), builder: FunctionBuilderContext::new() };
-        let made: Vec<_> = wave.par_iter().map_init(scratch, |scratch, &name| unit.make(name, scratch)).collect();
-        for (name, item) in wave.into_iter().zip(made) {
+        for (name, item) in wave.iter().copied().zip(unit.make_all(&wave)) {
             let item = item?;
             names.extend(item.references.iter().map(|reference| reference.target));
             items.insert(name, item);
@@ -95,6 +94,21 @@ fn host_isa(level: &str, options: Options) -> Result<OwnedTargetIsa> {
 }
 
 impl Unit<'_> {
+    /// The threads take the largest functions first, so that none is left to one thread at the end.
+    fn make_all(&self, names: &[Name]) -> Vec<Result<Item>> {
+        let size = |name| match name {
+            Name::Code(Routine::Function(function)) => self.module.functions[&function].inst_capacity(),
+            _ => 0,
+        };
+        let mut queue: Vec<_> = names.iter().copied().enumerate().collect();
+        queue.sort_by_cached_key(|&(_, name)| Reverse(size(name)));
+        let scratch = || Scratch { context: Context::new(), builder: FunctionBuilderContext::new() };
+        let make = |scratch: &mut Scratch, (index, name)| (index, self.make(name, scratch));
+        let mut made: Vec<_> = queue.into_iter().par_bridge().map_init(scratch, make).collect();
+        made.sort_unstable_by_key(|&(index, _)| index);
+        made.into_iter().map(|(_, item)| item).collect()
+    }
+
     fn make(&self, name: Name, scratch: &mut Scratch) -> Result<Item> {
         match name {
             Name::Data(data) => data::make(self, data),

@@ -58,7 +58,7 @@ fn address_table(unit: &Unit<'_>, column: Column) -> Item {
         Column::Job(job) => allocated.map(|(number, ty, _)| (number, Routine::Object(job, ty).into())).collect(),
         Column::Allocate => allocated
             .filter(|&(_, ty, _)| declarations.class(ty).is_some())
-            .map(|(number, class, _)| (number, Routine::AllocateWithTail(class).into()))
+            .map(|(number, class, _)| (number, Routine::Allocate(class).into()))
             .collect(),
         Column::Name { qualified } => {
             let text = |ty| Data::Text(declarations.reflected_name(ty, qualified).into());

@@ -41,8 +41,8 @@ pub enum Routine {
     AnyObject(Job),
     /// Calls a destructor from C.
     DestroyFromC(Type),
-    /// Makes an instance of a class with a number of tail elements.
-    AllocateWithTail(Type),
+    /// Makes an object, with a number of tail elements if it has any.
+    Allocate(Type),
     /// Counts the references in a value.
     Count(Count, Type),
     /// Counts the references in a run of values in memory.

@@ -42,7 +42,7 @@ pub fn emit(code: &mut Emitter<'_>, routine: Routine) -> Result<()> {
             let [object] = begin(code, CallConv::SystemV, 0);
             code.call_routine(Routine::Object(Job::Destroy, ty), &[object]);
         }
-        Routine::AllocateWithTail(class) => {
+        Routine::Allocate(class) => {
             let [count] = begin(code, CallConv::Tail, 1);
             results.push(code.allocate(class, Some(count))?);
         }

@@ -17,9 +17,15 @@ use crate::{Error, Result};
 /// A value with more references than this is counted by a routine of its own.
 const MOST_INLINE_REFERENCES: u32 = 3;
 
-impl<'a> Emitter<'a> {
+fn is_simple(layout: &Layout) -> bool {
+    layout.references <= MOST_INLINE_REFERENCES || layout.as_reference().is_some()
+}
+
+impl Emitter<'_> {
     pub fn count(&mut self, count: Count, value: &Value) -> Result<()> {
-        if value.layout.references <= MOST_INLINE_REFERENCES || value.layout.as_reference().is_some() {
+        let is_one_addition =
+            count == Count::Retain && value.layout.as_reference().is_some_and(|reference| !reference.may_be_absent);
+        if value.layout.is_trivial() || is_one_addition || is_simple(&value.layout) && !self.prefers_size() {
             return self.count_inline(count, value);
         }
         let args = self.flatten(value);
@@ -43,7 +49,7 @@ impl<'a> Emitter<'a> {
             Shape::Aggregate(members) => {
                 for member in members.iter().filter(|member| !member.layout.is_trivial()) {
                     let member = self.member(value, member);
-                    self.count(count, &member)?;
+                    self.count_within(count, &member)?;
                 }
             }
             Shape::Enum(cases) => {
@@ -59,13 +65,17 @@ impl<'a> Emitter<'a> {
                 for (case, block) in (0..).zip(blocks).filter(|&(_, block)| block != done) {
                     self.switch_to(block);
                     let payload = self.payload(value, case)?;
-                    self.count(count, &payload)?;
+                    self.count_within(count, &payload)?;
                     self.jump(done, &[]);
                 }
                 self.switch_to(done);
             }
         }
         Ok(())
+    }
+
+    fn count_within(&mut self, count: Count, part: &Value) -> Result<()> {
+        if is_simple(&part.layout) { self.count_inline(count, part) } else { self.count(count, part) }
     }
 
     fn count_reference(&mut self, count: Count, word: Register, reference: Reference) -> Result<()> {

@@ -216,9 +216,7 @@ impl Emitter<'_> {
     pub fn do_job(&mut self, job: Job, object: Register, referent: Option<Type>) -> Result<()> {
         match referent.and_then(|referent| self.unit.types.only_object(referent)) {
             Some(ty) if self.unit.options.optimise && self.unit.is_plain(ty)? => self.discard(object, ty)?,
-            exact if self.is_in_loop => {
-                self.call_preserving(exact.map_or(Routine::AnyObject(job), |ty| Routine::Object(job, ty)), &[object]);
-            }
+            None if self.is_in_loop => self.call_preserving(Routine::AnyObject(job), &[object]),
             _ => {
                 let callee = self.job_callee(job, object, referent);
                 self.call_routine(callee, &[object]);

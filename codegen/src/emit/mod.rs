@@ -74,7 +74,9 @@ pub struct Emitter<'a> {
     pub unit: &'a Unit<'a>,
     /// Whether the code being written may run many times in one call.
     pub is_in_loop: bool,
-    /// Whether it is rarely reached. New blocks are then rare too.
+    /// Whether the function is called only once.
+    pub is_called_once: bool,
+    /// Whether the block is rarely reached. New blocks are then rare too.
     is_cold: bool,
     location: Option<Location>,
     regions: [AliasRegion; 3],
@@ -100,7 +102,18 @@ impl<'a> Emitter<'a> {
         });
         let (names, callees, sites) = Default::default();
         let builder = FunctionBuilder::new(func, context);
-        Self { builder, unit, is_in_loop: false, is_cold: false, location: None, regions, names, callees, sites }
+        Self {
+            builder,
+            unit,
+            is_in_loop: false,
+            is_called_once: false,
+            is_cold: false,
+            location: None,
+            regions,
+            names,
+            callees,
+            sites,
+        }
     }
 
     /// Opens the entry block, and gives its parameters.
@@ -127,6 +140,11 @@ impl<'a> Emitter<'a> {
 
     pub fn ins(&mut self) -> FuncInstBuilder<'_, 'a> {
         self.builder.ins()
+    }
+
+    /// Whether the code being written should be short, and so quick to compile, rather than fast.
+    pub fn prefers_size(&self) -> bool {
+        !self.unit.options.optimise || self.is_cold || self.is_called_once && !self.is_in_loop
     }
 
     pub fn layout(&self, ty: Type) -> Result<Arc<Layout>> {

@@ -24,7 +24,14 @@ impl Program {
         for directory in &libraries.directories {
             linker.arg("-L").arg(directory);
         }
-        linker.args(libraries.names.iter().map(|name| format!("-l{name}"))).args(["-lm", "-Wl,--gc-sections"]);
+        linker.args(libraries.names.iter().map(|name| format!("-l{name}"))).args([
+            "-lm",
+            "-static-libgcc",
+            "-Wl,--gc-sections",
+        ]);
+        if self.items.values().all(|item| item.lines.is_empty()) {
+            linker.arg("-Wl,--strip-debug");
+        }
         let linked = linker.output().map_err(|source| Error::Io { action: "run `cc`", source })?;
         if !linked.status.success() {
             return Err(Error::Link(String::from_utf8_lossy(&linked.stderr).trim_end().into()));

@@ -14,7 +14,7 @@ use cranelift_codegen::ir as clif;
 use cranelift_entity::SecondaryMap;
 use silo_ir::analysis::{Cfg, Coldness, Dominators, Loops};
 use silo_ir::layout::Layout;
-use silo_ir::{self as ir, Block, Function, Inst, Instruction, Symbol};
+use silo_ir::{self as ir, Block, Function, Inst, Instruction, Module, Symbol};
 
 use crate::emit::{Address, Emitter, Frame, Register, Value};
 use crate::{Error, Result};
@@ -32,6 +32,7 @@ pub fn function(code: &mut Emitter<'_>, func: &Function) -> Result<()> {
     let cfg = Cfg::new(func);
     let loops = code.unit.options.optimise.then(|| Loops::new(&cfg, &Dominators::new(&cfg)));
     let coldness = Coldness::new(func, &cfg, code.unit.module);
+    code.is_called_once = func.name == Module::entry_name();
     let frame = code.enter(func.signature())?;
     let mut translator = Translator { code, func, frame, values: SecondaryMap::new(), blocks: SecondaryMap::new() };
     for &block in cfg.reverse_postorder() {

@@ -71,10 +71,11 @@ impl Translator<'_, '_> {
         {
             return Ok(object);
         }
-        match tail_count.filter(|&count| self.code.constant(count).is_none()) {
-            Some(count) => Ok(self.call_allocator(Routine::AllocateWithTail(ty).into(), count)),
-            None => self.code.allocate(ty, tail_count),
+        if self.code.prefers_size() || tail_count.is_some_and(|count| self.code.constant(count).is_none()) {
+            let count = tail_count.unwrap_or_else(|| self.code.word(0));
+            return Ok(self.call_allocator(Routine::Allocate(ty).into(), count));
         }
+        self.code.allocate(ty, tail_count)
     }
 
     fn call_allocator(&mut self, allocator: Callee, tail_count: Register) -> Register {
