@@ -137,9 +137,16 @@ impl Program<'_> {
             Callable::Witness(method, _) => formal.witness(head, method.owner, method.selector).is_some(),
             Callable::Method(method, _) => self.generic.method(head, method.selector).is_some(),
             Callable::Case(..) => formal.type_class(head) == TypeClass::Enum,
-            Callable::VisitChildren(_) | Callable::CastParts => {
+            // The library takes a value apart only if it has no description of its own.
+            Callable::VisitChildren(_) => {
+                let describes =
+                    |protocol| formal.conformance(head, protocol).is_some_and(|(_, found)| found.conditions.is_empty());
                 matches!(formal.type_class(head), TypeClass::Struct | TypeClass::Enum | TypeClass::Tuple)
+                    && ![sym!("CustomStringConvertible"), sym!("CustomDebugStringConvertible")]
+                        .into_iter()
+                        .any(describes)
             }
+            Callable::CastParts => true,
         }
     }
 

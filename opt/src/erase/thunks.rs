@@ -1,6 +1,9 @@
 //! The functions that join code which holds its values in different ways.
 
-use silo_ir::{CaseTarget, Instruction, LoadQualifier, Ownership, StoreQualifier, Type, TypeClass, Value, ValueList};
+use silo_ir::{
+    CaseTarget, FunctionAttributes, Instruction, LoadQualifier, Ownership, StoreQualifier, Type, TypeClass, Value,
+    ValueList,
+};
 
 use super::Job;
 use super::instance::{Callable, Instance};
@@ -12,6 +15,10 @@ impl Writer<'_, '_> {
     /// The body of a conversion between two representations of one type.
     pub fn convert(&mut self, from: Type, to: Type) {
         let (value, types, declarations) = (self.arguments()[0], self.program.types, self.builder.declarations);
+        // A value of one word is boxed in place, where passes can cancel that against its unboxing.
+        if ![from, to].into_iter().any(|ty| declarations.scalar(ty).is_some() || declarations.class(ty).is_some()) {
+            self.builder.func.attributes |= FunctionAttributes::NO_INLINE;
+        }
         let converted = match declarations.type_class(from) {
             _ if to == opaque() => {
                 let value = self.taken_as(value, types.boxed_form(from));

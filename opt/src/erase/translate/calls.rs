@@ -81,7 +81,7 @@ impl Translator<'_, '_, '_> {
         let (callee, types) = match self.callable(call.callee, call.substitutions) {
             None => (self.value(call.callee), ValueList::new()),
             Some((callable, args)) => {
-                self.refuse_raw_elements(inst, callable, &args)?;
+                self.refuse_raw_elements(inst, callable, call.substitutions)?;
                 let found = self.writer.generic_callee(callable, &args);
                 found.ok_or_else(|| refusal(format_args!("`{}` for these types", callable.name())))?
             }

@@ -16,7 +16,7 @@ use silo_ir::{
 };
 
 use super::instance::{Callable, Instance, handles_buffer, real_layouts};
-use super::representation::Representations;
+use super::representation::{Representations, is_abstract, opaque};
 use super::writer::Writer;
 use super::{Hook, Job, Result};
 use crate::InstantiationError;
@@ -36,9 +36,10 @@ pub fn instance(writer: &mut Writer<'_, '_>, Instance { callable, args, params }
     if !source.has_ownership() {
         return Err(refusal("a function without ownership"));
     }
-    // Inlining every transparent generic function would specialise much of the library after all.
+    // To inline a generic body would be to specialise it after all.
     let hints = FunctionAttributes::TRANSPARENT | FunctionAttributes::ALWAYS_INLINE;
-    writer.builder.func.attributes = if *params == 0 { source.attributes } else { source.attributes - hints };
+    let shared = (source.attributes - hints) | FunctionAttributes::NO_INLINE;
+    writer.builder.func.attributes = if *params == 0 { source.attributes } else { shared };
     if source.name == Module::entry_name() {
         writer.apply(Job::Hook(Hook::Start), &[]);
     }
@@ -122,6 +123,10 @@ impl Translator<'_, '_, '_> {
         let is_owned = original.forwarded_ownership(self.source) == Ownership::Owned;
         let mut operands = original.operand_uses(self.source).into_iter();
         let mut instruction = original.clone();
+        if let (Instruction::Builtin { substitutions, .. }, true) = (&mut instruction, self.is_buffer_code) {
+            // A buffer holds boxes even where this instance knows its element.
+            substitutions.iter_mut().filter(|ty| is_abstract(**ty)).for_each(|ty| *ty = opaque());
+        }
         instruction.for_each_type_mut(|ty| *ty = self.held(*ty));
         instruction.for_each_operand_mut(|value| {
             let operand = operands.next().expect("each operand has a use");
