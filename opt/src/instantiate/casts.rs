@@ -265,7 +265,15 @@ impl Cast<'_> {
             }
             None => cast.fail(),
         });
-        self.through(payload, paired.wrapped().unwrap_or(paired));
+        let (inner, held) = (paired.wrapped().unwrap_or(paired), self.builder.type_of(payload));
+        let may_hold_nil = held.wrapped().is_some() || held.as_existential().is_some() || !held.is_concrete();
+        if inner == self.to || !may_hold_nil {
+            return self.through(payload, inner);
+        }
+        // A `nil` that lies deeper in the source than the target has layers still casts to `nil`.
+        let result = self.builder.value(Instruction::DynamicCast { value: payload, to: inner });
+        let result = self.unwrap_or(result, |cast| cast.through(payload, cast.to));
+        self.succeed(result);
     }
 
     /// Casts to `inner`, which is the target or a type that it wraps.
