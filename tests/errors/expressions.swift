@@ -25,6 +25,7 @@ func statically(_ p: Point) { _ = p.zero } // error: zero
 func element(_ t: (Int, Int)) { _ = t.2 } // error: 2
 func destructure() { let (a, b) = (1, 2, 3) } // error:
 func iterate(_ n: Int) { for _ in n {} } // error: Int
+func unknownCase(_ s: Shape) { if case .circle = s {} } // error: circle
 func payload(_ s: Shape) { if case .dot(let n) = s {} } // error: dot
 func arity(_ s: Shape) { if case .line(let a, let b) = s {} } // error:
 func pattern(_ n: Int) { switch n { case "a": break; default: break } } // error:

@@ -227,11 +227,19 @@ impl<'a> Index<'a> {
                     self.add_declaration(decl, Home::File { is_top_level_code });
                 }
             }
-            for local in file.local_types {
-                self.add_declaration(local.decl, Home::Block(local.scope));
-            }
         }
         self.bind_extensions();
+        let mut locals: Vec<_> = files.iter().flat_map(|file| file.local_types).collect();
+        // Outer types go before those in their methods.
+        locals.sort_by_key(|local| local.decl.span);
+        locals.into_iter().for_each(|local| self.add_declaration(local.decl, Home::Block(local.scope)));
+    }
+
+    /// The innermost type whose braces hold `span`, unless it is generic: a local type cannot depend on parameters.
+    fn plain_context_around(&self, span: Span) -> Option<ContextId> {
+        let around = self.contexts.iter().filter(|(_, context)| context.decl.span.contains(span));
+        let (innermost, _) = around.max_by_key(|(_, context)| context.decl.span.start)?;
+        self.entry_of(innermost).param_names.is_empty().then_some(innermost)
     }
 
     pub fn is_library(&self, span: Span) -> bool {
@@ -283,6 +291,9 @@ impl<'a> Index<'a> {
         let context = if let Home::Context(context) = home { Some(context) } else { None };
         match decl.kind {
             DeclKind::Import(_) => {}
+            DeclKind::Nominal(nominal) if matches!(home, Home::Block(_)) => {
+                self.add_nominal(decl, nominal, home, self.plain_context_around(decl.span))
+            }
             DeclKind::Nominal(nominal) => self.add_nominal(decl, nominal, home, context),
             DeclKind::Extension(extension) => self.pending_extensions.push((decl, extension)),
             DeclKind::Function(function) => {

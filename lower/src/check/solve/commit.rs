@@ -109,8 +109,7 @@ impl Solver<'_> {
         if let (Some(owner), Some(base)) = (shape.owner, base) {
             let base = self.shallow(base);
             let instance = base.instance().filter(|_| owner.is_static).map_or(base, |instance| self.shallow(instance));
-            let mut ancestors = self.checker.ancestry(&self.generics, instance).filter_map(Type::as_nominal);
-            match ancestors.find(|(name, _)| *name == owner.nominal) {
+            match self.ancestor(instance, Some(owner.nominal), span)?.and_then(Type::as_nominal) {
                 Some((_, own)) => args.extend_from_slice(own),
                 None if owner.self_type == Type::param(0) => args.push(instance),
                 None => return Err(self.mismatch(instance, owner.self_type, span)),

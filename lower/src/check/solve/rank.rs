@@ -17,14 +17,17 @@ pub(super) struct Score {
     pub literals: u32,
     pub collections: u32,
     pub optionals: u32,
+    /// Conversions to `Any`.
     pub erasures: u32,
+    /// Conversions to other existentials, which count only as part of the conversion of a collection.
+    pub boxes: u32,
     /// `nil`s that are optionals, where an operator could take them as they are.
     pub nils: u32,
 }
 
 impl Score {
     pub fn total(self) -> u32 {
-        self.collections + self.optionals + self.erasures
+        self.collections + self.optionals + self.erasures + self.boxes
     }
 }
 
@@ -95,7 +98,7 @@ impl Solver<'_> {
         if outcome.is_ok() {
             self.try_default_literals(id, mark.vars);
         }
-        let mut score = self.score;
+        let mut score = Score { boxes: 0, ..self.score };
         self.roll_back(mark);
         // A comparison with a literal is between two values of one type, even if one with `Int` would do.
         if matches!(self.sites[id.0].name.name.as_str(), "==" | "!=" | "<" | "<=" | ">" | ">=") {

@@ -98,7 +98,7 @@ impl Solver<'_> {
         }
         match (from.kind(), to.kind()) {
             (_, TypeKind::Existential(existential)) => {
-                self.score.erasures += 1 + u32::from(to == special::any());
+                *(if to == special::any() { &mut self.score.erasures } else { &mut self.score.boxes }) += 1;
                 self.erase(from, existential, span)
             }
             (TypeKind::Existential(_), TypeKind::Opened { existential, .. }) => self.unify(from, *existential, span),
@@ -198,9 +198,21 @@ impl Solver<'_> {
         if as_var(ty).is_some() {
             return self.sleep(Constraint::Inherits(ty, class), span, [ty]);
         }
-        let name = |ty: Type| ty.as_nominal().map(|(name, _)| name);
-        let found = self.checker.ancestry(&self.generics, ty).find(|&ancestor| name(ancestor) == name(class));
+        let found = self.ancestor(ty, class.as_nominal().map(|(name, _)| name), span)?;
         self.unify(found.unwrap_or(ty), class, span)
+    }
+
+    /// The type itself or the class above it that has this name.
+    pub(super) fn ancestor(&mut self, ty: Type, name: Option<Symbol>, span: Span) -> Solved<Option<Type>> {
+        let (checker, is_named) = (self.checker, |ty: &Type| ty.as_nominal().map(|(name, _)| name) == name);
+        match ty.as_nominal() {
+            // The superclass may use associated types of arguments that are still unknown.
+            Some((class, args)) if !is_named(&ty) && ty.contains(Contains::VARIABLE) && !is_abstract(ty) => {
+                let declared = checker.ancestry(&checker.no_generics, checker.self_type(class)).find(is_named);
+                declared.map(|declared| self.open(declared, args, span)).transpose()
+            }
+            _ => Ok(checker.ancestry(&self.generics, ty).find(is_named)),
+        }
     }
 
     pub(super) fn conform(&mut self, ty: Type, protocol: Symbol, span: Span) -> Solved {

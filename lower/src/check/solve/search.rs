@@ -7,7 +7,7 @@ use super::{
     Candidate, Constraint, Conversion, Failure, Literal, Mark, Origin, Reason, SiteId, Solved, Solver, Undo, VarId,
     as_var,
 };
-use crate::check::{Checked, special};
+use crate::check::{Checked, limits, special};
 
 /// Statements within an expression: a long closure, an `if` or a `switch`. They are checked apart from it, and only
 /// looked into early if nothing else gives their result a type.
@@ -35,6 +35,9 @@ enum Move {
 /// How many dead ends the search may back out of, beyond a few for each site.
 const PATIENCE: usize = 2000;
 
+/// How many variables may come of each one that a statement starts with. Only types that keep doubling need more.
+const VARS_PER_VAR: usize = 32;
+
 impl Solver<'_> {
     pub fn add_probe(&mut self, needs: Vec<Type>, result: Type, span: Span) {
         self.probes.push(Probe { needs, result, span, is_answered: false, is_doubtful: false });
@@ -49,7 +52,11 @@ impl Solver<'_> {
         let mut choices: Vec<(Mark, std::vec::IntoIter<Move>)> = Vec::new();
         let mut first_failure: Option<Box<Failure>> = None;
         let mut patience = PATIENCE + 4 * self.sites.len();
+        let most_vars = VARS_PER_VAR * self.vars.len() + limits::MAX_TYPE_SIZE as usize;
         loop {
+            if let Some(excess) = self.vars.get(most_vars) {
+                return Err(self.fail(Reason::Other(limits::type_too_large(excess.span).into()), excess.span));
+            }
             let mut outcome = match self.next_moves() {
                 Ok(moves) if moves.is_empty() => return Ok(()),
                 Ok(moves) => {

@@ -1,0 +1,6 @@
+// What Swift has and Silo lacks is called by its name.
+struct Saved: Codable {} // error: supported
+func sort(by key: KeyPath<String, Int>) {} // error: supported
+func inspect() { _ = Mirror(reflecting: 1) } // error: supported
+func view() { _ = [1].lazy } // error: supported
+func spawn() { Task {} } // error: supported
