@@ -1,6 +1,6 @@
 // Nothing is defined by itself.
 typealias Left = Right & Right // error: itself
-typealias Right = Left & Left // error: itself
+typealias Right = Left & Left
 
 func same<T>(_ x: T) where T == (T, T) {} // error: contains
 func hidden() -> some Equatable { hidden() } // error: itself

@@ -72,6 +72,8 @@ impl<'a> Checker<'a> {
         index.link_protocols();
         index.add_implicit_initialisers();
         if !index.diagnostics.is_empty() {
+            index.diagnostics.sort();
+            index.diagnostics.dedup();
             return Err(index.diagnostics);
         }
         let entry_type = index.types.iter().find(|(_, entry)| has_attribute(entry.decl.attributes, "main"));

@@ -7,7 +7,7 @@ use silo_ir::{
 
 use crate::check::generics::{Generics, is_abstract};
 use crate::check::index::{AliasId, ContextId, TypeName, has_attribute};
-use crate::check::{Checked, Checker, limits, special};
+use crate::check::{Checked, Checker, Fault, limits, special};
 use crate::syntax::ast::{self, NominalKind};
 use crate::typed::BodyId;
 
@@ -134,7 +134,9 @@ impl TypeResolver<'_, '_> {
         let mut whole = Existential::default();
         for part in parts {
             let ty = self.resolve(part)?;
-            if let Some(existential) = ty.as_existential() {
+            if ty == special::invalid() {
+                return Err(Fault::REPORTED);
+            } else if let Some(existential) = ty.as_existential() {
                 whole.protocols.extend(existential.protocols.iter().copied());
                 whole.associated.extend(&existential.associated);
                 whole.superclass = whole.superclass.or(existential.superclass);

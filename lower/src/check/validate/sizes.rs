@@ -20,6 +20,7 @@ impl Checker<'_> {
     pub(super) fn size_fault(&self, ty: Type, declared: Option<Symbol>) -> Option<String> {
         match self.measure(ty, declared, &mut Vec::new()).err()? {
             Unbounded::Cycle(name) if Some(name) != declared => None,
+            Unbounded::TooDeep if declared.is_none() => None,
             Unbounded::Cycle(_) if self.kind_of(ty) == Some(NominalKind::Enum) => {
                 Some("holds itself, so it must be 'indirect'".to_owned())
             }
