@@ -18,6 +18,7 @@ pub struct Behaviour {
     /// A trap has a status of its own. Which of two traps comes first need not be preserved.
     pub status: i32,
     pub counts: Counts,
+    pub frame_objects: u64,
     pub steps: u64,
 }
 
@@ -59,7 +60,7 @@ impl Behaviour {
                 Err(SymptomKind::Endless.with(format!("it runs past {} steps", outcome.steps - 1)))
             }
             (_, Some(leak)) => Err(SymptomKind::Leak.with(leak)),
-            _ => Ok(Self { output, status: outcome.status(), counts: outcome.counts, steps: outcome.steps }),
+            _ => Ok(Self { output, status: outcome.status(), counts: outcome.counts, frame_objects: outcome.frame_objects, steps: outcome.steps }),
         }
     }
 

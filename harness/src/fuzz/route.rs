@@ -10,6 +10,7 @@ use silo_ir::{Module, SourceMap, text};
 use silo_opt::{Form, OptLevel, Pass, Pipeline};
 
 use crate::behaviour::{Behaviour, Symptom, SymptomKind, run_checked};
+use crate::interpreter::Counts;
 use crate::process;
 
 const LOWERING: &str = "lower-ownership";
@@ -90,7 +91,12 @@ impl Route {
         interpreted.expect(&native.output, native.status).map_err(|symptom| {
             symptom.kind.with(format!("in native code, {symptom}\n{}", native.errors.trim_end()).trim_end())
         })?;
-        match native.counts().filter(|&counts| counts != interpreted.counts) {
+        // The back end may put on the heap what a pass has allowed in the frame.
+        let allocations = interpreted.counts.allocations..=interpreted.counts.allocations + interpreted.frame_objects;
+        let agrees = |counts: &Counts| {
+            allocations.contains(&counts.allocations) && Counts { allocations: counts.allocations, ..interpreted.counts } == *counts
+        };
+        match native.counts().filter(|counts| !agrees(counts)) {
             Some(counts) => {
                 Err(SymptomKind::Counts.with(format!("native code counts {counts}, not {}", interpreted.counts)))
             }

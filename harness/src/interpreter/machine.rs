@@ -27,6 +27,7 @@ pub struct Machine<'a> {
     pub library: Library,
     pub counts: Counts,
     pub floor: Option<FloorFinder>,
+    frame_objects: u64,
     steps: u64,
 
     code: SecondaryMap<FunctionId, Option<Rc<Code>>>,
@@ -70,6 +71,7 @@ impl<'a> Machine<'a> {
             library: Library::default(),
             counts: Counts::default(),
             floor: None,
+            frame_objects: 0,
             steps: 0,
             code: SecondaryMap::new(),
             sites: PrimaryMap::new(),
@@ -96,7 +98,7 @@ impl<'a> Machine<'a> {
         };
         // As in a built program, output that cannot be written is lost.
         _ = self.environment.output.flush();
-        Outcome { ending, counts: self.counts, steps: self.steps, leaks, cycles }
+        Outcome { ending, counts: self.counts, frame_objects: self.frame_objects, steps: self.steps, leaks, cycles }
     }
 
     fn run_main(&mut self) -> Checked {
@@ -239,6 +241,7 @@ impl<'a> Machine<'a> {
                     self.memory.poke(object, IMMORTAL);
                 }
                 if residence != Residence::Heap {
+                    self.frame_objects += 1;
                     self.adopt(object);
                 }
             }

@@ -50,6 +50,8 @@ pub struct Environment<'a> {
 pub struct Outcome {
     pub ending: Ending,
     pub counts: Counts,
+    /// How many objects were made in frames, which do not count as allocations.
+    pub frame_objects: u64,
     /// How many branches and calls ran.
     pub steps: u64,
     /// Objects that outlive `main` with a count that nothing owns, one entry for each place that allocated some.

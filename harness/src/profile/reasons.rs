@@ -50,7 +50,7 @@ fn describe(func: &Function, inst: Inst) -> (String, Option<String>) {
             return (func[value].ty.to_string(), Some(fate(func, inst, value)));
         }
         StrongCopyWeakValue { value } | StrongCopyUnownedValue { value } | LoadWeak { address: value, .. } => {
-            (func[value].ty.to_string(), "the object must be held while it is used")
+            (func[value].ty.to_string(), "each read of a weak or unowned reference retains")
         }
         CopyAddr { source, .. } => (func[source].ty.to_string(), "it is copied to other memory"),
         Builtin { .. } => ("elements".to_owned(), "they are copied to another buffer"),

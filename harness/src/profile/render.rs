@@ -11,7 +11,11 @@ const FLOOR: &str = "A retain is needed if, before the release that undoes it, a
     heap or in a global, or it alone makes a uniqueness test fail.";
 
 fn place(line: Line) -> String {
-    line.map_or("(no line)".to_owned(), |(file, line)| format!("{file}:{line}"))
+    line.map_or("(no line)".to_owned(), |(file, line)| format!("{}:{line}", short_name(file)))
+}
+
+fn short_name(file: Symbol) -> &'static str {
+    file.as_str().rsplit('/').next().unwrap_or_default()
 }
 
 fn file_text(sources: &SourceMap, file: Symbol) -> &str {
@@ -104,7 +108,7 @@ impl Profile {
 
     pub fn html(&self, sources: &SourceMap, most: usize) -> String {
         let files: silo_ir::OrderedSet<_> = self.lines.keys().flatten().map(|&(file, _)| file).collect();
-        let title = format!("Profile of {}", files.iter().map(|file| file.as_str()).collect::<Vec<_>>().join(", "));
+        let title = format!("Profile of {}", files.iter().map(|&file| short_name(file)).collect::<Vec<_>>().join(", "));
         let cards: String = Events::NAMES.into_iter().zip(pairs(self.totals)).map(card).collect();
         let mut body = format!("<main><h1>{}</h1>\n<div class=\"cards\">{cards}</div>\n", escape(&title));
         body += &format!("<p><b>{}</b> {FLOOR}</p>\n", self.floor_sentence());

@@ -98,7 +98,7 @@ impl Body<'_> {
             let begin = self.builder.push(Instruction::BeginApply { callee, substitutions, args });
             let [address, token] = self.builder.func[begin].results[..] else { unreachable!("it has two results") };
             self.locals.extend([Local::Coroutine(token), Local::Variable { address, is_own: false, is_locked: false }]);
-            self.block();
+            self.scoped(Self::block);
             return None;
         }
         let Some(thrown) = signature.error else {

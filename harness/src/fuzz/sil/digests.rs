@@ -16,6 +16,7 @@ impl Body<'_> {
         let (ty, declarations) = (self.type_of(value), self.builder.declarations);
         let inner = match ty.kind() {
             _ if ty == int() => return value,
+            _ if self.is_long() => return self.literal(0),
             _ if declarations.class(ty).is_some() => {
                 let fields = self.fields_of(value);
                 let id = fields.iter().rfind(|place| place.is_first_field()).expect("a root class has an id");
@@ -27,7 +28,10 @@ impl Body<'_> {
             TypeKind::Nominal { .. } if declarations.cases(ty).is_some() => {
                 let view = self.borrow(value);
                 return self.switch(view, int(), |body, case, payload| {
-                    let (inner, case) = (payload.map(|payload| body.digest(payload, depth)), body.literal(case.into()));
+                    let is_indirect = declarations.cases(ty).is_some_and(|cases| cases[case as usize].is_indirect);
+                    let within = payload.zip(depth.checked_sub(is_indirect.into()));
+                    let inner = within.map(|(payload, depth)| body.digest(payload, depth));
+                    let case = body.literal(case.into());
                     inner.map_or(case, |inner| body.builtin(BuiltinOp::Add, &[inner, case], int()))
                 });
             }

@@ -6,6 +6,9 @@ use silo_ir::{Block, Builder, Instruction, Ownership, Type, Value};
 use super::pick;
 use super::plan::{Plan, Planned};
 
+/// In instructions.
+const LONG_FUNCTION: usize = 800;
+
 pub struct Body<'a> {
     pub builder: Builder<'a>,
     pub rng: &'a mut Rng,
@@ -58,6 +61,11 @@ impl<'a> Body<'a> {
 
     pub fn planned(&self) -> &'a Planned {
         &self.plan.functions[self.index]
+    }
+
+    /// Whether the function should be finished with as little more as will do.
+    pub fn is_long(&self) -> bool {
+        self.builder.func.inst_capacity() > LONG_FUNCTION
     }
 
     /// True one time in `odds`.

@@ -47,7 +47,7 @@ impl Statement {
 
 impl Body<'_> {
     pub fn statement(&mut self) {
-        if let Some(left) = self.fuel.checked_sub(1) {
+        if let Some(left) = self.fuel.checked_sub(1).filter(|_| !self.is_long()) {
             self.fuel = left;
             self.plan.statements[self.rng.usize(..self.plan.statements.len())].0(self);
         }

@@ -16,7 +16,7 @@ const DEPTH: u8 = 2;
 impl Body<'_> {
     /// A value for the caller to consume.
     pub fn make(&mut self, ty: Type) -> Value {
-        self.make_within(ty, DEPTH)
+        self.make_within(ty, if self.is_long() { 0 } else { DEPTH })
     }
 
     fn make_within(&mut self, ty: Type, depth: u8) -> Value {
