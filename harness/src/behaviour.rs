@@ -60,7 +60,13 @@ impl Behaviour {
                 Err(SymptomKind::Endless.with(format!("it runs past {} steps", outcome.steps - 1)))
             }
             (_, Some(leak)) => Err(SymptomKind::Leak.with(leak)),
-            _ => Ok(Self { output, status: outcome.status(), counts: outcome.counts, frame_objects: outcome.frame_objects, steps: outcome.steps }),
+            _ => Ok(Self {
+                output,
+                status: outcome.status(),
+                counts: outcome.counts,
+                frame_objects: outcome.frame_objects,
+                steps: outcome.steps,
+            }),
         }
     }
 

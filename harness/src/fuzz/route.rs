@@ -94,7 +94,8 @@ impl Route {
         // The back end may put on the heap what a pass has allowed in the frame.
         let allocations = interpreted.counts.allocations..=interpreted.counts.allocations + interpreted.frame_objects;
         let agrees = |counts: &Counts| {
-            allocations.contains(&counts.allocations) && Counts { allocations: counts.allocations, ..interpreted.counts } == *counts
+            allocations.contains(&counts.allocations)
+                && Counts { allocations: counts.allocations, ..interpreted.counts } == *counts
         };
         match native.counts().filter(|counts| !agrees(counts)) {
             Some(counts) => {

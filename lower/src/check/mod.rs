@@ -120,7 +120,10 @@ fn add_derived_code<'a>(
     sources: &mut SourceMap,
 ) -> Result<Vec<(FileId, Span)>, Vec<Diagnostic>> {
     let derived = declare::derive_conformances(index, sources);
-    let files: Vec<_> = derived.iter().map(|each| sources.add("<derived>", each.text.clone())).collect();
+    let files: Vec<_> = derived
+        .iter()
+        .map(|each| sources.add(&format!("{}Derived.swift", silo_ir::Location::LIBRARY_PREFIX), each.text.clone()))
+        .collect();
     for (file, each) in syntax::parse(arena, sources, &files)?.iter().zip(&derived) {
         for statement in file.statements {
             if let ast::StmtKind::Decl(decl @ &ast::Decl { kind: ast::DeclKind::Extension(extension), .. }) =
