@@ -44,6 +44,16 @@ struct Scratch {
 }
 
 pub fn build(module: &Module, options: Options, listing: Option<Listing>) -> Result<Program> {
+    let bodies = module.functions.values().filter(|func| func.has_body()).map(|func| Routine::Function(func.name));
+    build_from(module, options, listing, bodies.chain(module.is_closed().then_some(Routine::Start)))
+}
+
+pub fn build_from(
+    module: &Module,
+    options: Options,
+    listing: Option<Listing>,
+    roots: impl IntoIterator<Item = Routine>,
+) -> Result<Program> {
     if module.stage != Stage::Lowered {
         return Err(Error::Unsupported("generating code for a module that is not lowered".into()));
     }
@@ -54,8 +64,7 @@ pub fn build(module: &Module, options: Options, listing: Option<Listing>) -> Res
     let (methods, type_tests) = (MethodTables::new(module, &types), TypeTests::new(module, &types, options.type_tests));
     let unit = Unit { module, layouts, types, methods, type_tests, options, isa: &*isa, optimiser, listing };
 
-    let bodies = module.functions.values().filter(|func| func.has_body()).map(|func| Routine::Function(func.name));
-    let mut names: OrderedSet<_> = bodies.chain(module.is_closed().then_some(Routine::Start)).map(Name::Code).collect();
+    let mut names: OrderedSet<_> = roots.into_iter().map(Name::Code).collect();
     let mut items = OrderedMap::default();
     while items.len() < names.len() {
         let wave: Vec<_> = names[items.len()..].iter().copied().collect();

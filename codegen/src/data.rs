@@ -4,7 +4,7 @@ use std::mem::offset_of;
 
 use cranelift_codegen::binemit::Reloc;
 use rustc_hash::FxHashMap;
-use silo_ir::{OrderedMap, Symbol};
+use silo_ir::{Module, OrderedMap, Symbol};
 use silo_runtime::abi;
 
 use crate::build::Unit;
@@ -22,6 +22,7 @@ pub fn make(unit: &Unit<'_>, data: Data) -> Result<Item> {
             let global = unit.module.globals.get(&name).ok_or(Error::Undefined(name))?;
             Contents::Zeros(unit.layouts.of(global.ty)?.stride() as usize)
         }
+        Data::OnceControl(_) => Contents::Zeros(size_of::<libc::pthread_once_t>()),
         Data::Text(text) => Contents::Constant([text.as_str().as_bytes(), &[0]].concat()),
         Data::Empty(class) => {
             let mut bytes = header::immortal(unit.types.number(class)?).to_le_bytes().to_vec();
@@ -79,7 +80,7 @@ fn pointer(offset: usize, target: impl Into<Name>, addend: usize) -> Reference {
 fn program_roots() -> [Reference; 2] {
     [
         pointer(offset_of!(abi::Program, state), Data::State, 0),
-        pointer(offset_of!(abi::Program, entry), Routine::Enter, 0),
+        pointer(offset_of!(abi::Program, entry), Routine::Enter(Module::entry_name()), 0),
     ]
 }
 

@@ -33,8 +33,12 @@ pub enum Routine {
     Variadic(Symbol),
     /// C's `main`.
     Start,
-    /// Calls the module's entry point from C.
-    Enter,
+    /// Calls a function without parameters from C.
+    Enter(Symbol),
+    /// Calls a global's initialiser unless some thread has, and waits for that one.
+    Once(Symbol),
+    /// Calls a C function with arguments that lie in memory, and stores its result.
+    CallFromMemory(Symbol),
     /// Does one job for objects of exactly this type.
     Object(Job, Type),
     /// Does a job for an object of any type.
@@ -86,6 +90,8 @@ pub enum Data {
     /// The runtime's `Program`, and the tables that it points to.
     Program,
     Global(Symbol),
+    /// The `pthread_once_t` of a global's initialiser.
+    OnceControl(Symbol),
     Text(Symbol),
     /// The immortal instance of a class with tail elements.
     Empty(Type),

@@ -35,7 +35,7 @@ use silo_ir::layout::LayoutError;
 use silo_ir::{Module, OrderedMap, Symbol};
 
 use item::{Item, Name};
-pub use output::Libraries;
+pub use output::{ForeignFunction, Libraries};
 pub use statistics::{Statistics, TableSize};
 pub use tables::TypeTestLayout;
 pub use translate::closures::Context as ClosureContext;

@@ -7,7 +7,7 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::isa::CallConv;
 use silo_ir::layout::{Layout, ObjectLayout};
-use silo_ir::{Module, Type, sym};
+use silo_ir::{Symbol, Type, sym};
 use silo_runtime::abi::State;
 
 use crate::emit::{Address, Emitter, Region, Register, Value, blocks, header};
@@ -60,14 +60,20 @@ pub fn emit(code: &mut Emitter<'_>, routine: Routine) -> Result<()> {
             let program = code.address_of(Data::Program);
             results.push(code.ask_c(sym!("silo_run"), &[count, arguments, program]));
         }
-        Routine::Enter => {
-            let [_] = begin(code, CallConv::SystemV, 0);
-            let main = &code.unit.module.functions[&Module::entry_name()];
-            if main.signature().arguments().next().is_some() {
-                return Err(Error::Unsupported("a `main` that takes arguments".into()));
+        Routine::Enter(name) => {
+            let [] = begin(code, CallConv::SystemV, 0);
+            let signature = code.unit.module.functions[&name].signature();
+            if signature.arguments().next().is_some() {
+                return Err(Error::Unsupported(format!("a `{name}` that takes arguments")));
             }
-            code.call(Routine::Function(main.name).into(), main.signature(), &[], None)?;
+            code.call(Routine::Function(name).into(), signature, &[], None)?;
         }
+        Routine::Once(initialiser) => {
+            let [] = begin(code, CallConv::Tail, 0);
+            let args = [code.address_of(Data::OnceControl(initialiser)), code.address_of(Routine::Enter(initialiser))];
+            code.call_c(sym!("pthread_once"), &args);
+        }
+        Routine::CallFromMemory(function) => call_from_memory(code, function)?,
         Routine::Import(_) | Routine::Variadic(_) => return Err(Error::Internal(format!("`{routine}` has no body"))),
     }
     code.ins().return_(&results);
@@ -78,6 +84,21 @@ pub fn emit(code: &mut Emitter<'_>, routine: Routine) -> Result<()> {
 fn begin<const PARAMS: usize>(code: &mut Emitter<'_>, convention: CallConv, results: usize) -> [Register; PARAMS] {
     let params = code.begin(abi::words(convention, PARAMS, results));
     std::array::from_fn(|index| params[index])
+}
+
+fn call_from_memory(code: &mut Emitter<'_>, function: Symbol) -> Result<()> {
+    let [arguments, result] = begin(code, CallConv::SystemV, 0);
+    let signature = code.unit.module.functions[&function].signature();
+    let (mut args, mut next) = (Vec::new(), Address::from(arguments));
+    for param in signature.arguments() {
+        let layout = code.layout(param.argument_type())?;
+        args.push(Value::at(layout.clone(), next));
+        next = next.plus(layout.size.next_multiple_of(8));
+    }
+    let value = code.call(code.unit.callee(function, signature), signature, &args, None)?;
+    code.store(&value, result);
+    code.call_c(sym!("silo_flush"), &[]);
+    Ok(())
 }
 
 fn count_elements(

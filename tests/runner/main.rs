@@ -1,5 +1,6 @@
 //! Runs the files under `tests/` through the `silo` command. `tests/README.md` says how to write one.
 
+mod c;
 mod command;
 mod directives;
 mod errors;
@@ -13,6 +14,13 @@ use libtest_mimic::{Arguments, Failed};
 type Outcome<T = ()> = Result<T, Failed>;
 
 fn main() -> std::process::ExitCode {
-    let trials = [ir_files::trials(), errors::trials(), command::trials(), programs::trials(), type_tests::trials()];
+    let trials = [
+        ir_files::trials(),
+        errors::trials(),
+        command::trials(),
+        programs::trials(),
+        c::trials(),
+        type_tests::trials(),
+    ];
     libtest_mimic::run(&Arguments::from_args(), trials.into_iter().flatten().collect()).exit_code()
 }

@@ -85,7 +85,7 @@ fn is_deterministic(source: &Path) -> Outcome {
     Ok(())
 }
 
-fn behaves(source: &Path, mut finished: Finished) -> Outcome {
+pub fn behaves(source: &Path, mut finished: Finished) -> Outcome {
     let text = fs::read_to_string(source)?;
     match text.lines().find_map(|line| line.split_once("// trap:")) {
         None => finished = finished.expect_status(0)?,

@@ -67,7 +67,17 @@ impl Run {
         let arguments: Vec<_> = arguments.iter().map(|argument| argument.to_string_lossy().into_owned()).collect();
         let (input, output, errors) =
             (&mut io::stdin().lock(), &mut BufWriter::new(io::stdout().lock()), &mut io::stderr());
-        let outcome = interpret(module, Environment { arguments: &arguments, input, output, errors, step_limit: None });
+        let outcome = interpret(
+            module,
+            Environment {
+                arguments: &arguments,
+                input,
+                output,
+                errors,
+                libraries: Some(&self.inputs.libraries()),
+                step_limit: None,
+            },
+        );
         _ = output.flush();
 
         if let Ending::Trapped(trap) = &outcome.ending {

@@ -8,7 +8,7 @@ use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{AbiParam, ExtFuncData, FuncRef, InstBuilder, Signature};
 use cranelift_codegen::isa::CallConv;
 use silo_ir::layout::Part;
-use silo_ir::{FunctionType, ParameterConvention, Representation, Symbol, Type};
+use silo_ir::{Function, FunctionAttributes, FunctionType, ParameterConvention, Representation, Symbol, Type};
 use silo_runtime::abi::State;
 use smallvec::SmallVec;
 
@@ -52,7 +52,11 @@ impl From<Routine> for Callee {
 impl Unit<'_> {
     /// The code that a function's name stands for.
     pub fn routine(&self, function: Symbol) -> Routine {
+        let needs_guard = |func: &Function| {
+            func.attributes.contains(FunctionAttributes::LAZY_INITIALISER) && func.signature().types().next().is_none()
+        };
         match self.module.functions.get(&function) {
+            Some(func) if func.has_body() && self.types.is_threaded && needs_guard(func) => Routine::Once(function),
             Some(func) if func.has_body() => Routine::Function(function),
             _ => Routine::Import(function),
         }

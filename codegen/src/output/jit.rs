@@ -18,7 +18,7 @@ const ARENA_SIZE: usize = 1 << 30;
 impl Program {
     /// Gives the exit status. The first argument is the program's name. A trap or a call to `exit` ends the process.
     pub fn run(&self, libraries: &Libraries, arguments: &[OsString]) -> Result<i32> {
-        let main = self.load(&Symbols::open(libraries)?, Routine::Start.into())?;
+        let main = self.load(libraries, Routine::Start)?;
         let arguments = arguments.iter().map(|argument| c_string(argument.as_bytes())).collect::<Result<Vec<_>>>()?;
         let pointers: Vec<_> = arguments.iter().map(|argument| argument.as_ptr()).chain([std::ptr::null()]).collect();
         // SAFETY: that routine is C's `main`, and its memory is never freed.
@@ -29,8 +29,9 @@ impl Program {
     }
 
     /// Puts the program in memory for good, and gives the address of one routine.
-    fn load(&self, symbols: &Symbols, wanted: Name) -> Result<*const u8> {
-        let wanted = self.items.get_index_of(&wanted).ok_or(Error::NoEntryPoint)?;
+    pub(super) fn load(&self, libraries: &Libraries, wanted: Routine) -> Result<*const u8> {
+        let symbols = Symbols::open(libraries)?;
+        let wanted = self.items.get_index_of(&Name::Code(wanted)).ok_or(Error::NoEntryPoint)?;
         let arena =
             ArenaMemoryProvider::new_with_size(ARENA_SIZE).map_err(|error| Error::Internal(error.to_string()))?;
         let mut builder = JITBuilder::with_isa(self.isa.clone(), cranelift_module::default_libcall_names());
@@ -55,6 +56,14 @@ struct Symbols {
 
 impl Symbols {
     fn open(libraries: &Libraries) -> Result<Self> {
+        if let Some(file) =
+            libraries.files.iter().find(|file| file.extension().is_some_and(|it| it == "o" || it == "a"))
+        {
+            return Err(Error::Library(format!(
+                "{}: only `silo build` links object files and archives",
+                file.display()
+            )));
+        }
         let named = libraries.names.iter().filter(|name| !matches!(name.as_str(), "m" | "c" | "pthread")).map(|name| {
             let file = PathBuf::from(format!("lib{name}.so"));
             libraries

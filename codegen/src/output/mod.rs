@@ -1,6 +1,7 @@
 //! Gives a program's items their addresses: in an object file, an executable or this process.
 
 mod debug;
+mod foreign;
 mod jit;
 mod link;
 
@@ -10,6 +11,7 @@ use cranelift_module::{DataDescription, FuncOrDataId, Linkage, Module, ModuleErr
 use cranelift_object::{ObjectBuilder, ObjectModule};
 use rustc_hash::FxHashMap;
 
+pub use self::foreign::ForeignFunction;
 use crate::item::{Contents, Item, Name};
 use crate::{Error, Program, Result};
 

@@ -156,7 +156,7 @@ impl Machine<'_> {
         self.take_step()?;
         let Some(code) = self.code_of(function)? else {
             let result = self.call_foreign(function)?;
-            self.frame.set(continuation.result, &result.to_le_bytes());
+            self.frame.set(continuation.result, &result);
             return self.run_tasks();
         };
         if code.params_size as usize != self.arguments.len() {

@@ -30,6 +30,7 @@ pub struct Library {
     /// Where the program was last given such text.
     result: Option<Address>,
     addresses: FxHashMap<FunctionId, *const u8>,
+    pub functions: FxHashMap<FunctionId, silo_codegen::ForeignFunction>,
 }
 
 /// What a native function does with one of its parameters.
@@ -63,13 +64,13 @@ fn runtime_signature(name: &str) -> Option<(&'static [Param], bool)> {
 }
 
 impl Machine<'_> {
-    /// Calls with [`Machine::arguments`], and gives the bits of the result.
-    pub fn call_foreign(&mut self, function: FunctionId) -> Checked<u64> {
+    /// Calls with [`Machine::arguments`], and gives the bytes of the result.
+    pub fn call_foreign(&mut self, function: FunctionId) -> Checked<SmallVec<[u8; 8]>> {
         let func = &self.module.functions[function.index()];
         let args: SmallVec<[u64; 4]> = self.arguments.chunks(8).map(number).collect();
         let (memory, environment) = (&mut self.memory, &mut self.environment);
         // As in a built program, failures of input and output pass in silence.
-        Ok(match (func.name.as_str(), &args[..]) {
+        let bits = match (func.name.as_str(), &args[..]) {
             ("silo_write", &[start, count]) => {
                 environment.output.write_all(memory.read(start, count)?).map_or(0, |()| 0)
             }
@@ -112,8 +113,12 @@ impl Machine<'_> {
             ("memcmp", &[left, right, count]) => memory.read(left, count)?.cmp(memory.read(right, count)?) as u64,
             ("strcmp", &[left, right]) => memory.read_c_string(left)?.cmp(memory.read_c_string(right)?) as u64,
             ("strlen", &[text]) => memory.read_c_string(text)?.len() as u64,
-            _ => self.call_native(function, func, &args)?,
-        })
+            (name, _) => match self.environment.libraries.filter(|_| silo_runtime::symbol(name).is_none()) {
+                Some(libraries) => return self.call_library(function, libraries).map(SmallVec::from),
+                None => self.call_native(function, func, &args)?,
+            },
+        };
+        Ok(bits.to_le_bytes().into())
     }
 
     fn make_text(&mut self, text: &[u8]) -> u64 {

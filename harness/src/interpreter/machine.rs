@@ -62,10 +62,10 @@ pub enum Flow {
 
 impl<'a> Machine<'a> {
     pub fn new<'b: 'a>(module: &'a Module, environment: Environment<'b>) -> Self {
-        let Environment { arguments, input, output, errors, step_limit } = environment;
+        let Environment { arguments, input, output, errors, libraries, step_limit } = environment;
         Self {
             module,
-            environment: Environment { arguments, input, output, errors, step_limit },
+            environment: Environment { arguments, input, output, errors, libraries, step_limit },
             types: Types::new(module),
             memory: Memory::new(),
             library: Library::default(),

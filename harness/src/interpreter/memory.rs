@@ -275,6 +275,22 @@ impl Memory {
         Ok(())
     }
 
+    /// Where an address is in the host's memory, until the next allocation. The rest of its block then counts as
+    /// initialised, since C may write to it. A pointer that is not the program's stays as it is.
+    pub fn lend_to_host(&mut self, address: Address) -> u64 {
+        if !(LEAST_ADDRESS..=self.bytes.len() as u64).contains(&address) {
+            return address;
+        }
+        let block = self.shadow[address as usize..].iter_mut().take_while(|shadow| **shadow != Shadow::Unusable);
+        block.filter(|shadow| **shadow == Shadow::Uninitialised).for_each(|shadow| *shadow = Shadow::Initialised);
+        self.bytes.as_mut_ptr() as u64 + address
+    }
+
+    /// The opposite of [`Self::lend_to_host`].
+    pub fn address_of_host(&self, pointer: u64) -> Option<Address> {
+        pointer.checked_sub(self.bytes.as_ptr() as u64).filter(|&address| address <= self.bytes.len() as u64)
+    }
+
     /// Reads half of a header, which the program itself may not.
     pub fn peek(&self, address: Address) -> u32 {
         super::values::number(&self.bytes[range(address, 4)]) as u32

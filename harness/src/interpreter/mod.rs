@@ -7,7 +7,7 @@
 //! | --- | --- |
 //! | `decode`, `code` | turn a function, when it is first called, into operations on the bytes of a frame |
 //! | `machine`, `arithmetic` | execute those operations |
-//! | `calls`, `foreign` | frames, closures and coroutines; the runtime and the C library |
+//! | `calls`, `foreign`, `libraries` | frames, closures and coroutines; the runtime and the C library; other C code |
 //! | `memory`, `values` | what each byte holds and may be used for; the references and padding within a value |
 //! | `objects`, `types` | counting and destruction; dynamic types |
 //! | `leaks`, `floor`, `report` | what is left at exit; the retains that were needed; explanations |
@@ -19,6 +19,7 @@ mod decode;
 mod floor;
 mod foreign;
 mod leaks;
+mod libraries;
 mod machine;
 mod memory;
 mod objects;
@@ -42,6 +43,8 @@ pub struct Environment<'a> {
     pub input: &'a mut dyn BufRead,
     pub output: &'a mut dyn Write,
     pub errors: &'a mut dyn Write,
+    /// The C code that the program may call unchecked, besides the C library. With `None` it may call none.
+    pub libraries: Option<&'a silo_codegen::Libraries>,
     /// Stops the program after this many branches and calls.
     pub step_limit: Option<u64>,
 }
@@ -98,6 +101,7 @@ pub fn interpret_captured(module: &Module, mut input: &[u8], step_limit: Option<
         input: &mut input,
         output: &mut output,
         errors: &mut std::io::sink(),
+        libraries: None,
         step_limit,
     };
     (interpret(module, environment), output)
@@ -107,8 +111,10 @@ pub fn interpret_captured(module: &Module, mut input: &[u8], step_limit: Option<
 pub fn measure_floor(module: &Module, arguments: &[String], mut input: &[u8], step_limit: u64) -> (Outcome, Floor) {
     let arguments = [&["program".to_owned()], arguments].concat();
     let (output, errors, step_limit) = (&mut std::io::sink(), &mut std::io::sink(), Some(step_limit));
-    let mut machine =
-        Machine::new(module, Environment { arguments: &arguments, input: &mut input, output, errors, step_limit });
+    let mut machine = Machine::new(
+        module,
+        Environment { arguments: &arguments, input: &mut input, output, errors, libraries: None, step_limit },
+    );
     machine.floor = Some(Default::default());
     let outcome = machine.run();
     let floor = Floor { needed: machine.floor.map_or(0, |floor| floor.needed), retains: outcome.counts.retains };

@@ -78,3 +78,42 @@ fn wanted_names<'a>(sources: &'a SourceMap, files: &[FileId]) -> Result<OrderedS
     }
     Ok(files.iter().flat_map(|&file| words(&sources.file(file).text)).filter(|word| !hidden.contains(word)).collect())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_is_left_out_has_its_reason_and_hides_nothing_else() {
+        let header = "#define TWICE(x) ((x) * 2)\n\
+                      struct flags { unsigned a : 1; };\n\
+                      #pragma pack(push, 1)\nstruct tight { char a; int b; };\n#pragma pack(pop)\n\
+                      int say(const char *format, ...);\n\
+                      static inline int near(void) { return 1; }\n\
+                      this is not ] C;\n\
+                      void set(struct flags *flags);\n";
+        let reasons =
+            [("TWICE", "macro"), ("flags", "bit-field"), ("tight", "layout"), ("say", "variadic"), ("near", "defined")];
+        let wanted = reasons.iter().map(|(name, _)| *name).chain(["set"]).collect();
+        let translation = swift::translate(parser::parse(header), &wanted);
+        for (name, word) in reasons {
+            assert!(translation.left_out[name].contains(word), "{name}");
+        }
+        assert!(translation.text.contains("func `set`(_ p0: OpaquePointer!) -> Void"), "{}", translation.text);
+    }
+
+    #[test]
+    fn a_header_that_is_cut_short_is_read_as_far_as_it_goes() {
+        let header = "#define N (1 << 2)\nenum e { A = N, B };\ntypedef struct { int row[N][2]; void (*f)(enum e); } outer;\n\
+                      long weigh(outer value) __attribute__((pure));\nunion u { char c[sizeof(outer)]; };";
+        let wanted = words(header).collect();
+        for end in 0..header.len() {
+            let translation = swift::translate(parser::parse(&header[..end]), &wanted);
+            assert_eq!(
+                translation.text.contains("func `weigh`"),
+                header[..end].contains("weigh(outer value)"),
+                "{end}"
+            );
+        }
+    }
+}

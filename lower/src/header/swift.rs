@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use silo_ir::{OrderedMap, OrderedSet};
 
 use super::constants::{self, Constant};
-use super::declarations::{Body, Declaration, Header, Kind, Number, Reason, Signature, Size, TagId, Type};
+use super::declarations::{Body, Declaration, Header, Kind, Number, Reason, Signature, Size, Tag, TagId, Type};
 
 /// An array becomes a tuple, of at most this many elements.
 const LONGEST_TUPLE: u32 = 4096;
@@ -226,22 +226,24 @@ impl<'a> Translator<'a, '_> {
             // Zero is a value of every field, so each pointer is optional.
             let ty = Type { is_nullable: ty.is_nullable.filter(|&may| may), ..ty.clone() };
             members += &format!("    var `{field}`: {}\n", self.stored(&ty, Position::Declared)?);
-            zeros += &format!("        self.`{field}` = {}\n", self.zero(&ty)?);
+            zeros += &format!("        self.`{field}` = {}\n", self.zero(&ty));
         }
         let initialiser = format!("extension {name} {{\n    init() {{\n{zeros}    }}\n}}\n");
         Ok(format!("struct {name} {{\n{members}}}\n{}", if fields.is_empty() { "" } else { &initialiser }))
     }
 
-    fn zero(&mut self, ty: &Type) -> Spelt {
-        Ok(match &ty.kind {
+    /// It names no type, which a field could hide.
+    fn zero(&self, ty: &Type) -> String {
+        match &ty.kind {
             Kind::Number(number) => if number.name == "Bool" { "false" } else { "0" }.into(),
-            Kind::Array(element, count) => tuple(&self.zero(element)?, count.unwrap_or(0).into()),
-            &Kind::Tagged(tag) if matches!(self.header.tags[tag].body, Ok(Body::Enum(_))) => {
-                format!("{}(0)", self.tag(tag)?)
-            }
-            &Kind::Tagged(tag) => format!("{}()", self.tag(tag)?),
+            Kind::Array(element, count) => tuple(&self.zero(element), count.unwrap_or(0).into()),
+            &Kind::Tagged(tag) => match self.header.tags[tag] {
+                Tag { body: Ok(Body::Enum(_)), name: None } => "0".into(),
+                Tag { body: Ok(Body::Enum(_)), .. } => ".init(0)".into(),
+                _ => ".init()".into(),
+            },
             _ => "nil".into(),
-        })
+        }
     }
 
     /// A struct of plain words, in the same class of registers, with a computed property for each member.
