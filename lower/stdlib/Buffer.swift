@@ -18,15 +18,9 @@
     }
 
     /// A new buffer with these elements and room for `needed` in all. It takes them from this one if nothing else can
-    /// see it. Growth at least doubles the capacity, so that appending takes constant time on average.
+    /// see it.
     @inline(never) @_cold func _reallocated(for needed: Int, isUnique: Bool) -> _Buffer<Element> {
-        var room: Int = needed
-        if needed > capacity {
-            if room < capacity &* 2 { room = capacity &* 2 }
-            if room < 4 { room = 4 }
-        } else if needed > count {
-            room = capacity
-        }
+        let room: Int = _capacity(for: needed, count: count, capacity: capacity)
         let fresh: _Buffer<Element> = _Buffer<Element>._allocate(capacity: room)
         fresh.count = count
         if isUnique {
@@ -44,4 +38,11 @@
         Builtin.moveArray(Element.self, _address(target), _address(start), count &- start)
         count = count &+ target &- start
     }
+}
+
+/// Growth at least doubles the capacity, so that appending takes constant time on average.
+@inline(never) func _capacity(for needed: Int, count: Int, capacity: Int) -> Int {
+    if needed <= capacity { return needed > count ? capacity : needed }
+    let doubled: Int = capacity < 2 ? 4 : capacity &* 2
+    return needed < doubled ? doubled : needed
 }

@@ -21,9 +21,18 @@ struct Character: Hashable, Comparable, CustomStringConvertible, CustomDebugStri
         _word = 0x8100_0000_0000_0000
     }
 
-    init(_cluster text: String) { self.init(_literal: text._isSmall ? text : _longCharacters.intern(text)) }
     @_transparent init(extendedGraphemeClusterLiteral character: Character) { self = character }
     init(_ scalar: Unicode.Scalar) { self.init(_literal: scalar.description) }
+
+    init(_cluster text: String) {
+        if text._isSmall {
+            self.init(_literal: text)
+            return
+        }
+        let kept: Builtin.RawPointer = _runtimeIntern(text._largeBytes, text._count)
+        Builtin.fixLifetime(text)
+        self.init(_literal: String(_staticLiteral: kept, count: text._count, isPlain: false))
+    }
 
     init(_ text: String) {
         Builtin.condFail(text.isEmpty, "Can't form a Character from an empty String")
@@ -54,7 +63,7 @@ struct Character: Hashable, Comparable, CustomStringConvertible, CustomDebugStri
 // Properties. Most are those of the first scalar.
 extension Character {
     @_transparent var _isPlain: Bool { Builtin.cmp_eq(_word, 0x8100_0000_0000_0000) }
-    @inline(__always) var _firstScalar: UInt32 { _string._scalar(at: 0).value }
+    @inline(never) var _firstScalar: UInt32 { _string._scalar(at: 0).value }
     var _isOneScalar: Bool { _string._scalar(at: 0)._length == _string._count }
 
     /// The bits are those of `_runtimeScalarProperties`.
@@ -146,39 +155,4 @@ func _symbolValue(_ scalar: Int) -> Int {
     guard scalar >= 0x2160 && scalar <= 0x217F else { return -1 }
     let position: Int = scalar & 15
     return position < 12 ? position + 1 : (position & 1 == 0 ? 50 : 100) * (position < 14 ? 1 : 10)
-}
-
-var _longCharacters: _TextPool = _TextPool()
-
-/// An open-addressed set of strings, told apart by their bytes. An empty string marks a free slot.
-struct _TextPool {
-    var slots: [String] = Array<String>()
-    var count: Int = 0
-
-    /// An uncounted string with the same bytes.
-    @inline(never) @_cold mutating func intern(_ text: String) -> String {
-        if count &* 2 >= slots.count {
-            let old: [String] = slots
-            slots = Array<String>(repeating: String(), count: count &* 4 &+ 16)
-            for kept in old where !kept._isSmall { slots[slot(for: kept)] = kept }
-        }
-        let index: Int = slot(for: text)
-        if slots[index]._isSmall {
-            slots[index] = text
-            count &+= 1
-        }
-        return String(_staticLiteral: slots[index]._largeBytes, count: text._count, isPlain: false)
-    }
-
-    func slot(for text: String) -> Int {
-        var index: Int = Builtin.urem(_hash(text), slots.count)
-        while !slots[index]._isSmall {
-            let kept: String = slots[index]
-            if kept._count == text._count && _memcmp(kept._largeBytes, text._largeBytes, text._count) == 0 { break }
-            index = Builtin.urem(index &+ 1, slots.count)
-        }
-        Builtin.fixLifetime(text)
-        Builtin.fixLifetime(self)
-        return index
-    }
 }

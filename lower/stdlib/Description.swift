@@ -29,7 +29,7 @@ extension String {
 
     @_transparent mutating func _interpolate(_ text: String) { append(text) }
     @inline(never) mutating func _interpolate<T: CustomStringConvertible>(_ value: T) { append(value.description) }
-    @_transparent mutating func _interpolate<T>(_ value: T) { _describe(value, &self) }
+    @inline(never) mutating func _interpolate<T>(_ value: T) { _describe(value, &self) }
 }
 
 /// A cast would look inside an optional, and find the description of its content.
@@ -64,7 +64,7 @@ func _reflect<T>(_ value: T, _ text: inout String) {
     }
 }
 
-func _describeStructure<T>(_ value: T, _ text: inout String, qualified: Bool) {
+@inline(never) func _describeStructure<T>(_ value: T, _ text: inout String, qualified: Bool) {
     let kind: Int = Builtin.typeClass(T.self)
     if Builtin.cmp_eq(kind, 1) {
         text.append(_typeName(T.self, qualified: qualified))
@@ -89,7 +89,7 @@ struct _ListWriter {
     var text: String
     var isEmpty: Bool = true
 
-    mutating func beginItem() {
+    @inline(never) mutating func beginItem() {
         if !isEmpty { text.append(", ") }
         isEmpty = false
     }
@@ -120,7 +120,7 @@ func _describePayload<Child>(_ label: Builtin.RawPointer, _ value: Child, _ text
     text.append(")")
 }
 
-func _describeElements<S: Sequence>(_ elements: S) -> String {
+@inline(never) func _describeElements<S: Sequence>(_ elements: S) -> String {
     var list: _ListWriter = _ListWriter(text: "[")
     for element in elements {
         list.beginItem()
@@ -129,6 +129,7 @@ func _describeElements<S: Sequence>(_ elements: S) -> String {
     return list.text + "]"
 }
 
+@inline(never)
 func _describePairs<S: Sequence, Key, Value>(_ pairs: S) -> String where S.Element == (key: Key, value: Value) {
     var list: _ListWriter = _ListWriter(text: "[")
     for pair in pairs {
@@ -140,7 +141,9 @@ func _describePairs<S: Sequence, Key, Value>(_ pairs: S) -> String where S.Eleme
     return list.isEmpty ? "[:]" : list.text + "]"
 }
 
-func _typeName(_ type: Any.Type, qualified: Bool) -> String { String(_terminated: Builtin.typeName(type, qualified)) }
+@inline(never) func _typeName(_ type: Any.Type, qualified: Bool) -> String {
+    String(_terminated: Builtin.typeName(type, qualified))
+}
 
 extension String {
     @inline(never) init(_terminated bytes: Builtin.RawPointer) {
@@ -149,44 +152,4 @@ extension String {
 }
 
 /// The text as a literal would spell it.
-@inline(never) func _quoted(_ text: String) -> String {
-    var result: String = "\""
-    var copied: Int = 0
-    var offset: Int = 0
-    while offset < text._count {
-        let byte: UInt8 = text._byte(at: offset)
-        if byte < 32 || byte == 34 || byte == 39 || byte == 92 || byte == 127 {
-            result.append(text._copy(from: copied, to: offset))
-            result.append(_escape(byte))
-            copied = offset &+ 1
-        }
-        offset &+= 1
-    }
-    result.append(text._copy(from: copied, to: offset))
-    result.append("\"")
-    return result
-}
-
-/// An ASCII character as a literal would spell it.
-func _escape(_ byte: UInt8) -> String {
-    if byte == 0 { return "\\0" }
-    if byte == 9 { return "\\t" }
-    if byte == 10 { return "\\n" }
-    if byte == 13 { return "\\r" }
-    if byte < 32 || byte == 127 {
-        let digits: String = _digits(Builtin.zextOrBitCast(byte), isNegative: false, radix: 16, letters: 65)
-        return (byte < 16 ? "\\u{0" : "\\u{") + digits + "}"
-    }
-    let character: String = Character(_plain: byte)._string
-    return byte == 34 || byte == 39 || byte == 92 ? "\\" + character : character
-}
-
-/// An interpolated literal is built in a string, so an extension of this type adds members to `String`.
-typealias DefaultStringInterpolation = String
-
-extension String {
-    typealias StringInterpolation = String
-
-    mutating func appendLiteral(_ literal: String) { append(literal) }
-    mutating func appendInterpolation<T>(_ value: T) { _describe(value, &self) }
-}
+@inline(never) func _quoted(_ text: String) -> String { String(_result: text._withBytes(_runtimeQuote)) }

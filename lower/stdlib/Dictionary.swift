@@ -20,11 +20,10 @@ struct Dictionary<Key: Hashable, Value>: _HashedCollection, ExpressibleByDiction
         reserveCapacity(minimumCapacity)
     }
 
-    init(dictionaryLiteral pairs: (Key, Value)...) {
+    @inline(never) init(dictionaryLiteral pairs: (Key, Value)...) {
         self.init()
-        for pair in pairs {
-            Builtin.condFail(!updateValue(pair.1, forKey: pair.0)._isNil, "Dictionary literal contains duplicate keys")
-        }
+        for pair in pairs { _set(pair.1, for: pair.0) }
+        Builtin.condFail(count != pairs.count, "Dictionary literal contains duplicate keys")
     }
 
     init<S: Sequence>(uniqueKeysWithValues pairs: S) where S.Element == (Key, Value) {
@@ -101,12 +100,12 @@ struct Dictionary<Key: Hashable, Value>: _HashedCollection, ExpressibleByDiction
         }
     }
 
-    mutating func _add(_ value: consuming Value, for key: Key, after search: _Search) {
+    @inline(never) mutating func _add(_ value: consuming Value, for key: Key, after search: _Search) {
         _keys._add(key, after: search)
         _values.append(value)
     }
 
-    mutating func _set(_ value: Value, for key: Key) {
+    @inline(never) mutating func _set(_ value: Value, for key: Key) {
         let search: _Search = _keys._search(key)
         if search.isFound { _values[search.position] = value } else { _add(value, for: key, after: search) }
     }

@@ -25,7 +25,7 @@ struct _HashIndex {
     @inline(__always) func slot(after slot: Int) -> Int { (slot &+ 1) & (slots.count &- 1) }
 
     /// `slot` is the free one at which the search for the key ended.
-    @inline(__always) mutating func insert(tag: UInt64, position: Int, at slot: Int) {
+    mutating func insert(tag: UInt64, position: Int, at slot: Int) {
         let entry: UInt64 = tag | Builtin.bitcast(position &+ 1)
         if position >= _HashIndex.capacity(ofSize: slots.count) { grow(adding: entry) } else { slots[slot] = entry }
     }
@@ -35,7 +35,7 @@ struct _HashIndex {
         place(entry)
     }
 
-    mutating func reserve(_ count: Int) {
+    @inline(never) mutating func reserve(_ count: Int) {
         Builtin.condFail(count > 0x7FFF_FFFF, "Too many elements in a Set or Dictionary")
         var size: Int = 8
         while count > _HashIndex.capacity(ofSize: size) { size &*= 2 }

@@ -7,8 +7,10 @@ extension BinaryInteger {
 }
 
 /// Builds the digits in registers, last first, for all numbers that fit a small string.
-func _decimal(_ magnitude: UInt64, isNegative: Bool) -> String {
-    if magnitude >= 100_000_000_000_000 { return _digits(magnitude, isNegative: isNegative, radix: 10, letters: 0) }
+@inline(never) func _decimal(_ magnitude: UInt64, isNegative: Bool) -> String {
+    if magnitude >= 100_000_000_000_000 {
+        return String(_result: _runtimeDescribeInteger(magnitude, isNegative, 10, 0))
+    }
     var rest: UInt64 = magnitude
     var low: UInt64 = 0
     var high: UInt64 = 0
@@ -24,34 +26,13 @@ func _decimal(_ magnitude: UInt64, isNegative: Bool) -> String {
     return String(_low: low, high: high, count: count, flags: 0)
 }
 
-/// `letters` is the code of the digit ten.
-@inline(never) func _digits(_ magnitude: UInt64, isNegative: Bool, radix: UInt64, letters: UInt64) -> String {
-    var room: (Int, Int, Int, Int, Int, Int, Int, Int, Int) = (0, 0, 0, 0, 0, 0, 0, 0, 0)
-    let end: Builtin.RawPointer = Builtin.offset(Builtin.addressOf(&room), 72)
-    var rest: UInt64 = magnitude
-    var count: Int = 0
-    repeat {
-        let digit: UInt64 = Builtin.urem(rest, radix)
-        let byte: UInt8 = Builtin.truncOrBitCast(digit < 10 ? 48 &+ digit : letters &+ digit &- 10)
-        count &+= 1
-        Builtin.initialize(byte, Builtin.offset(end, 0 &- count))
-        rest = Builtin.udiv(rest, radix)
-    } while rest != 0
-    if isNegative {
-        let minus: UInt8 = 45
-        count &+= 1
-        Builtin.initialize(minus, Builtin.offset(end, 0 &- count))
-    }
-    return String(_bytes: Builtin.offset(end, 0 &- count), count: count, flags: 0)
-}
-
 extension String {
     @_disfavoredOverload init<T: BinaryInteger>(_ value: T) { self = value.description }
 
     @_disfavoredOverload init<T: BinaryInteger>(_ value: T, radix: Int = 10, uppercase: Bool = false) {
         Builtin.condFail(radix < 2 || radix > 36, "Radix must be between 2 and 36")
         let magnitude: UInt64 = Builtin.bitcast(value.magnitude._wide)
-        self = _digits(magnitude, isNegative: value._isNegative, radix: UInt64(radix), letters: uppercase ? 65 : 97)
+        self.init(_result: _runtimeDescribeInteger(magnitude, value._isNegative, radix, uppercase ? 65 : 97))
     }
 }
 
@@ -66,7 +47,7 @@ extension FixedWidthInteger {
     }
 }
 
-func _parseInteger(_ text: String.UTF8View, radix: Int) -> (magnitude: UInt64, isNegative: Bool)? {
+@inline(never) func _parseInteger(_ text: String.UTF8View, radix: Int) -> (magnitude: UInt64, isNegative: Bool)? {
     Builtin.condFail(radix < 2 || radix > 36, "Radix not in range 2...36")
     var offset: Int = text._start
     if offset == text._end { return nil }

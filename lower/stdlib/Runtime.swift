@@ -25,6 +25,9 @@
 
 // Numbers.
 
+/// `ten` is the letter for the digit ten.
+@_extern(c, "silo_describe_integer")
+func _runtimeDescribeInteger(_ magnitude: UInt64, _ isNegative: Bool, _ radix: Int, _ ten: UInt8) -> Int
 /// Makes the shortest text that reads back as the value, spelt as Swift spells it: `1.0`, `1e-05`, `1e+16`, `nan`.
 @_extern(c, "silo_describe_double") func _runtimeDescribeDouble(_ value: Double) -> Int
 @_extern(c, "silo_describe_float") func _runtimeDescribeFloat(_ value: Float) -> Int
@@ -37,6 +40,15 @@ func _runtimeParseFloat(_ bytes: Builtin.RawPointer, _ count: Int, _ result: Bui
 @_extern(c, "silo_format_integer") func _runtimeFormatInteger(_ item: Builtin.RawPointer, _ value: Int) -> Int
 @_extern(c, "silo_format_double") func _runtimeFormatDouble(_ item: Builtin.RawPointer, _ value: Double) -> Int
 
+// Text.
+
+/// Makes the text as a literal would spell it, with its quotes.
+@_extern(c, "silo_quote") func _runtimeQuote(_ bytes: Builtin.RawPointer, _ count: Int) -> Int
+/// Of at least sixteen bytes.
+@_extern(c, "silo_hash_text") func _runtimeHashText(_ bytes: Builtin.RawPointer, _ count: Int) -> UInt64
+/// A copy that is never freed, and is made only once.
+@_extern(c, "silo_intern") func _runtimeIntern(_ bytes: Builtin.RawPointer, _ count: Int) -> Builtin.RawPointer
+
 // Unicode. All text is valid UTF-8, but for that passed to `silo_repair_utf8`.
 
 /// The length of the first extended grapheme cluster of text that is not empty.
@@ -46,6 +58,8 @@ func _runtimeParseFloat(_ bytes: Builtin.RawPointer, _ count: Int, _ result: Bui
 /// Negative, zero or positive, as the scalars of the two texts compare in normal form C.
 @_extern(c, "silo_compare_normalized")
 func _runtimeCompareNormalized(_ a: Builtin.RawPointer, _ aCount: Int, _ b: Builtin.RawPointer, _ bCount: Int) -> Int
+/// 1 if the text is in normal form C, else 0.
+@_extern(c, "silo_is_normal") func _runtimeIsNormal(_ bytes: Builtin.RawPointer, _ count: Int) -> Int
 /// Makes the text's normal form C.
 @_extern(c, "silo_normalize") func _runtimeNormalize(_ bytes: Builtin.RawPointer, _ count: Int) -> Int
 /// Each makes the full case mapping of every scalar, taken without its context.

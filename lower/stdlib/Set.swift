@@ -10,7 +10,7 @@ struct Set<Element: Hashable>: _HashedCollection, ExpressibleByArrayLiteral {
     var _table: _HashIndex = _HashIndex()
 
     @inline(__always) init() {}
-    init(arrayLiteral elements: Element...) { self.init(elements) }
+    @inline(never) init(arrayLiteral elements: Element...) { self.init(elements) }
 
     init(minimumCapacity: Int) {
         self.init()
@@ -48,13 +48,13 @@ struct Set<Element: Hashable>: _HashedCollection, ExpressibleByArrayLiteral {
     }
 
     /// Adds an element that the search did not find.
-    mutating func _add(_ element: Element, after search: _Search) {
+    @inline(never) mutating func _add(_ element: Element, after search: _Search) {
         _table.insert(tag: search.tag, position: count, at: search.slot)
         _elements.append(element)
     }
 
     /// Removes the element that the search found.
-    mutating func _remove(_ search: _Search) -> Element {
+    @inline(never) mutating func _remove(_ search: _Search) -> Element {
         let last: Int = count &- 1
         _table.remove(at: search.slot)
         if search.position != last {

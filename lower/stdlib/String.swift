@@ -37,11 +37,12 @@ struct String {
     }
 
     /// Copies valid UTF-8. The flags are 0 if it is known to be plain.
-    init(_bytes bytes: Builtin.RawPointer, count: Int, flags: UInt64) {
+    @inline(never) init(_bytes bytes: Builtin.RawPointer, count: Int, flags: UInt64) {
         if count > 15 {
             self.init()
-            let exact: UInt64 = flags == 0 ? 0 : _flags(of: bytes, count: count)
-            Builtin.copyArray(UInt8.self, _grow(by: count, flags: exact), bytes, count)
+            _reallocate(for: count, flags: flags == 0 ? 0 : _flags(of: bytes, count: count))
+            _low = Builtin.bitcast(count)
+            Builtin.copyArray(UInt8.self, _largeBytes, bytes, count)
             return
         }
         var low: UInt64 = 0
@@ -60,7 +61,9 @@ struct String {
     }
 
     /// Copies the text that the runtime has just made.
-    init(_result count: Int) { self.init(_bytes: _runtimeResult(), count: count, flags: String._special) }
+    @inline(never) init(_result count: Int) {
+        self.init(_bytes: _runtimeResult(), count: count, flags: String._special)
+    }
 }
 
 // Reading.
@@ -100,7 +103,7 @@ extension String {
     }
 
     /// The bytes between two scalar boundaries.
-    func _copy(from start: Int, to end: Int) -> String {
+    @inline(never) func _copy(from start: Int, to end: Int) -> String {
         if end &- start == _count { return self }
         var words: (UInt64, UInt64) = _words
         let bytes: Builtin.RawPointer = Builtin.offset(_bytes(orAt: Builtin.addressOf(&words)), start)
@@ -112,12 +115,9 @@ extension String {
 
 // Changing.
 extension String {
-    mutating func append(_ other: String) {
-        if other._isSmall { _append(low: other._low, word: other._word) } else { _append(large: other) }
-    }
-
-    /// Appends the words of a small string.
-    mutating func _append(low: UInt64, word: UInt64) {
+    @inline(never) mutating func append(_ other: String) {
+        guard other._isSmall else { return _append(large: other) }
+        let (low, word): (UInt64, UInt64) = other._words
         let extra: Int = Builtin.bitcast(word &>> 56 & 15)
         let flags: UInt64 = word & String._special
         let count: Int = _nibble

@@ -1,4 +1,4 @@
-// Strings compare and hash as their normal forms C do. Most text is in that form already, and is taken as bytes.
+// Strings compare and hash as their normal forms C do. Plain text is in that form already, and is taken as bytes.
 
 extension String: Hashable, Comparable {
     @inline(__always) static func == (a: String, b: String) -> Bool {
@@ -14,7 +14,9 @@ extension String: Hashable, Comparable {
     }
 
     @inline(__always) func hash(into hasher: inout Hasher) {
-        if _isSmallAndPlain(with: self) { _hashWords(into: &hasher) } else { hasher = _hashed(from: hasher) }
+        let words: (UInt64, UInt64) = _isSmallAndPlain(with: self) ? _words : _hashWords()
+        hasher._combine(words.0)
+        hasher._combine(words.1)
     }
 
     @_transparent func _isSmallAndPlain(with other: String) -> Bool {
@@ -23,102 +25,41 @@ extension String: Hashable, Comparable {
 
     @inline(never) func _equals(_ other: String) -> Bool {
         if _isPlain && other._isPlain && _count != other._count { return false }
-        return _order(other) == 0
+        return _order(0, _count, other, 0, other._count) == 0
     }
 
     @inline(never) func _order(_ other: String) -> Int { _order(0, _count, other, 0, other._count) }
 
     /// Negative, zero or positive, as a part of this string compares with a part of the other.
-    func _order(_ start: Int, _ end: Int, _ other: String, _ otherStart: Int, _ otherEnd: Int) -> Int {
+    @inline(never) func _order(_ start: Int, _ end: Int, _ other: String, _ otherStart: Int, _ otherEnd: Int) -> Int {
         var words: (UInt64, UInt64) = _words
         var otherWords: (UInt64, UInt64) = other._words
-        let order: Int = _compareText(
-            Builtin.offset(_bytes(orAt: Builtin.addressOf(&words)), start), end &- start,
-            Builtin.offset(other._bytes(orAt: Builtin.addressOf(&otherWords)), otherStart), otherEnd &- otherStart,
-            arePlain: Builtin.and(_isPlain, other._isPlain))
+        let a: Builtin.RawPointer = Builtin.offset(_bytes(orAt: Builtin.addressOf(&words)), start)
+        let b: Builtin.RawPointer = Builtin.offset(other._bytes(orAt: Builtin.addressOf(&otherWords)), otherStart)
+        let count: Int = end &- start
+        let otherCount: Int = otherEnd &- otherStart
+        var order: Int = 0
+        if Builtin.and(_isPlain, other._isPlain) {
+            order = _memcmp(a, b, Builtin.select(count < otherCount, count, otherCount))._wide
+            order = Builtin.select(order == 0, count &- otherCount, order)
+        } else {
+            order = _runtimeCompareNormalized(a, count, b, otherCount)
+        }
         Builtin.fixLifetime(self)
         Builtin.fixLifetime(other)
         return order
     }
 
-    @inline(__always) func _hashWords(into hasher: inout Hasher) {
-        hasher._combine(_low)
-        hasher._combine(_word)
-    }
-
-    @inline(never) func _hashed(from start: Hasher) -> Hasher {
-        var hasher: Hasher = start
-        let text: String = _isPlain ? self : _normalized()
-        if text._isSmall {
-            text._hashWords(into: &hasher)
-            return hasher
-        }
-        let bytes: Builtin.RawPointer = text._largeBytes
-        let last: Int = text._count &- 8
-        var offset: Int = 0
-        while offset < last {
-            hasher._combine(_loadWord(bytes, at: offset))
-            offset &+= 8
-        }
-        hasher._combine(_loadWord(bytes, at: last))
-        hasher._combine(text._low)
+    /// Two words that are the same for all strings that equal this one.
+    @inline(never) func _hashWords() -> (UInt64, UInt64) {
+        var text: String = self
+        if !_isPlain && _withBytes(_runtimeIsNormal) == 0 { text = String(_result: _withBytes(_runtimeNormalize)) }
+        if text._isSmall { return text._words }
+        let hash: UInt64 = _runtimeHashText(text._largeBytes, text._count)
         Builtin.fixLifetime(text)
-        return hasher
-    }
-
-    func _normalized() -> String {
-        var words: (UInt64, UInt64) = _words
-        let bytes: Builtin.RawPointer = _bytes(orAt: Builtin.addressOf(&words))
-        let count: Int = _count
-        var offset: Int = 0
-        while offset < count && _isStable(lead: _loadByte(bytes, at: offset)) { offset &+= 1 }
-        let normal: String = offset == count ? self : String(_result: _runtimeNormalize(bytes, count))
-        Builtin.fixLifetime(self)
-        return normal
+        return (hash, 0)
     }
 }
-
-/// Bytes decide, unless normalising could change a scalar at the first difference.
-@inline(__always)
-func _compareText(
-    _ a: Builtin.RawPointer, _ aCount: Int, _ b: Builtin.RawPointer, _ bCount: Int, arePlain: Bool
-) -> Int {
-    let shared: Int = aCount < bCount ? aCount : bCount
-    var offset: Int = _commonLength(a, b, limit: shared)
-    var order: Int = aCount &- bCount
-    if offset < shared {
-        order = _loadByte(a, at: offset)._wide &- _loadByte(b, at: offset)._wide
-        while _isContinuation(_loadByte(a, at: offset)) { offset &-= 1 }
-    }
-    if arePlain || order == 0 { return order }
-    if _standsAlone(a, aCount, at: offset) && _standsAlone(b, bCount, at: offset) { return order }
-    return _runtimeCompareNormalized(a, aCount, b, bCount)
-}
-
-/// Compares a word at a time. The last word may overlap the one before.
-@inline(__always) func _commonLength(_ a: Builtin.RawPointer, _ b: Builtin.RawPointer, limit: Int) -> Int {
-    var offset: Int = 0
-    if limit < 8 {
-        while offset < limit && _loadByte(a, at: offset) == _loadByte(b, at: offset) { offset &+= 1 }
-        return offset
-    }
-    let last: Int = limit &- 8
-    while offset < last && _loadWord(a, at: offset) == _loadWord(b, at: offset) { offset &+= 8 }
-    offset = Builtin.select(offset < last, offset, last)
-    return offset &+ (_loadWord(a, at: offset) ^ _loadWord(b, at: offset)).trailingZeroBitCount &>> 3
-}
-
-/// Whether the scalar at an offset and the one after it are stable, as far as the text goes.
-func _standsAlone(_ bytes: Builtin.RawPointer, _ count: Int, at offset: Int) -> Bool {
-    if offset == count { return true }
-    let lead: UInt8 = _loadByte(bytes, at: offset)
-    let next: Int = offset &+ _scalarLength(lead: lead)
-    return _isStable(lead: lead) && (next == count || _isStable(lead: _loadByte(bytes, at: next)))
-}
-
-/// True of all scalars below U+0300, of basic Cyrillic, of the common ideographs, and of continuation bytes.
-/// Normalising leaves a run of such scalars alone, and each is a character, but for the pair CR LF.
-@inline(__always) func _isStable(lead: UInt8) -> Bool { lead < 0xCC || lead &- 0xD0 < 2 || lead &- 0xE4 < 6 }
 
 extension StringProtocol {
     @inline(__always) func _compare<Other: StringProtocol>(_ other: Other) -> Int {

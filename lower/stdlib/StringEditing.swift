@@ -27,7 +27,7 @@ extension String: StringProtocol, RangeReplaceableCollection, CustomDebugStringC
 
     init<S: StringProtocol>(_ text: S) { self = text._string }
 
-    init(repeating text: String, count: Int) {
+    @inline(never) init(repeating text: String, count: Int) {
         Builtin.condFail(count < 0, "Negative count not allowed")
         self.init()
         var block: String = text
@@ -65,7 +65,7 @@ extension String: StringProtocol, RangeReplaceableCollection, CustomDebugStringC
         _replace(bounds, with: replacement)
     }
 
-    mutating func _replace(_ bounds: Range<String.Index>, with replacement: String) {
+    @inline(never) mutating func _replace(_ bounds: Range<String.Index>, with replacement: String) {
         _checkRange(bounds)
         let rest: String = _copy(from: _scalarStart(bounds.upperBound._offset), to: _count)
         _truncate(to: _scalarStart(bounds.lowerBound._offset))
@@ -121,7 +121,7 @@ struct Substring: StringProtocol, RangeReplaceableCollection, CustomDebugStringC
 }
 
 extension Sequence where Element: StringProtocol {
-    func joined(separator: String = "") -> String {
+    @inline(never) func joined(separator: String = "") -> String {
         var result: String = String()
         var isFirst: Bool = true
         for part in self {

@@ -123,26 +123,14 @@ extension String {
     }
 
     @inline(never) func _boundary(after offset: Int, limit: Int) -> Int {
-        var words: (UInt64, UInt64) = _words
-        let bytes: Builtin.RawPointer = _bytes(orAt: Builtin.addressOf(&words))
-        var start: Int = offset
-        while _isContinuation(_loadByte(bytes, at: start)) { start &-= 1 }
-        let lead: UInt8 = _loadByte(bytes, at: start)
-        var length: Int = _scalarLength(lead: lead)
-        if lead == 13 || !_standsAlone(bytes, limit, at: start) {
-            length = _runtimeFirstGrapheme(Builtin.offset(bytes, start), limit &- start)
-        }
-        Builtin.fixLifetime(self)
-        return start &+ length
+        let start: Int = _leadOffset(offset)
+        return start &+ _withBytes({ (bytes: Builtin.RawPointer, _: Int) -> Int in
+            _runtimeFirstGrapheme(Builtin.offset(bytes, start), limit &- start)
+        })
     }
 
     @inline(never) func _boundary(before offset: Int, limit: Int) -> Int {
         let end: Int = _leadOffset(offset)
-        if end == limit { return end }
-        let last: Int = _leadOffset(end &- 1)
-        if last == limit { return last }
-        let previous: UInt8 = _byte(at: _leadOffset(last &- 1))
-        if previous != 13 && _isStable(lead: previous) && _isStable(lead: _byte(at: last)) { return last }
         return end &- _withBytes({ (bytes: Builtin.RawPointer, _: Int) -> Int in
             _runtimeLastGrapheme(Builtin.offset(bytes, limit), end &- limit)
         })
@@ -150,20 +138,19 @@ extension String {
 
     @inline(never) func _character(from offset: Int, limit: Int) -> Character {
         let lead: UInt8 = _byte(at: offset)
+        // Nothing below U+0300 joins the scalar before it, but for a line feed.
         if lead < 0x80 && lead != 13 && (offset &+ 1 == limit || _byte(at: offset &+ 1) < 0xCC) {
             return Character(_plain: lead)
         }
         return Character(_cluster: _copy(from: _leadOffset(offset), to: _boundary(after: offset, limit: limit)))
     }
 
-    func _mappingCase(toUpper: Bool) -> String {
+    @inline(never) func _mappingCase(toUpper: Bool) -> String {
         if _isSmallAndPlain(with: self) {
             let high: UInt64 = _mapCase(_payload, toUpper: toUpper)
             return String(_low: _mapCase(_low, toUpper: toUpper), high: high, count: _nibble, flags: 0)
         }
-        return String(_result: _withBytes({ (bytes: Builtin.RawPointer, count: Int) -> Int in
-            toUpper ? _runtimeUppercase(bytes, count) : _runtimeLowercase(bytes, count)
-        }))
+        return String(_result: toUpper ? _withBytes(_runtimeUppercase) : _withBytes(_runtimeLowercase))
     }
 }
 

@@ -56,8 +56,10 @@ enum Unicode {
         }
 
         func escaped(asASCII: Bool) -> String {
-            if value < 0x80 { return _escape(Builtin.truncOrBitCast(value)) }
-            if !asASCII { return description }
+            if isASCII || !asASCII {
+                let quoted: String = _quoted(description)
+                return quoted._copy(from: 1, to: quoted._count &- 1)
+            }
             let digits: String = String(value, radix: 16, uppercase: true)
             return "\\u{" + String(repeating: "0", count: (value < 0x10000 ? 4 : 8) - digits._count) + digits + "}"
         }

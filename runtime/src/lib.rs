@@ -9,7 +9,7 @@ mod support;
 
 pub use support::abi;
 pub use support::process::set_arguments;
-use support::{allocator, exclusivity, io, numbers, process, profile, result, stack, threads, unicode};
+use support::{allocator, exclusivity, io, numbers, process, profile, result, stack, text, threads, unicode};
 
 /// The runtime as a relocatable object file, which needs only the C library.
 pub const OBJECT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/runtime.o"));
@@ -30,13 +30,14 @@ symbols! {
     allocator: silo_allocate silo_refill;
     exclusivity: silo_end_buried_access;
     io: silo_write silo_write_error silo_flush silo_read_line;
-    numbers: silo_describe_double silo_describe_float silo_parse_double silo_parse_float silo_format_integer
-        silo_format_double;
+    numbers: silo_describe_integer silo_describe_double silo_describe_float silo_parse_double silo_parse_float
+        silo_format_integer silo_format_double;
     process: silo_run silo_exit silo_argument_count silo_argument silo_random;
     profile: silo_profile_enter silo_profile_type_test silo_profile_uniqueness;
     result: silo_result;
     stack: silo_call_on_new_stack;
+    text: silo_quote silo_hash_text silo_intern;
     threads: silo_thread_state;
-    unicode: silo_first_grapheme silo_last_grapheme silo_compare_normalized silo_normalize silo_uppercase
-        silo_lowercase silo_repair_utf8 silo_scalar_properties;
+    unicode: silo_first_grapheme silo_last_grapheme silo_compare_normalized silo_is_normal silo_normalize
+        silo_uppercase silo_lowercase silo_repair_utf8 silo_scalar_properties;
 }

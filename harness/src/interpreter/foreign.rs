@@ -52,12 +52,13 @@ fn runtime_signature(name: &str) -> Option<(&'static [Param], bool)> {
     use Param::*;
     Some(match name {
         "silo_describe_double" | "silo_describe_float" => (&[Number], true),
+        "silo_describe_integer" => (&[Number; 4], true),
         "silo_parse_double" => (&[Bytes, Number, Out(8)], false),
         "silo_parse_float" => (&[Bytes, Number, Out(4)], false),
         "silo_format_integer" | "silo_format_double" => (&[Format, Number], true),
-        "silo_first_grapheme" | "silo_last_grapheme" => (&[Text, Number], false),
+        "silo_first_grapheme" | "silo_last_grapheme" | "silo_is_normal" | "silo_hash_text" => (&[Text, Number], false),
         "silo_compare_normalized" => (&[Text, Number, Text, Number], false),
-        "silo_normalize" | "silo_uppercase" | "silo_lowercase" => (&[Text, Number], true),
+        "silo_normalize" | "silo_uppercase" | "silo_lowercase" | "silo_quote" => (&[Text, Number], true),
         "silo_repair_utf8" => (&[Bytes, Number], true),
         _ => return None,
     })
@@ -93,6 +94,10 @@ impl Machine<'_> {
             ("silo_argument", &[index]) => {
                 let argument = environment.arguments.get(index as usize).map_or("", String::as_str);
                 self.make_text(argument.as_bytes())
+            }
+            ("silo_intern", &[start, count]) => {
+                let copy = self.memory.allocate(count, BlockKind::Raw, self.trace())?;
+                self.memory.copy(copy, start, count).map(|()| copy)?
             }
             ("silo_result", []) => self.result_text()?,
             ("silo_exit" | "exit", &[status]) => return Err(Box::new(Stop::Exit(status as i32))),

@@ -15,6 +15,7 @@ pub mod process;
 pub(crate) mod profile;
 pub(crate) mod result;
 pub(crate) mod stack;
+pub(crate) mod text;
 pub(crate) mod threads;
 pub(crate) mod trap;
 pub(crate) mod unicode;

@@ -19,6 +19,18 @@ pub extern "C" fn silo_describe_float(value: f32) -> usize {
     result::make(|text| describe(text, value.into(), ryu::Buffer::new().format(value.abs()), f32::MANTISSA_DIGITS))
 }
 
+/// `ten` is the letter for the digit ten.
+#[unsafe(no_mangle)]
+pub extern "C" fn silo_describe_integer(magnitude: u64, is_negative: bool, radix: u64, ten: u8) -> usize {
+    let (mut digits, mut start, mut rest) = ([0; 64], 64, magnitude);
+    while rest != 0 || start == digits.len() {
+        let digit = (rest % radix) as u8;
+        (start, rest) = (start - 1, rest / radix);
+        digits[start] = if digit < 10 { b'0' + digit } else { ten + digit - 10 };
+    }
+    result::make(|text| text.extend(is_negative.then_some('-').into_iter().chain(digits[start..].iter().copied().map(char::from))))
+}
+
 /// Lays out the digits of `shortest`. Swift uses an exponent below 0.0001, and beyond the integers that are exact.
 fn describe(text: &mut String, value: f64, shortest: &str, precision: u32) {
     if value.is_nan() {
@@ -27,7 +39,8 @@ fn describe(text: &mut String, value: f64, shortest: &str, precision: u32) {
     if value.is_sign_negative() {
         text.push('-');
     }
-    if value == 0.0 || value.is_infinite() {
+    let is_spelt_alike = (0.001..(1u64 << precision) as f64).contains(&value.abs()) && !shortest.contains('e');
+    if is_spelt_alike || value == 0.0 || value.is_infinite() {
         return text.push_str(shortest);
     }
     let (digits, exponent) = scientific(shortest);

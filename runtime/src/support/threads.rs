@@ -44,6 +44,24 @@ impl PerThread {
     }
 }
 
+/// A value that each thread makes when it first needs it, and drops when it ends.
+pub(super) struct Local<T>(PerThread, core::marker::PhantomData<fn() -> T>);
+
+impl<T: Default> Local<T> {
+    pub const fn new() -> Self {
+        unsafe extern "C" fn drop_box<T>(value: *mut c_void) {
+            // SAFETY: only `get` stores a pointer, and it is a box.
+            drop(unsafe { Box::from_raw(value.cast::<T>()) });
+        }
+        Self(PerThread::new(drop_box::<T>), core::marker::PhantomData)
+    }
+
+    pub fn get(&self) -> *mut T {
+        let value = self.0.get::<T>();
+        if value.is_null() { self.0.set(Box::into_raw(Box::default())) } else { value }
+    }
+}
+
 pub(super) static STATE: PerThread = PerThread::new(retire);
 
 /// The states of threads that have ended, whose free lists later threads take over.

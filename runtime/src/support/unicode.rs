@@ -11,9 +11,20 @@ use unicode_segmentation::UnicodeSegmentation;
 
 use super::{bytes, result};
 
-unsafe fn text<'a>(start: *const u8, count: usize) -> &'a str {
+pub(super) unsafe fn text<'a>(start: *const u8, count: usize) -> &'a str {
     // SAFETY: by the module's contract.
     unsafe { str::from_utf8_unchecked(bytes(start, count)) }
+}
+
+/// True of the lead bytes of all scalars below U+0300, of basic Cyrillic and of the common ideographs, and of
+/// continuation bytes. Normalising leaves a run of such scalars alone, and each is a grapheme, but for the pair CR LF.
+fn is_stable(byte: u8) -> bool {
+    matches!(byte, ..0xCC | 0xD0 | 0xD1 | 0xE4..=0xE9)
+}
+
+/// Whether the first two scalars are stable, as far as the text goes.
+fn starts_stably(text: &str) -> bool {
+    text.char_indices().take(2).all(|(offset, scalar)| is_stable(text.as_bytes()[offset]) && scalar != '\r')
 }
 
 /// Defines C functions of one text.
@@ -30,11 +41,22 @@ macro_rules! text_functions {
 
 text_functions! {
     fn silo_first_grapheme(text) {
-        text.graphemes(true).next().map_or(0, str::len)
+        match starts_stably(text) {
+            true => text.ceil_char_boundary(1),
+            false => text.graphemes(true).next().map_or(0, str::len),
+        }
     }
 
     fn silo_last_grapheme(text) {
-        text.graphemes(true).next_back().map_or(0, str::len)
+        let last = text.floor_char_boundary(text.len().saturating_sub(1));
+        match starts_stably(&text[text.floor_char_boundary(last.saturating_sub(1))..]) {
+            true => text.len() - last,
+            false => text.graphemes(true).next_back().map_or(0, str::len),
+        }
+    }
+
+    fn silo_is_normal(text) {
+        usize::from(text.bytes().all(is_stable) || unicode_normalization::is_nfc(text))
     }
 
     fn silo_normalize(text) {
@@ -59,7 +81,17 @@ pub unsafe extern "C" fn silo_compare_normalized(
 ) -> isize {
     // SAFETY: by the module's contract.
     let (left, right) = unsafe { (text(left, left_count), text(right, right_count)) };
-    left.nfc().cmp(right.nfc()) as isize
+    let shared = common_length(left.as_bytes(), right.as_bytes());
+    let order = left.as_bytes().get(shared).cmp(&right.as_bytes().get(shared));
+    // Bytes decide, unless normalising could change a scalar at the first difference.
+    let start = left.floor_char_boundary(shared);
+    let is_decided = order.is_eq() || starts_stably(&left[start..]) && starts_stably(&right[start..]);
+    (if is_decided { order } else { left.nfc().cmp(right.nfc()) }) as isize
+}
+
+fn common_length(left: &[u8], right: &[u8]) -> usize {
+    let words = left.as_chunks::<8>().0.iter().zip(right.as_chunks::<8>().0).take_while(|(a, b)| a == b).count() * 8;
+    words + left[words..].iter().zip(&right[words..]).take_while(|(a, b)| a == b).count()
 }
 
 #[unsafe(no_mangle)]

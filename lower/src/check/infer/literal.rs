@@ -317,9 +317,14 @@ impl<'a> Inference<'a> {
         let drafts = converted.collect::<Checked<Vec<_>>>()?;
         let ty = self.with_solver(|solver| solver.literal(literal, element, span))?;
         Ok(Draft::new(ty, span, move |this, solution| {
+            let ty = solution.ty(ty);
+            let is_hashed = ty.as_nominal().is_some_and(|(name, _)| name == sym!("Dictionary") || name == sym!("Set"));
+            // An empty one is common, and then needs no code that inserts.
+            if is_hashed && drafts.is_empty() {
+                return Ok(this.library_call(metatype(ty, span), sym!("init"), None, Vec::new(), ty));
+            }
             let elements = drafts.into_iter().map(|draft| this.build(draft, solution)).collect::<Checked<_>>()?;
             let array = this.array_of(elements, special::array(solution.ty(element)), span);
-            let ty = solution.ty(ty);
             if ty == array.ty { Ok(array) } else { this.initialise(ty, literal, array) }
         }))
     }
