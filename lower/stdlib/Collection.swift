@@ -5,7 +5,10 @@ protocol Collection<Element>: Sequence {
     associatedtype Index: Comparable
     associatedtype SubSequence: Collection = Slice<Self>
     where SubSequence.Index == Index, SubSequence.Element == Element, SubSequence.SubSequence == SubSequence
+    associatedtype Indices: Collection
+    where Indices.Element == Index, Indices.Index == Index, Indices.SubSequence == Indices
 
+    var indices: Indices { get }
     var startIndex: Index { get }
     var endIndex: Index { get }
     subscript(position: Index) -> Element { get }
@@ -22,11 +25,13 @@ protocol Collection<Element>: Sequence {
     func _index(fromEnd count: Int) -> Index
 }
 
-protocol BidirectionalCollection<Element>: Collection where SubSequence: BidirectionalCollection {
+protocol BidirectionalCollection<Element>: Collection
+where SubSequence: BidirectionalCollection, Indices: BidirectionalCollection {
     func index(before i: Index) -> Index
 }
 
-protocol RandomAccessCollection<Element>: BidirectionalCollection where SubSequence: RandomAccessCollection {}
+protocol RandomAccessCollection<Element>: BidirectionalCollection
+where SubSequence: RandomAccessCollection, Indices: RandomAccessCollection {}
 
 struct IndexingIterator<Elements: Collection>: IteratorProtocol, Sequence {
     typealias Element = Elements.Element

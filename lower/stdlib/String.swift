@@ -136,10 +136,6 @@ extension String {
     }
 
     @inline(never) mutating func _append(large other: String) {
-        if _count == 0 {
-            self = other
-            return
-        }
         let extra: Int = Builtin.bitcast(other._low)
         Builtin.copyArray(UInt8.self, _grow(by: extra, flags: other._specialFlag), other._largeBytes, extra)
         Builtin.fixLifetime(other)
