@@ -37,11 +37,16 @@ struct Hasher {
 
 /// Any hashable value. Values of different types are unequal.
 struct AnyHashable: Hashable, CustomStringConvertible, CustomDebugStringConvertible {
+    /// A cast from this type is a cast from its first field.
     let base: Any
     let _baseHash: Int
     let _equals: (Any) -> Bool
 
     init<T: Hashable>(_ value: T) {
+        if Builtin.isSubtype(T.self, AnyHashable.self) {
+            self = Builtin.reinterpretCast(value)
+            return
+        }
         base = value
         _baseHash = _hash(value)
         _equals = { (other: Any) -> Bool in
@@ -55,3 +60,6 @@ struct AnyHashable: Hashable, CustomStringConvertible, CustomDebugStringConverti
     var description: String { String(describing: base) }
     var debugDescription: String { "AnyHashable(" + String(reflecting: base) + ")" }
 }
+
+// The compiler calls this for the implicit conversion.
+func _anyHashable<T: Hashable>(_ value: T) -> AnyHashable { AnyHashable(value) }

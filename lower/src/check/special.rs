@@ -11,6 +11,7 @@ macro_rules! library_types {
     };
 }
 library_types!(int "Int", double "Double", float "Float", bool "Bool", string "String", character "Character", never "Never");
+library_types!(any_hashable "AnyHashable");
 // Stands for a type that a diagnostic has already been given for.
 library_types!(invalid "<invalid>");
 

@@ -76,6 +76,9 @@ impl Emitter<'_> {
                 let value = self.take(value);
                 self.add_managed(Instruction::InitExistentialValue { value, to })
             }
+            (_, TypeKind::Nominal { name, .. }) if *name == sym!("AnyHashable") => {
+                self.call_library("_anyHashable", [from].into_iter().collect(), &[value])
+            }
             _ if from.wrapped().is_some() => {
                 let value = self.force(value);
                 self.convert(value, to)

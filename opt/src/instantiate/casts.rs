@@ -34,6 +34,8 @@ enum Route {
     Unwrap,
     /// Casts to what the target wraps.
     Wrap,
+    /// Casts the value that an `AnyHashable` holds.
+    Base,
     Elementwise,
     /// The library casts each element, in a function that is generic over the source's arguments and the target's.
     Library(Symbol),
@@ -50,12 +52,19 @@ fn route(declarations: &Declarations, from: Type, to: Type) -> Route {
         _ if declarations.is_subtype(from, to) => Route::Widen,
         _ if from.as_existential().is_some() => Route::Open,
         _ if from.wrapped().is_some() => Route::Unwrap,
+        _ if is_any_hashable(from) && !is_any_hashable(without_optionals(to)) => Route::Base,
         _ if to.wrapped().is_some() => Route::Wrap,
         (Some(from), Some(to)) if may_narrow(from, to) => Route::Test,
         _ if may_narrow(from, to) => Route::Test,
+        // The library has no such function, so the cast is refused.
+        _ if is_any_hashable(to) => Route::Library(sym!("_castToAnyHashable")),
         _ if have_same_shape(from, to) => Route::Elementwise,
         _ => library_cast(from, to).map_or(Route::Fail, Route::Library),
     }
+}
+
+fn is_any_hashable(ty: Type) -> bool {
+    ty.as_nominal().is_some_and(|(name, _)| name == sym!("AnyHashable"))
 }
 
 /// A cast between tuples may add or drop labels, but not change them.
@@ -140,6 +149,10 @@ pub fn write(module: &Module, from: Type, to: Type, payloads: &[Type]) -> Result
         Route::Open => cast.open(value, payloads),
         Route::Unwrap => cast.unwrap(value),
         Route::Wrap => cast.through(value, to.wrapped().unwrap_or(to)),
+        Route::Base => {
+            let base = cast.builder.value(Instruction::StructExtract { value, field: 0 });
+            cast.through(base, to);
+        }
         Route::Elementwise => cast.elementwise(value),
         Route::Library(name) => {
             let missing = || InstantiationError::new(format!("not supported: a cast from `{from}` to `{to}`"));

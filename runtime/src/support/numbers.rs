@@ -28,7 +28,9 @@ pub extern "C" fn silo_describe_integer(magnitude: u64, is_negative: bool, radix
         (start, rest) = (start - 1, rest / radix);
         digits[start] = if digit < 10 { b'0' + digit } else { ten + digit - 10 };
     }
-    result::make(|text| text.extend(is_negative.then_some('-').into_iter().chain(digits[start..].iter().copied().map(char::from))))
+    result::make(|text| {
+        text.extend(is_negative.then_some('-').into_iter().chain(digits[start..].iter().copied().map(char::from)))
+    })
 }
 
 /// Lays out the digits of `shortest`. Swift uses an exponent below 0.0001, and beyond the integers that are exact.

@@ -97,12 +97,12 @@ impl<'a> Inference<'a> {
     ) -> Expr {
         let index = &self.checker.index;
         let owner = receiver.ty.instance().unwrap_or(receiver.ty).as_nominal();
-        let fits = |params: &[ast::Parameter]| params.first().map_or(args.is_empty(), |first| !args.is_empty() && first.label == label);
+        let fits = |params: &[ast::Parameter]| {
+            params.first().map_or(args.is_empty(), |first| !args.is_empty() && first.label == label)
+        };
         let found = owner.and_then(|(nominal, substitutions)| {
             index.types[&nominal].names.values_named(name).iter().find_map(|value| match *value {
-                ValueName::Member(Member::Func(id)) if fits(index.written(id)?.parameters) => {
-                    Some((id, substitutions))
-                }
+                ValueName::Member(Member::Func(id)) if fits(index.written(id)?.parameters) => Some((id, substitutions)),
                 _ => None,
             })
         });

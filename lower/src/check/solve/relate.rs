@@ -76,7 +76,12 @@ impl Solver<'_> {
                     self.score.optionals += 1;
                     return self.convert(from, wrapped, inner, span);
                 }
-                Origin::Literal(_) | Origin::Closure => to.as_existential().is_none(),
+                // Otherwise `print(a.prefix(1).count)` would rather print the method `count(where:)`.
+                Origin::Closure if to.as_existential().is_some() => {
+                    self.score.erasures += 3;
+                    false
+                }
+                Origin::Literal(_) | Origin::Closure => to.as_existential().is_none() && to != special::any_hashable(),
                 _ => !self.has_subtypes(to),
             };
             return if adopts {
@@ -100,6 +105,10 @@ impl Solver<'_> {
             (_, TypeKind::Existential(existential)) => {
                 *(if to == special::any() { &mut self.score.erasures } else { &mut self.score.boxes }) += 1;
                 self.erase(from, existential, span)
+            }
+            _ if to == special::any_hashable() => {
+                self.score.erasures += 1;
+                self.conform(from, sym!("Hashable"), span)
             }
             (TypeKind::Existential(_), TypeKind::Opened { existential, .. }) => self.unify(from, *existential, span),
             (TypeKind::Tuple(sources), TypeKind::Tuple(targets)) if labels_agree(sources, targets) => sources
@@ -148,6 +157,7 @@ impl Solver<'_> {
             TypeKind::Nominal { name, .. } => {
                 let entry = self.checker.index.types.get(name);
                 *name == sym!("Optional")
+                    || ty == special::any_hashable()
                     || entry.is_some_and(|entry| {
                         entry.kind() == NominalKind::Class && !entry.decl.modifiers.contains(Modifiers::FINAL)
                     })
