@@ -48,9 +48,11 @@ const AFTER_LOWERING: &[Line] = &[
     Line(Hot, Once, "scalarise simplify common-subexpressions forward-loads"),
     Line(Hot, Once, "simplify thread-jumps simplify-cfg common-subexpressions prove-checks simplify simplify-cfg"),
     Line(Hot, WhileAnyWorks(3), PAIR),
-    Line(Hot, Once, "form-selects"),
-    Line(Looping, Once, "defer-retains simplify-cfg rotate-loops simplify-cfg"),
-    Line(Looping, Once, "hoist simplify common-subexpressions forward-loads simplify-cfg prove-checks"),
+    Line(Looping, Once, "defer-retains"),
+    Line(Hot, Once, "form-selects simplify-cfg"),
+    Line(Looping, Once, "rotate-loops simplify-cfg"),
+    Line(Looping, WhileFirstWorks(2), "unroll-loops simplify simplify-cfg common-subexpressions"),
+    Line(Looping, Once, "hoist simplify common-subexpressions forward-loads simplify-cfg prove-checks promote-slots"),
     Line(Hot, Once, "simplify dead-stores dead-code simplify-cfg"),
 ];
 

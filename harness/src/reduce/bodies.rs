@@ -216,7 +216,7 @@ pub fn inline(module: &mut Module, &(caller, call): &(Symbol, Inst)) {
     edit_body(module, caller, |editor| {
         if can_inline(editor, call, &callee) {
             let reference = editor[call].instruction.operands()[0];
-            _ = editor.inline_call(call, &callee);
+            editor.inline_call(call, &callee);
             let unused = editor.defining_inst(reference).filter(|_| editor.users(reference).is_empty());
             unused.into_iter().for_each(|reference| editor.remove(reference));
         }

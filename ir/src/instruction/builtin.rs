@@ -159,7 +159,7 @@ builtins! {
     /// `<T>() -> Int1`: whether generics are erased, so that an array of `T` holds boxes and not the real bytes.
     IsErased "isErased" TypeQuery [];
 
-    /// `(Int1, T, T) -> T`: picks one of two scalars.
+    /// `(Int1, T, T) -> T`: picks one of two scalars or, without ownership, of two values of one word.
     Select "select" Special [];
     /// `<T>(to: RawPointer, from: RawPointer, count: Int) -> ()`: initialises memory with copies.
     CopyArray "copyArray" Special [READS WRITES RETAINS];

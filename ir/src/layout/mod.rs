@@ -130,6 +130,10 @@ impl Part {
 }
 
 impl Layout {
+    pub fn is_one_word(&self) -> bool {
+        self.parts.as_deref() == Some(&[Part::word(0)])
+    }
+
     /// The distance between neighbours in an array.
     pub fn stride(&self) -> u32 {
         self.size.next_multiple_of(self.align).max(1)

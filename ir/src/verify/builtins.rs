@@ -2,6 +2,7 @@
 
 use super::operands::Shape;
 use super::{Checked, Verifier, require};
+use crate::layout::Layouts;
 use crate::{BuiltinOp, BuiltinShape, Type, Value};
 
 /// The kinds of scalar that an arithmetic builtin takes and, if it converts, gives.
@@ -45,7 +46,7 @@ impl Verifier<'_> {
     fn check_special(self, op: BuiltinOp, substitutions: &[Type], args: &[Value], result: Type) -> Checked {
         use Shape::{Address, Bit, Function, Integer, Metatype, Object, RawPointer, Scalar};
         let (generics, operands): (usize, &[Shape]) = match op {
-            BuiltinOp::Select => (0, &[Bit, Scalar, Scalar]),
+            BuiltinOp::Select => (0, &[Bit, Object, Object]),
             BuiltinOp::CopyArray | BuiltinOp::MoveArray => (1, &[RawPointer, RawPointer, Integer]),
             BuiltinOp::DestroyArray => (1, &[RawPointer, Integer]),
             BuiltinOp::TypeName => (0, &[Metatype, Bit]),
@@ -59,10 +60,19 @@ impl Verifier<'_> {
         counted(args, operands.len(), "operands")?;
         args.iter().zip(operands).try_for_each(|(&arg, &shape)| self.is(self.func[arg].ty, shape))?;
         match op {
+            BuiltinOp::Select
+                if !self.func.has_ownership() && self.scalar(result).is_none() && self.is_one_word(result) =>
+            {
+                self.have_types(&args[1..], [result; 2], "choice")
+            }
             BuiltinOp::Select => self.same_width(self.uniform(&args[1..], 2, Scalar)?, result),
             BuiltinOp::TypeName | BuiltinOp::CaseName => self.is(result, RawPointer),
             _ => Ok(()),
         }
+    }
+
+    fn is_one_word(self, ty: Type) -> bool {
+        Layouts::new(self.declarations).of(ty).is_ok_and(|layout| layout.is_one_word())
     }
 
     /// Requires `count` operands of one shape and width, and gives the type of the first.

@@ -1,9 +1,9 @@
 //! Replaces a call by the body of its callee.
 
-use cranelift_entity::EntityRef;
 use silo_ir::{Block, Function, Inst, Instruction, Ownership, ResultConvention, Value, ValueList};
 
 use super::{Cloner, Editor};
+use crate::analysis::direct_callee;
 
 /// Whether [`Editor::inline_call`] can put `callee` in the place of this call to it.
 pub fn can_inline(caller: &Function, call: Inst, callee: &Function) -> bool {
@@ -30,12 +30,11 @@ pub fn can_inline(caller: &Function, call: Inst, callee: &Function) -> bool {
 }
 
 impl Editor<'_> {
-    /// Inlines an `apply` or `try_apply` for which [`can_inline`] holds, and gives the new instructions.
+    /// Inlines an `apply` or `try_apply` for which [`can_inline`] holds.
     ///
     /// What follows the call moves to a new block, so inline a block's calls last to first. If the callee does not
     /// return or throw, blocks may become unreachable: see [`Self::prune_blocks`].
-    pub fn inline_call(&mut self, call: Inst, callee: &Function) -> impl Iterator<Item = Inst> + use<> {
-        let first_new = self.inst_capacity();
+    pub fn inline_call(&mut self, call: Inst, callee: &Function) {
         let (mut cloner, borrows) = self.bind_arguments(call, callee);
         let last = callee.last_inst(callee.entry()).expect("the callee has a body");
         match (&self[call].instruction, &callee[last].instruction) {
@@ -50,7 +49,15 @@ impl Editor<'_> {
                 self.refresh_ownership(self.users(argument).to_vec());
             }
         }
-        (first_new..self.inst_capacity()).map(Inst::new)
+    }
+
+    /// Removes a call, and the `function_ref` that only it used.
+    pub fn remove_call(&mut self, call: Inst) {
+        let callee = self[call].instruction.operands()[0];
+        self.remove(call);
+        if self.users(callee).is_empty() && direct_callee(self, callee).is_some() {
+            self.defining_inst(callee).into_iter().for_each(|reference| self.remove(reference));
+        }
     }
 
     /// Maps the callee's parameters to the arguments, and gives the borrows that it opened for `@guaranteed` ones.
@@ -78,13 +85,14 @@ impl Editor<'_> {
         let returned = self[exit].instruction.operands()[0];
         self.remove(exit);
         self.end_borrows(call, borrows);
-        self.replace_inst(call, returned);
+        self.remove_call(call);
+        self.replace_uses(self.result(call), returned);
     }
 
     fn splice_blocks(&mut self, call: Inst, callee: &Function, cloner: &mut Cloner, borrows: &[Value]) {
         let block = self.parent(call);
         let (normal, error) = self.continuations(call);
-        self.remove(call);
+        self.remove_call(call);
         cloner.blocks.insert(callee.entry(), block);
         for copy in self.extend(|func| cloner.copy_body(callee, func)) {
             let exit = self.last_inst(copy).expect("a block has a terminator");

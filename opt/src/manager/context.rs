@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::ops::{Deref, DerefMut};
 use std::sync::atomic::Ordering;
 
-use silo_ir::{Dialect, Location, Module, Symbol, Type};
+use silo_ir::{Dialect, Function, Location, Module, Symbol, Type};
 
 use super::{Remark, RemarkKind, Session};
 use crate::analysis::{CallGraph, Summaries};
@@ -64,6 +64,11 @@ impl<'a> Log<'a> {
 impl Context<'_> {
     pub fn is_silo(&self) -> bool {
         self.module.dialect == Dialect::Silo
+    }
+
+    /// As [`CallGraph::may_repeat`].
+    pub fn may_repeat(&self, func: &Function) -> bool {
+        self.module.functions.get_index_of(&func.name).is_some_and(|index| self.call_graph.may_repeat(index))
     }
 
     /// Whether a value of this type may die earlier or later than it does. In Swift's dialect any may, short of the

@@ -21,6 +21,7 @@ use crate::{Context, Editor};
 pub fn run(func: &mut Editor<'_>, cx: &mut Context<'_>) {
     let dominators = (func.block_order.len() > 1).then(|| func.dominators());
     let blocks = dominators.as_ref().map_or_else(|| func.block_order.clone(), |tree| tree.preorder().to_vec());
+    let shares_literals = cx.is_silo() && !func.has_ownership();
     // In preorder, an entry that does not dominate the current block dominates no later one, and can be overwritten.
     let mut latest = HashTable::<(u64, Inst)>::with_capacity(func.inst_capacity() / 4);
     for block in blocks {
@@ -45,6 +46,13 @@ pub fn run(func: &mut Editor<'_>, cx: &mut Context<'_>) {
                 }
             } else {
                 *earlier = inst;
+                // The back end makes a literal anew at each use, so it may as well stand where all can share it.
+                if shares_literals
+                    && block != func.entry()
+                    && matches!(func[inst].instruction, Instruction::IntegerLiteral { .. })
+                {
+                    func.move_to(inst, func.start_of(func.entry()));
+                }
             }
         }
     }

@@ -223,6 +223,13 @@ pub static PASSES: &[Pass] = &[
         run: Run::Function(loops::rotate::run),
     },
     Pass {
+        name: "unroll-loops",
+        summary: "Replace small loops of a few turns by copies of their bodies",
+        form: Form::Lowered,
+        after: &[("rotate-loops", "it finds the counter by the test at the bottom")],
+        run: Run::Function(loops::unroll::run),
+    },
+    Pass {
         name: "hoist",
         summary: "Take loads, checks and cold paths out of innermost loops",
         form: Form::Lowered,

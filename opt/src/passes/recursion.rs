@@ -3,7 +3,7 @@
 use silo_ir::{Attributes, Function, FunctionAttributes, Inst, Instruction, Position, Value};
 
 use super::inline::cost;
-use crate::analysis::direct_callee;
+use crate::analysis::{direct_callee, loop_membership};
 use crate::edit::{can_inline, compacted};
 use crate::{Context, Editor};
 
@@ -43,7 +43,7 @@ pub fn loop_tail_calls(func: &mut Editor<'_>, cx: &mut Context<'_>) {
         let args = varying(&func[call].instruction.operands()[1..]);
         func.split_after(call);
         func.build(Position::End(func.parent(call)), |builder| builder.jump(start, args));
-        func.remove(call);
+        func.remove_call(call);
     }
     func.prune_blocks();
 }
@@ -91,22 +91,25 @@ fn is_returned_at_once(func: &Editor<'_>, call: Inst) -> bool {
     false
 }
 
-/// Inlines a small function into its own calls, once. That halves the depth of its recursion, and most of the calls
-/// that would only have reached its base case are not made.
+/// Inlines a small function without loops into its own calls, once. That halves the depth of its recursion, and most
+/// of the calls that would only have reached its base case are not made.
 pub fn unroll(func: &mut Editor<'_>, cx: &mut Context<'_>) {
     let calls = own_calls(func, cx);
     if calls.is_empty() || func.attributes.intersects(FunctionAttributes::NO_INLINE | FunctionAttributes::COLD) {
         return;
     }
     let growth = cost::of_function(func, UNROLL_LIMIT) * calls.len() as u32;
-    if growth > UNROLL_LIMIT || has_frame(func) || !cx.allow(func[calls[0]].location, "inlined a function into itself")
+    if growth > UNROLL_LIMIT
+        || has_frame(func)
+        || loop_membership(func).contains(&true)
+        || !cx.allow(func[calls[0]].location, "inlined a function into itself")
     {
         return;
     }
     let original = compacted(func);
     for call in calls.into_iter().rev() {
         if can_inline(func, call, &original) {
-            let _ = func.inline_call(call, &original);
+            func.inline_call(call, &original);
         }
     }
     func.prune_blocks();

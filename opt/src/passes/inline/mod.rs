@@ -76,11 +76,7 @@ fn inline_all(func: &mut Editor<'_>, cx: &mut Context<'_>, calls: Vec<(Inst, &Fu
     let version = func.version();
     for (call, callee) in calls.into_iter().rev() {
         if cx.allow(func[call].location, format_args!("inlined `{}`", callee.name)) {
-            let reference = func[call].instruction.operands()[0];
-            let _ = func.inline_call(call, callee);
-            if let (Some(unused), []) = (func.defining_inst(reference), func.users(reference)) {
-                func.remove(unused);
-            }
+            func.inline_call(call, callee);
         }
     }
     if func.version() != version {
@@ -90,7 +86,6 @@ fn inline_all(func: &mut Editor<'_>, cx: &mut Context<'_>, calls: Vec<(Inst, &Fu
 
 /// How often the parts of the calling function run.
 struct Caller {
-    index: usize,
     loops: Loops,
     coldness: Coldness,
 }
@@ -98,11 +93,7 @@ struct Caller {
 impl Caller {
     fn new(func: &Editor<'_>, cx: &Context<'_>) -> Self {
         let cfg = func.cfg();
-        Self {
-            index: cx.module.functions.get_index_of(&func.name).expect("the function is in the module"),
-            loops: Loops::new(&cfg, &func.dominators()),
-            coldness: Coldness::new(func, &cfg, cx.module),
-        }
+        Self { loops: Loops::new(&cfg, &func.dominators()), coldness: Coldness::new(func, &cfg, cx.module) }
     }
 
     /// The greatest cost at which the callee is worth inlining here.
@@ -122,8 +113,8 @@ impl Caller {
             return if in_loop { PLAIN_BUDGET } else { break_even };
         }
         // A function that will be inlined itself leaves the choice to its callers, which know how often they run.
-        let repeats =
-            in_loop || cx.call_graph.may_repeat(self.index) && !func.attributes.intersects(INLINED_EVERYWHERE);
+        let defers = func.has_ownership() && func.attributes.intersects(INLINED_EVERYWHERE);
+        let repeats = in_loop || cx.may_repeat(func) && !defers;
         let mut budget = match (in_loop, repeats) {
             (true, _) => LOOP_BUDGET,
             (false, true) => PLAIN_BUDGET,

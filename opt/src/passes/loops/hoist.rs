@@ -14,17 +14,15 @@
 //! counts. A loop that is large, or calls functions, gains too little to be copied.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use silo_ir::analysis::Loop;
 use silo_ir::{
     Block, BuiltinOp, BuiltinType, CaseTarget, Effects, Inst, Instruction, LoadQualifier, Position, Type, Value,
 };
 
 use super::invariance::{Change, Invariance};
 use super::slow_copy::SlowCopy;
-use super::{Nest, funnel};
+use super::{Nest, funnel, makes_no_calls, size_of};
 use crate::analysis::{Base, Counter, Place, Region, Step, mirrored, opposite};
 use crate::edit::{Aggregates, Arithmetic, Cloner, InstList, operation};
-use crate::passes::inline::cost;
 use crate::passes::simplify_cfg::drop_redundant_params;
 use crate::{Context, Editor};
 
@@ -34,13 +32,9 @@ const SIZE_LIMIT: u32 = 1500;
 
 pub fn run(func: &mut Editor<'_>, cx: &mut Context<'_>) {
     let nest = Nest::of(func, cx);
-    let outer: FxHashSet<Loop> = nest.loops.inner_to_outer().filter_map(|id| nest.loops.parent(id)).collect();
-    for id in nest.loops.inner_to_outer().filter(|id| !outer.contains(id)) {
-        let blocks = nest.loops.blocks(id);
-        let size: u32 =
-            blocks.iter().flat_map(|&block| func.insts(block)).map(|inst| cost::of(&func[inst].instruction)).sum();
-        let location = func[func.end_of(blocks[0])].location;
-        if !nest.coldness.is_cold(blocks[0]) && size <= SIZE_LIMIT && cx.allow(location, "hoisted from a loop") {
+    for blocks in nest.innermost() {
+        let size = size_of(func, blocks);
+        if size <= SIZE_LIMIT && cx.allow(func[func.end_of(blocks[0])].location, "hoisted from a loop") {
             Hoister::new(func, cx, &nest, blocks, size).run();
         }
     }
@@ -74,9 +68,8 @@ impl<'a, 'f, 'c> Hoister<'a, 'f, 'c> {
             func.incoming(header).iter().copied().filter(|&branch| !blocks.contains(&func.parent(branch))).collect();
         let preheader = funnel(func, &entries, header);
         let (cold, hot): (Vec<Block>, Vec<Block>) = blocks.iter().partition(|&&block| nest.coldness.is_cold(block));
-        let calls = |inst: Inst| func[inst].instruction.effects().contains(Effects::CALLS);
         let may_copy = size <= COPY_LIMIT
-            && !hot.iter().flat_map(|&block| func.insts(block)).any(calls)
+            && makes_no_calls(func, nest, blocks)
             && func.predecessors(header).any(|latch| hot.contains(&latch))
             && func.can_merge_copies(blocks);
         if may_copy {

@@ -14,9 +14,8 @@
 use silo_ir::analysis::Loop;
 use silo_ir::{Block, Inst, Position};
 
-use super::{Nest, funnel};
+use super::{Nest, funnel, size_of};
 use crate::edit::Cloner;
-use crate::passes::inline::cost;
 use crate::passes::simplify::tested_value;
 use crate::{Context, Editor};
 
@@ -44,14 +43,14 @@ fn is_worth_rotating(func: &Editor<'_>, nest: &Nest, id: Loop) -> bool {
     let header = loops.header(id);
     let exits =
         |block: Block| cfg.successors(block).iter().any(|&next| !loops.contains(id, next) && !coldness.is_cold(next));
-    let is_light = |block: Block| func.insts(block).all(|inst| cost::of(&func[inst].instruction) == 0);
+    let is_light = |block: Block| size_of(func, &[block]) == 0;
     let tests_at_bottom = |latch: Block| is_light(latch) && cfg.single_predecessor(latch).is_some_and(exits);
     !coldness.is_cold(header)
         && exits(header)
         && tested_value(&func[func.end_of(header)].instruction).is_some()
         && cfg.successors(header).iter().filter(|&&next| loops.contains(id, next)).count() == 1
         && !loops.latches(cfg, id).all(tests_at_bottom)
-        && func.insts(header).map(|inst| cost::of(&func[inst].instruction)).sum::<u32>() <= COST_LIMIT
+        && size_of(func, &[header]) <= COST_LIMIT
 }
 
 fn rotate(func: &mut Editor<'_>, header: Block, entries: &[Inst]) {

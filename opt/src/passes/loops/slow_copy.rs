@@ -12,9 +12,9 @@
 
 use silo_ir::{Block, BuiltinType, Edge, Inst, Instruction, Position, Type, Value};
 
+use super::copy::LoopCopy;
 use super::funnel;
 use crate::Editor;
-use crate::edit::{Cloner, Variable};
 
 pub struct SlowCopy {
     /// Starts a slow turn, and has no parameters.
@@ -26,15 +26,12 @@ impl SlowCopy {
     /// enters the fast loop. `blocks` are in reverse postorder, and their addresses have been localised.
     pub fn new(func: &mut Editor<'_>, entry: Inst, blocks: &[Block], cold: &[Block]) -> (Self, Inst) {
         let header = blocks[0];
-        let defined: Vec<_> =
-            blocks.iter().flat_map(|&block| func.defined_in(block).map(move |value| (block, value))).collect();
         let retry = funnel(func, &[entry], header);
-        let mut cloner = copy_blocks(func, blocks);
-        let slow_header = cloner.blocks.remove(&header).expect("the header has a copy");
+        let copy = LoopCopy::new(func, blocks);
+        let slow_header = copy.block(header);
         for latch in func.distinct_incoming(slow_header) {
             func.redirect(latch, slow_header, retry);
         }
-        cloner.blocks.insert(header, slow_header);
 
         let this = Self { entry: func.add_block() };
         let params = func.params(retry).to_vec();
@@ -46,15 +43,11 @@ impl SlowCopy {
 
         for &block in cold {
             for branch in func.distinct_incoming(block) {
-                func.redirect(branch, block, cloner.blocks[&block]);
+                func.redirect(branch, block, copy.block(block));
             }
         }
         cold.iter().for_each(|&block| func.clear_block(block));
-        for block in blocks {
-            func.split_critical_edges_from(*block);
-            func.split_critical_edges_from(cloner.blocks[block]);
-        }
-        merge_versions(func, &defined, &cloner);
+        copy.merge(func);
         (this, fast_entry)
     }
 
@@ -68,40 +61,4 @@ impl SlowCopy {
             Instruction::CondBr { condition, on_true: Edge::new(on_true, []), on_false: Edge::new(on_false, []) };
         func.build(Position::End(block), |builder| builder.push(test));
     }
-}
-
-fn copy_blocks(func: &mut Editor<'_>, blocks: &[Block]) -> Cloner {
-    let mut cloner = Cloner::default();
-    for &block in blocks {
-        let copy = func.add_block();
-        cloner.blocks.insert(block, copy);
-        for param in func.params(block).to_vec() {
-            cloner.values.insert(param, func.add_param(copy, func[param].ty, func[param].ownership));
-        }
-    }
-    for block in blocks {
-        let end = Position::End(cloner.blocks[block]);
-        for inst in func.insts(*block).collect::<Vec<_>>() {
-            func.duplicate(&mut cloner, inst, end);
-        }
-    }
-    cloner
-}
-
-/// Gives each use outside a value's own block whichever version of it has run last.
-fn merge_versions(func: &mut Editor<'_>, defined: &[(Block, Value)], cloner: &Cloner) {
-    let mut repairs = Vec::new();
-    for &(home, value) in defined {
-        let versions = [(home, value), (cloner.blocks[&home], cloner.value(value))];
-        let mut uses = Vec::new();
-        for (home, value) in versions {
-            uses.extend(func.users(value).iter().filter(|&&user| func.parent(user) != home).map(|&user| (user, value)));
-        }
-        if !uses.is_empty() {
-            let mut variable = Variable::new(func[value].ty, func[value].ownership);
-            versions.into_iter().for_each(|(block, value)| variable.define(block, value));
-            repairs.push(func.detach(&uses, variable));
-        }
-    }
-    repairs.into_iter().for_each(|repair| repair.finish(func));
 }

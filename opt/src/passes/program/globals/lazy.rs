@@ -59,6 +59,6 @@ fn run_first(main: &mut Editor<'_>, initialiser: &Function) {
         let callee = builder.value(Instruction::FunctionRef { name: initialiser.name, ty: initialiser.ty });
         builder.push(Instruction::Apply { callee, substitutions: TypeList::new(), args: Default::default() })
     });
-    _ = main.inline_call(call, initialiser);
+    main.inline_call(call, initialiser);
     main.prune_blocks();
 }
