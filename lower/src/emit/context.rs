@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::{PoisonError, RwLock};
 
 use rustc_hash::FxHashMap;
-use silo_ir::{Diagnostic, Span, Strength, Symbol, Type, TypeKind, TypeList, sym};
+use silo_ir::{Diagnostic, FunctionAttributes, Span, Strength, Symbol, Type, TypeKind, TypeList, sym};
 
 use super::declared::Declared;
 use super::entity::{Callable, Entity};
@@ -51,6 +51,13 @@ impl<'a> Context<'a> {
             Member::Func(id) => &self.program.func(id).header,
             Member::Storage(id) => &self.program.storage(id).header,
         }
+    }
+
+    pub fn attributes(&self, callable: Callable) -> FunctionAttributes {
+        let Callable::Accessor(id, accessor) = callable else { return self.header(callable.member()).attributes };
+        let storage = self.program.storage(id);
+        let own = storage.accessors.iter().zip(&storage.accessor_attributes).find(|(written, _)| **written == accessor);
+        storage.header.attributes | own.map_or(FunctionAttributes::empty(), |(_, &attributes)| attributes)
     }
 
     pub fn owner_kind(&self, header: &Header) -> Option<NominalKind> {

@@ -19,7 +19,7 @@ pub(super) fn define(context: &Context<'_>, name: Symbol, entity: &Entity) -> Ou
         Ok(body) => body,
         Err(diagnostics) => return Output { diagnostics, ..output },
     };
-    let mut func = Function::new(name, context.type_of(entity), attributes(entity, header, body.is_some()));
+    let mut func = Function::new(name, context.type_of(entity), attributes(context, entity, body.is_some()));
     func.param_names = header.map(|header| header.generics.names.clone()).unwrap_or_default();
     if matches!(entity, Entity::Callable(_)) && func.signature().representation == silo_ir::Representation::C {
         func.attributes = FunctionAttributes::empty();
@@ -91,8 +91,7 @@ fn written_body(context: &Context<'_>, entity: &Entity) -> Option<BodyId> {
     }
 }
 
-fn attributes(entity: &Entity, header: Option<&Header>, is_written: bool) -> FunctionAttributes {
-    let declared = header.map_or(FunctionAttributes::empty(), |header| header.attributes);
+fn attributes(context: &Context<'_>, entity: &Entity, is_written: bool) -> FunctionAttributes {
     match entity {
         Entity::Main | Entity::Adapter { .. } | Entity::Converter { .. } => FunctionAttributes::empty(),
         Entity::Export(..) => FunctionAttributes::EXPORTED,
@@ -101,7 +100,8 @@ fn attributes(entity: &Entity, header: Option<&Header>, is_written: bool) -> Fun
             FunctionAttributes::LAZY_INITIALISER | FunctionAttributes::NO_INLINE | FunctionAttributes::COLD
         }
         Entity::Initial(_) | Entity::Default(..) => FunctionAttributes::empty(),
-        Entity::Callable(_) | Entity::Initialising(_) if is_written => declared,
+        Entity::Callable(callable) if is_written => context.attributes(*callable),
+        Entity::Initialising(id) if is_written => context.attributes(Callable::Func(*id)),
         Entity::Callable(_) | Entity::Initialising(_) => FunctionAttributes::ALWAYS_INLINE,
         Entity::Witness(..) | Entity::Override { .. } | Entity::Opener(_) => FunctionAttributes::TRANSPARENT,
     }

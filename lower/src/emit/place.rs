@@ -8,7 +8,7 @@ use super::call::opening;
 use super::cleanup::Managed;
 use super::context::{has_observers, stored_type};
 use super::emitter::Emitter;
-use super::entity::{Entity, Opening};
+use super::entity::{Callable, Entity, Opening};
 use crate::typed::{
     Accessor, Body, BodyId, Dispatch, Expr, ExprKind, FuncKind, LocalId, Member, NominalKind, StorageId, StorageKind,
     Use,
@@ -200,8 +200,8 @@ impl<'a> Emitter<'a> {
     /// Whether a getter is one of the library's smallest, which run none of the user's code.
     pub fn is_inert_getter(&self, id: StorageId) -> bool {
         let header = &self.context.program.storage(id).header;
-        let is_small = header.attributes.contains(FunctionAttributes::TRANSPARENT)
-            || header.owner.is_some_and(|owner| owner.nominal == silo_ir::sym!("Array"));
+        let is_small =
+            self.context.attributes(Callable::Accessor(id, Accessor::Get)).contains(FunctionAttributes::TRANSPARENT);
         is_small
             && self.context.owner_kind(header) == Some(NominalKind::Struct)
             && self.context.is_in_library(header.span)

@@ -45,11 +45,7 @@ fn merge_blocks(func: &mut Function, predecessors: &SecondaryMap<Block, u32>) {
             && predecessors[target.block] == 1
         {
             let next = target.block;
-            let pairs = || func.params(next).iter().zip(&target.args);
-            if pairs().any(|(&param, &arg)| func[param].ownership != func[arg].ownership) {
-                break;
-            }
-            for (&param, arg) in pairs() {
+            for (&param, arg) in func.params(next).iter().zip(&target.args) {
                 replacements.insert(param, *replacements.get(arg).unwrap_or(arg));
             }
             func.remove(jump);

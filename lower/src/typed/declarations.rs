@@ -175,6 +175,8 @@ pub struct Storage {
     pub has_initial: bool,
     /// Those with a [`BodyId::Accessor`](super::BodyId::Accessor).
     pub accessors: Vec<Accessor>,
+    /// What each of `accessors` adds to the attributes in the header.
+    pub accessor_attributes: Vec<FunctionAttributes>,
     pub is_settable: bool,
     /// Whether its getter may throw. Then it has no setter.
     pub throws: bool,

@@ -11,7 +11,7 @@ mod program;
 mod ranges;
 mod recursion;
 mod selects;
-mod simplify;
+pub(crate) mod simplify;
 mod simplify_cfg;
 mod slots;
 mod thread_jumps;

@@ -211,17 +211,14 @@ impl<'a> Checker<'a> {
         };
         let in_value =
             header.owner.is_some_and(|owner| !owner.is_static && !self.is_reference(&generics, owner.self_type));
+        let written = || entry.accessors().iter().filter(|accessor| accessor.body.is_some());
         let storage = Storage {
             kind,
             is_let,
             strength: strength(modifiers),
             has_initial: entry.has_initial() && !entry.is_top_level,
-            accessors: entry
-                .accessors()
-                .iter()
-                .filter(|accessor| accessor.body.is_some())
-                .map(|accessor| accessor_of(accessor.kind))
-                .collect(),
+            accessors: written().map(|accessor| accessor_of(accessor.kind)).collect(),
+            accessor_attributes: written().map(|accessor| function_attributes(accessor.attributes)).collect(),
             throws: getter.is_some_and(|getter| getter.throws),
             is_settable: !is_let && (getter.is_none() || setter.is_some()),
             getter_mutates: in_value && (kind == StorageKind::Lazy || says(getter, Modifiers::MUTATING)),

@@ -4,9 +4,12 @@ use silo_ir::layout::Layouts;
 use silo_ir::{
     BuiltinOp, BuiltinShape, Edge, Instruction, LoadQualifier, Ownership, Scalar, StoreQualifier, Type, Value,
 };
+use smallvec::SmallVec;
 
 use super::Specialiser;
+use crate::analysis::Integer;
 use crate::instantiate::{InstantiationError, Result};
+use crate::passes::simplify::{Known, evaluate};
 
 pub enum Folded {
     Nothing,
@@ -124,7 +127,7 @@ impl Specialiser<'_> {
         }))
     }
 
-    /// Folds just enough to decide a branch on a type query.
+    /// Folds integers, which decides the branches on type queries and leaves little of a spliced literal.
     fn fold_constant(&self, instruction: &Instruction) -> Option<Folded> {
         use Instruction::*;
         Some(Folded::Instruction(match *instruction {
@@ -133,34 +136,34 @@ impl Specialiser<'_> {
                 Scalar::Float(_) => FloatLiteral { ty, bits: (value as f64).to_bits() },
                 Scalar::Int(_) => return None,
             },
-            Builtin { op: op @ (BuiltinOp::Eq | BuiltinOp::Ne), ref args, ty, .. } => {
-                let is_equal = self.equals(*args.first()?, self.literal_value(*args.get(1)?)?)?;
-                return Some(literal(ty, (is_equal == (op == BuiltinOp::Eq)).into()));
+            Builtin { op: BuiltinOp::Select, ref args, .. } => {
+                let &[condition, chosen, other] = &args[..] else { return None };
+                return Some(Folded::Value(if self.integer(condition)?.is_zero() { other } else { chosen }));
+            }
+            Builtin { op, ref args, ty, .. } => {
+                let known = |&arg: &Value| self.integer(arg).map(Known::Integer);
+                let operands: SmallVec<[Known; 3]> = args.iter().map(known).collect::<Option<_>>()?;
+                let Known::Integer(result) = evaluate(op, &operands, self.declarations.scalar(ty)?)? else {
+                    return None;
+                };
+                return Some(literal(ty, if result.bits == 1 { (!result.is_zero()).into() } else { result.signed() }));
             }
             CondBr { condition, ref on_true, ref on_false } => {
-                Br { target: if self.equals(condition, 0)? { on_false.clone() } else { on_true.clone() } }
+                Br { target: if self.integer(condition)?.is_zero() { on_false.clone() } else { on_true.clone() } }
             }
             SwitchInteger { value, ref cases, default } => {
-                self.literal_value(value)?;
-                let taken = cases.iter().find(|(case, _)| self.equals(value, *case) == Some(true));
+                let known = self.integer(value)?;
+                let taken = cases.iter().find(|(case, _)| Integer::new(known.bits, *case) == known);
                 Br { target: Edge::new(taken.map_or(default, |&(_, block)| block), []) }
             }
             _ => return None,
         }))
     }
 
-    fn literal_value(&self, value: Value) -> Option<i64> {
-        match self.func.defining_instruction(value)? {
-            Instruction::IntegerLiteral { value, .. } => Some(*value),
-            _ => None,
-        }
-    }
-
-    /// Whether a literal equals `other`, in the bits that its type has.
-    fn equals(&self, value: Value, other: i64) -> Option<bool> {
-        let differing = self.literal_value(value)? ^ other;
-        let Scalar::Int(bits) = self.declarations.scalar(self.func[value].ty)? else { return None };
-        Some(differing.trailing_zeros() >= bits.into())
+    fn integer(&self, value: Value) -> Option<Integer> {
+        let &Instruction::IntegerLiteral { ty, value } = self.func.defining_instruction(value)? else { return None };
+        let Scalar::Int(bits @ ..=64) = self.declarations.scalar(ty)? else { return None };
+        Some(Integer::new(bits, value))
     }
 
     fn is_unmanaged(&self, value: Value) -> bool {

@@ -7,8 +7,8 @@ mod calls;
 mod folding;
 mod splice;
 
-use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
+use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::FxHashMap;
 use silo_ir::{
     Block, Declarations, Definition, Function, Inst, InstData, Instruction, Location, Module, Ownership, Produces,
@@ -31,6 +31,7 @@ pub fn specialise(module: &Module, source: &Function, name: Symbol, args: &[Type
     }
     let mut specialiser = Specialiser::new(module, source, args, func);
     specialiser.clone_body()?;
+    specialiser.remove_unused_constants();
     Ok((specialiser.func, specialiser.needs))
 }
 
@@ -90,6 +91,22 @@ impl<'a> Specialiser<'a> {
         }
         self.func.block_order = source.block_order.iter().filter_map(|&block| self.blocks[block].expand()).collect();
         Ok(())
+    }
+
+    /// Splicing and folding leave many. A metatype that is only passed to an operator must not bring its type to life.
+    fn remove_unused_constants(&mut self) {
+        use Instruction::{IntegerLiteral, Metatype, Tuple};
+        let (mut is_used, mut constants) = (EntitySet::with_capacity(self.func.value_capacity()), Vec::new());
+        for inst in self.func.all_insts() {
+            match &self.func[inst].instruction {
+                IntegerLiteral { .. } | Metatype { .. } => constants.push(inst),
+                Tuple { elements, .. } if elements.is_empty() => constants.push(inst),
+                other => other.for_each_operand(|operand| _ = is_used.insert(operand)),
+            }
+        }
+        constants.retain(|&inst| !is_used.contains(self.func.result(inst)));
+        constants.into_iter().for_each(|inst| self.func.remove(inst));
+        self.needs.retain(|&(inst, _)| self.func.block_of(inst).is_some());
     }
 
     /// The clone of a block. `forwarded` is the ownership that its only predecessor hands to its parameter.

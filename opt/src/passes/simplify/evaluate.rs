@@ -51,7 +51,8 @@ impl Known {
     }
 }
 
-fn evaluate(op: BuiltinOp, operands: &[Known], result: Scalar) -> Option<Known> {
+/// The result of a builtin. One that would trap has none.
+pub fn evaluate(op: BuiltinOp, operands: &[Known], result: Scalar) -> Option<Known> {
     let value = match (operands, result) {
         (_, Scalar::Int(65..) | Scalar::Float(65..)) => return None,
         (&[Known::Integer(left), Known::Integer(right)], Scalar::Int(_)) => binary(op, left, right)?,

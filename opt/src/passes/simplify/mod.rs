@@ -27,7 +27,7 @@ use cranelift_entity::{EntityRef, EntitySet};
 use silo_ir::{Builder, Inst, Instruction, Value};
 
 pub use branches::{take_arm, tested_value};
-pub use evaluate::Known;
+pub use evaluate::{Known, evaluate};
 
 use super::dead_code::only_gives_results;
 use crate::analysis::underlying;
