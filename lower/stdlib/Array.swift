@@ -167,8 +167,13 @@ extension Array {
     }
 
     static func + (a: [Element], b: [Element]) -> [Element] {
-        var result: [Element] = Array<Element>(_uninitializedCount: a.count + b.count)
-        result._append(copying: a, from: 0, count: a.count)
+        // A caller that is done with `a` hands it over, and it then grows in place.
+        var result: [Element] = a
+        if !Builtin.isUnique(&result._buffer) {
+            let shared: [Element] = result
+            result = Array<Element>(_uninitializedCount: shared.count + b.count)
+            result._append(copying: shared, from: 0, count: shared.count)
+        }
         result._append(copying: b, from: 0, count: b.count)
         return result
     }

@@ -43,6 +43,7 @@ struct String {
             _reallocate(for: count, flags: flags == 0 ? 0 : _flags(of: bytes, count: count))
             _low = Builtin.bitcast(count)
             Builtin.copyArray(UInt8.self, _largeBytes, bytes, count)
+            Builtin.fixLifetime(_object)
             return
         }
         var low: UInt64 = 0
@@ -133,11 +134,13 @@ extension String {
         let end: Builtin.RawPointer = _grow(by: extra, flags: flags)
         Builtin.initialize(low, end)
         Builtin.initialize(word, Builtin.offset(end, 8))
+        Builtin.fixLifetime(_object)
     }
 
     @inline(never) mutating func _append(large other: String) {
         let extra: Int = Builtin.bitcast(other._low)
         Builtin.copyArray(UInt8.self, _grow(by: extra, flags: other._specialFlag), other._largeBytes, extra)
+        Builtin.fixLifetime(_object)
         Builtin.fixLifetime(other)
     }
 

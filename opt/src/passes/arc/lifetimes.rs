@@ -2,12 +2,15 @@
 
 use std::cell::OnceCell;
 use std::fmt;
+use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 use silo_ir::analysis::{
     Cfg, Dominators, LiveRange, Order, User, for_each_dependent, lending_operands, lets_escape, yielded_with,
 };
-use silo_ir::{Attributes, Block, Definition, Inst, Instruction, Ownership, Position, Role, Use, Value, ValueList};
+use silo_ir::{
+    Attributes, Block, Definition, Inst, Instruction, LoadQualifier, Ownership, Position, Role, Use, Value, ValueList,
+};
 use smallvec::{SmallVec, smallvec};
 
 use crate::analysis::Summaries;
@@ -16,11 +19,11 @@ use crate::{Context, Editor};
 
 /// Holds across every edit that leaves the control flow as it is.
 pub struct Lifetimes<'a> {
-    pub cfg: Cfg,
+    pub cfg: Rc<Cfg>,
     pub order: Order,
     pub summaries: &'a Summaries,
     pub is_silo: bool,
-    dominators: OnceCell<Dominators>,
+    dominators: OnceCell<Rc<Dominators>>,
 }
 
 /// One use of a value, or of something that is valid only while that is.
@@ -62,12 +65,12 @@ impl<'a> Lifetimes<'a> {
 
     pub fn with(func: &mut Editor<'_>, summaries: &'a Summaries, is_silo: bool) -> Self {
         func.split_critical_edges();
-        let (cfg, order) = (Cfg::new(func), Order::new(func));
+        let (cfg, order) = (func.cfg(), Order::new(func));
         Self { cfg, order, summaries, is_silo, dominators: OnceCell::new() }
     }
 
-    pub fn dominators(&self) -> &Dominators {
-        self.dominators.get_or_init(|| Dominators::new(&self.cfg))
+    pub fn dominators(&self, func: &Editor<'_>) -> &Dominators {
+        self.dominators.get_or_init(|| func.dominators())
     }
 
     /// The owned values of the reachable blocks, each after those that dominate it.
@@ -81,7 +84,8 @@ impl<'a> Lifetimes<'a> {
     /// Whether a value is defined before each of these block parameters, on every path.
     pub fn dominates_phis(&self, func: &Editor<'_>, value: Value, phis: &[Value]) -> bool {
         let homes = |phi: Value| func.defining_block(value).zip(func.defining_block(phi));
-        phis.iter().all(|&phi| homes(phi).is_some_and(|(home, join)| self.dominators().strictly_dominates(home, join)))
+        phis.iter()
+            .all(|&phi| homes(phi).is_some_and(|(home, join)| self.dominators(func).strictly_dominates(home, join)))
     }
 
     /// Everything that needs a value alive, its own ends included.
@@ -183,7 +187,7 @@ impl<'a> Lifetimes<'a> {
             if seen.insert(block) {
                 terminators.extend(func.last_inst(block));
                 let successors = self.cfg.successors(block).iter();
-                pending.extend(successors.filter(|&&next| self.dominators().strictly_dominates(home, next)));
+                pending.extend(successors.filter(|&&next| self.dominators(func).strictly_dominates(home, next)));
             }
         }
         terminators
@@ -256,6 +260,15 @@ impl Needs {
     pub fn is_scope_end(&self, func: &Editor<'_>, need: &Need) -> bool {
         need.usage == Use::EndBorrow && is_movable_scope(func, need.operand)
     }
+}
+
+/// Whether a function has any instruction of some kind, which spares a pass its analyses where it has no work.
+pub fn has_any(func: &Editor<'_>, is_wanted: impl Fn(&Instruction) -> bool) -> bool {
+    func.all_insts().any(|inst| is_wanted(&func[inst].instruction))
+}
+
+pub fn is_copy(instruction: &Instruction) -> bool {
+    matches!(instruction, Instruction::CopyValue { .. } | Instruction::Load { qualifier: LoadQualifier::Copy, .. })
 }
 
 /// Each use of a value that needs it alive.

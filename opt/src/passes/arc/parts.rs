@@ -1,6 +1,6 @@
 //! The parts of a value that never change while it lives: fields, payloads, and the boxes of indirect cases.
 
-use silo_ir::{Inst, Instruction, Value};
+use silo_ir::{Inst, Instruction, Value, ValueList};
 use smallvec::{SmallVec, smallvec};
 
 use super::lifetimes::made_from;
@@ -73,4 +73,16 @@ fn outer_part(func: &Editor<'_>, value: Value) -> Option<(Option<Step>, Value)> 
     let inst = func.defining_inst(value).or_else(|| func.defining_terminator(value))?;
     let (step, _) = projections(func, inst)?.into_iter().find(|projection| projection.1 == value)?;
     Some((step, *made_from(func, value).first()?))
+}
+
+/// The operands of the instruction that made a value, if all it does is wrap or cast them.
+pub fn wrapped_values(func: &Editor<'_>, value: Value) -> Option<ValueList> {
+    use Instruction::*;
+    let instruction = func.defining_instruction(value)?;
+    let wraps = matches!(instruction, Struct { .. } | Tuple { .. } | Enum { .. });
+    let casts = matches!(
+        instruction,
+        Upcast { .. } | UncheckedRefCast { .. } | InitExistentialRef { .. } | ConvertFunction { .. }
+    );
+    (wraps || casts).then(|| instruction.operands())
 }

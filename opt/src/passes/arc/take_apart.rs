@@ -22,7 +22,7 @@ use rustc_hash::FxHashSet;
 use silo_ir::{Block, Builder, Effects, Inst, Instruction, LoadQualifier, Ownership, Position, Use, Value, ValueList};
 use smallvec::{SmallVec, smallvec};
 
-use super::lifetimes::{Lifetimes, Needs, is_destroy, is_plain_end};
+use super::lifetimes::{Lifetimes, Needs, has_any, is_copy, is_destroy, is_plain_end};
 use super::parts::{Part, Projections, Step, projections};
 use crate::edit::{Aggregates, InstList};
 use crate::{Context, Editor};
@@ -31,6 +31,9 @@ use crate::{Context, Editor};
 const MOST_CUTS: usize = 24;
 
 pub fn run(func: &mut Editor<'_>, cx: &mut Context<'_>) {
+    if !has_any(func, is_copy) {
+        return;
+    }
     let lifetimes = Lifetimes::new(func, cx);
     for root in lifetimes.owned_values(func) {
         let is_opened = |&user: &Inst| {
@@ -60,13 +63,6 @@ pub fn run(func: &mut Editor<'_>, cx: &mut Context<'_>) {
     }
 }
 
-fn is_copy(func: &Editor<'_>, inst: Inst) -> bool {
-    matches!(
-        func[inst].instruction,
-        Instruction::CopyValue { .. } | Instruction::Load { qualifier: LoadQualifier::Copy, .. }
-    )
-}
-
 fn first_copy(
     func: &Editor<'_>,
     lifetimes: &Lifetimes<'_>,
@@ -77,7 +73,9 @@ fn first_copy(
     let copies = needs
         .uses
         .iter()
-        .filter(|need| need.operand != root && is_copy(func, need.inst) && Part::of(func, need.operand).whole == root)
+        .filter(|need| {
+            need.operand != root && is_copy(&func[need.inst].instruction) && Part::of(func, need.operand).whole == root
+        })
         .map(|need| need.inst);
     let fresh = copies.filter(|copy| !tried.contains(copy) && !lifetimes.cfg.is_dead_end(func.parent(*copy)));
     fresh.min_by_key(|&copy| (lifetimes.cfg.rank(func.parent(copy)), lifetimes.order.key(func, copy)))
@@ -109,10 +107,10 @@ impl<'a> Cut<'a> {
             }
             if later.contains(&home) {
                 return Err("the copy is in a loop");
-            } else if later.iter().all(|&block| lifetimes.dominators().dominates(home, block)) {
+            } else if later.iter().all(|&block| lifetimes.dominators(func).dominates(home, block)) {
                 return Ok(Self { lifetimes, at, later });
             }
-            let Some(above) = lifetimes.dominators().parent(home).and_then(|block| func.last_inst(block)) else {
+            let Some(above) = lifetimes.dominators(func).parent(home).and_then(|block| func.last_inst(block)) else {
                 break;
             };
             at = above;
@@ -136,7 +134,7 @@ impl<'a> Cut<'a> {
     /// Whether a value is defined on every path to the cut.
     fn knows(&self, func: &Editor<'_>, value: Value) -> bool {
         let home = func.defining_block(value).expect("a part is defined in a block");
-        self.lifetimes.dominators().dominates(home, func.parent(self.at))
+        self.lifetimes.dominators(func).dominates(home, func.parent(self.at))
             && func.defining_inst(value).is_none_or(|inst| !self.precedes(func, inst))
     }
 }
@@ -221,7 +219,7 @@ impl Parts {
             following.find(|&inst| !(func[inst].instruction.effects() - Effects::READS - Effects::RETAINS).is_empty());
         let is_done = func[self.root].ty.box_content().is_some()
             && next.is_some_and(|next| func[next].instruction == Instruction::DestroyValue { value: self.root });
-        !is_done && self.tree.iter().flat_map(|part| &part.uses).any(|&(user, _)| is_copy(func, user))
+        !is_done && self.tree.iter().flat_map(|part| &part.uses).any(|&(user, _)| is_copy(&func[user].instruction))
     }
 
     fn apply(self, func: &mut Editor<'_>, lifetimes: &Lifetimes<'_>, needs: &Needs) {

@@ -22,7 +22,7 @@ use silo_ir::{
 };
 use smallvec::SmallVec;
 
-use super::lifetimes::{Lifetimes, made_from};
+use super::lifetimes::{Lifetimes, has_any, is_copy, made_from};
 use crate::analysis::{Access, Base, Memory, Place, Region, Step, underlying};
 use crate::edit::{Aggregates, InstList};
 use crate::{Context, Editor};
@@ -32,7 +32,7 @@ const LONGEST_SEARCH: usize = 512;
 pub fn run(func: &mut Editor<'_>, cx: &mut Context<'_>) {
     let emptied: FxHashSet<Type> =
         func.all_insts().filter_map(|inst| Some(func[emptied_address(func, inst)?].ty)).collect();
-    if emptied.is_empty() {
+    if emptied.is_empty() || !has_any(func, is_copy) {
         return;
     }
     let (lifetimes, memory) = (Lifetimes::new(func, cx), Memory::new(cx.summaries));

@@ -29,7 +29,8 @@ use cranelift_entity::EntitySet;
 use silo_ir::{Instruction, Ownership, Value, ValueList};
 
 use super::lifetimes::{
-    Lifetimes, after_definition, consume_copy, dissolve_scope, is_movable_scope, is_plain_end, made_from,
+    Lifetimes, after_definition, consume_copy, dissolve_scope, has_any, is_copy, is_movable_scope, is_plain_end,
+    made_from,
 };
 use crate::analysis::Memory;
 use crate::edit::InstList;
@@ -38,6 +39,9 @@ use lenders::{Checker, Loans, Obstacle};
 use web::{Originals, Web, is_source};
 
 pub fn run(func: &mut Editor<'_>, cx: &mut Context<'_>) {
+    if !has_any(func, is_copy) {
+        return;
+    }
     let lifetimes = Lifetimes::new(func, cx);
     let owned = lifetimes.owned_values(func);
     let planner = Planner { originals: Originals::new(func, &owned), memory: Memory::new(cx.summaries), lifetimes };

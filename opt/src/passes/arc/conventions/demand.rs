@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use crate::Editor;
 use crate::analysis::{Memory, direct_callee, is_payload_box};
 use crate::passes::arc::lifetimes::{Lifetimes, Need, Needs, is_plain_end};
-use crate::passes::arc::parts::{Part, projections};
+use crate::passes::arc::parts::{Part, projections, wrapped_values};
 use crate::passes::arc::take_loads::could_take;
 
 /// A set of a function's arguments, by position. Those past the last bit are never in it.
@@ -94,7 +94,7 @@ impl Body<'_> {
         let func = self.func;
         let follows = |allocation: Inst| {
             func.defining_block(cell)
-                .is_some_and(|home| self.lifetimes.dominators().dominates(home, func.parent(allocation)))
+                .is_some_and(|home| self.lifetimes.dominators(func).dominates(home, func.parent(allocation)))
         };
         is_payload_box(func, cell) && boxes.iter().any(|&(allocation, ty)| ty == func[cell].ty && follows(allocation))
     }
@@ -105,10 +105,12 @@ impl Body<'_> {
         let competes = |need: &&Need| {
             let other = Part::of(func, need.operand);
             let only_looks = projections(func, need.inst).is_some() && !need.usage.ends_lifetime();
-            !only_looks && !is_plain_end(func, need.inst) && (other.whole != whole || other.overlaps(part))
+            !only_looks
+                && !is_plain_end(func, need.inst)
+                && (other.whole != whole || part.whole != whole || other.overlaps(part))
         };
         let users: SmallVec<[Inst; 8]> = needs.uses.iter().filter(competes).map(|need| need.inst).collect();
-        part.whole == whole
+        (part.whole == whole || wrapped_values(func, part.whole).is_some())
             && users.iter().filter(|&&other| other == user).count() <= 1
             && !self.lifetimes.range(func, whole, users).is_live_after(user)
     }
@@ -117,7 +119,9 @@ impl Body<'_> {
     pub fn can_hand_over(&self, memory: &Memory<'_>, call: Inst, arg: Value) -> bool {
         let func = self.func;
         let part = Part::of(func, arg);
-        if func[part.whole].ty.is_address() {
+        if func[arg].ownership == Ownership::None {
+            return true;
+        } else if func[part.whole].ty.is_address() {
             let chain = std::iter::successors(Some(arg), |&value| {
                 func.defining_instruction(value)?.operands().first().copied()
             });
@@ -130,7 +134,9 @@ impl Body<'_> {
             Ownership::Owned => {
                 self.movable_needs(part.whole).is_some_and(|needs| self.is_last_use(&part, part.whole, &needs, call))
             }
-            Ownership::Guaranteed | Ownership::Unowned => false,
+            Ownership::Guaranteed => wrapped_values(func, part.whole)
+                .is_some_and(|values| values.iter().all(|&value| self.can_hand_over(memory, call, value))),
+            Ownership::Unowned => false,
         }
     }
 }

@@ -21,14 +21,14 @@
 mod demand;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use silo_ir::{
     Declarations, Function, FunctionAttributes, Inst, Instruction, Module, OrderedMap, Ownership, ParameterConvention,
     Symbol, Type,
 };
 
 use super::lifetimes::Lifetimes;
-use crate::analysis::{Memory, Summaries, direct_callee};
+use crate::analysis::{CallGraph, Memory, Summaries, direct_callee, loop_membership};
 use crate::edit::compacted;
 use crate::passes::program::is_whole;
 use crate::{Editor, Log};
@@ -44,6 +44,25 @@ struct Offer {
     positions: ArgumentSet,
 }
 
+/// How often the original functions may run.
+struct Heat {
+    runs_once: FxHashSet<Symbol>,
+    recursive: FxHashSet<Symbol>,
+}
+
+impl Heat {
+    fn new(module: &Module) -> Self {
+        let graph = CallGraph::new(module);
+        let those = |holds: &dyn Fn(usize) -> bool| {
+            module.functions.keys().enumerate().filter(|&(index, _)| holds(index)).map(|(_, &name)| name).collect()
+        };
+        Self {
+            runs_once: those(&|index| !graph.may_repeat(index)),
+            recursive: those(&|index| graph.is_recursive(index)),
+        }
+    }
+}
+
 pub fn run(module: &mut Module, log: &mut Log<'_>) {
     if !is_whole(module) {
         return;
@@ -52,13 +71,14 @@ pub fn run(module: &mut Module, log: &mut Log<'_>) {
     let wanted = wanted_parameters(module, &summaries);
     let originals = wanted.keys().map(|&name| (name, compacted(&module.functions[&name]))).collect();
     let mut variants = Variants { originals, made: OrderedMap::default(), spent: FxHashMap::default() };
+    let heat = Heat::new(module);
     let mut done = 0;
     while done < module.functions.len() && !wanted.is_empty() {
         let Module { functions, declarations, .. } = &mut *module;
         let mut batch: Vec<&mut Function> = functions.values_mut().skip(done).collect();
         done += batch.len();
         let mut offers: Vec<_> =
-            batch.par_iter_mut().map(|func| offers(func, declarations, &summaries, &wanted)).collect();
+            batch.par_iter_mut().map(|func| offers(func, declarations, &summaries, &wanted, &heat)).collect();
         let first_new = variants.made.len();
         for (func, offers) in batch.iter().zip(&mut offers) {
             offers.retain_mut(|offer| variants.grant(offer, func[offer.call].location, log));
@@ -105,12 +125,21 @@ fn offers(
     declarations: &Declarations,
     summaries: &Summaries,
     wanted: &FxHashMap<Symbol, ArgumentSet>,
+    heat: &Heat,
 ) -> Vec<Offer> {
     let wanting = |inst: Inst| {
         let callee = direct_callee(func, func[inst].instruction.as_call()?.callee)?;
         Some(Offer { call: inst, callee, positions: *wanted.get(&callee)? })
     };
-    let mut offers: Vec<Offer> = func.all_insts().filter_map(wanting).collect();
+    // A heuristic: a call that runs once saves too little to pay for a variant, unless it starts a recursion.
+    let is_hot = |in_loop: bool, offer: &Offer| {
+        in_loop || !heat.runs_once.contains(&func.name) || heat.recursive.contains(&offer.callee)
+    };
+    let blocks = func.block_order.iter().zip(loop_membership(func));
+    let calls = blocks.flat_map(|(&block, in_loop)| {
+        func.insts(block).filter_map(wanting).filter(move |offer| is_hot(in_loop, offer))
+    });
+    let mut offers: Vec<Offer> = calls.collect();
     if offers.is_empty() || !func.has_ownership() {
         return Vec::new();
     }

@@ -10,8 +10,10 @@
 //! it was made. Retaining or releasing such a value is by definition doing so to its counted parts, in order; what
 //! goes is the test of the case, and the whole instruction if there is no such part. Linear in the function.
 
+use std::rc::Rc;
+
 use rustc_hash::FxHashMap;
-use silo_ir::analysis::{Cfg, Dominators};
+use silo_ir::analysis::Dominators;
 use silo_ir::{Block, Inst, Instruction, Value, ValueList};
 use smallvec::{SmallVec, smallvec};
 
@@ -42,7 +44,7 @@ pub fn run(func: &mut Editor<'_>, cx: &mut Context<'_>) {
 }
 
 struct Knowledge {
-    dominators: Dominators,
+    dominators: Rc<Dominators>,
     /// For each enum that is switched on, the blocks that only one case enters, with its payload if it has one.
     arms: FxHashMap<Value, SmallVec<[(Block, Option<Value>); 2]>>,
 }
@@ -64,7 +66,7 @@ impl Knowledge {
             let rest = default.filter(|_| others.all(is_plain)).map(|block| (block, None));
             arms.entry(*value).or_default().extend(listed.chain(rest).filter(|arm| func.incoming(arm.0).len() == 1));
         }
-        Self { dominators: Dominators::new(&Cfg::new(func)), arms }
+        Self { dominators: func.dominators(), arms }
     }
 
     /// Adds the values to count in the place of `value`, at a use in `block`.

@@ -22,7 +22,7 @@
 //! Sound for a cell whose death nothing can see, and whose fields still hold what was loaded from them. Each release
 //! costs a step for each instruction just before it, and for each allocation of its type.
 
-use silo_ir::analysis::{Cfg, Dominators, LiveRange, Order};
+use silo_ir::analysis::{LiveRange, Order};
 use silo_ir::{
     Attributes, Block, Builder, Edge, Effects, Inst, Instruction, LoadQualifier, Ownership, Position, Type, Value,
 };
@@ -234,13 +234,13 @@ fn find_heirs(func: &Editor<'_>, dying: &mut [Dying]) {
         Instruction::AllocBox { ty } if func[inst].attributes.is_empty() => Some((inst, ty)),
         _ => None,
     };
-    let cfg = Cfg::new(func);
+    let cfg = func.cfg();
     let mut allocations: Vec<_> =
         cfg.reverse_postorder().iter().flat_map(|&block| func.insts(block)).filter_map(allocated).collect();
     if allocations.is_empty() {
         return;
     }
-    let (order, dominators) = (Order::new(func), Dominators::new(&cfg));
+    let (order, dominators) = (Order::new(func), func.dominators());
     dying.sort_by_key(|dying| (cfg.rank(func.parent(dying.release)), order.key(func, dying.release)));
     for dying in dying.iter_mut().rev() {
         let home: Block = func.parent(dying.release);

@@ -25,17 +25,27 @@ use silo_ir::{Effects, Inst, Instruction, Ownership, Position, Use, Value, Value
 use smallvec::{SmallVec, smallvec};
 
 use super::lifetimes::{
-    Entangled, Lifetimes, Need, Positions, consume_copy, has_lexical_mark, is_destroy, is_doomed, is_stack_closure,
+    Entangled, Lifetimes, Need, Positions, consume_copy, has_any, has_lexical_mark, is_destroy, is_doomed,
+    is_stack_closure,
 };
 use crate::analysis::tested_type;
 use crate::edit::InstList;
 use crate::{Context, Editor};
 
 pub fn run(func: &mut Editor<'_>, cx: &mut Context<'_>) {
-    let lifetimes = Lifetimes::new(func, cx);
     prepare::run(func, cx);
+    if !has_any(func, |instruction| {
+        matches!(instruction, Instruction::CopyValue { .. } | Instruction::DestroyValue { .. })
+    }) {
+        return;
+    }
+    let lifetimes = Lifetimes::new(func, cx);
     for root in lifetimes.owned_values(func) {
-        if func.defining_block(root).is_none() || copied_owner(func, root).is_some() || is_stack_closure(func, root) {
+        if func.defining_block(root).is_none()
+            || copied_owner(func, root).is_some()
+            || is_stack_closure(func, root)
+            || is_settled(func, root)
+        {
             continue;
         }
         let location = func.defining_inst(root).and_then(|inst| func[inst].location);
@@ -45,6 +55,16 @@ pub fn run(func: &mut Editor<'_>, cx: &mut Context<'_>) {
             Err(obstacle) => cx.missed(location, obstacle),
         }
     }
+}
+
+/// A quick test for the usual case: a value without copies that is either consumed, or destroyed right behind a use.
+fn is_settled(func: &Editor<'_>, root: Value) -> bool {
+    let users = func.users(root);
+    users.iter().all(|&user| match func[user].instruction {
+        Instruction::CopyValue { .. } | Instruction::MoveValue { .. } => false,
+        Instruction::DestroyValue { .. } => func.previous_inst(user).is_some_and(|previous| users.contains(&previous)),
+        _ => true,
+    })
 }
 
 /// The owned value that this one merely copies or moves.

@@ -4,7 +4,7 @@ use silo_ir::{Attributes, Inst, Instruction, Ownership, Produces, Value};
 
 use crate::edit::InstList;
 use crate::passes::arc::lifetimes::{after_definition, is_destroy, is_stack_closure};
-use crate::passes::arc::parts::Part;
+use crate::passes::arc::parts::{Part, wrapped_values};
 use crate::{Context, Editor};
 
 pub fn run(func: &mut Editor<'_>, cx: &mut Context<'_>) {
@@ -71,26 +71,15 @@ fn pin_owner(func: &mut Editor<'_>, borrow: Inst, owner: Value) {
     users.into_iter().for_each(|user| func.replace_operand(user, owner, pinned));
 }
 
-/// An instruction that only wraps or casts its operands, and may be repeated.
-fn wrapper(func: &Editor<'_>, value: Value) -> Option<Inst> {
-    use Instruction::*;
-    func.defining_inst(value).filter(|&inst| {
-        let instruction = &func[inst].instruction;
-        matches!(instruction, Struct { .. } | Tuple { .. } | Enum { .. } | Upcast { .. } | UncheckedRefCast { .. })
-            || matches!(instruction, InitExistentialRef { .. } | ConvertFunction { .. })
-    })
-}
-
 fn wraps_owner(func: &Editor<'_>, value: Value, may_split: bool, depth: u32) -> bool {
     const DEEPEST: u32 = 4;
     if let Some(&Instruction::BeginBorrow { value }) = func.defining_instruction(value) {
         return func[value].ownership == Ownership::Owned && !is_stack_closure(func, value);
     }
-    let Some(inst) = wrapper(func, value).filter(|_| depth < DEEPEST) else {
+    let Some(mut parts) = wrapped_values(func, value).filter(|_| depth < DEEPEST) else {
         // The copy of a part may let its owner be taken apart.
         return may_split && depth > 0 && func[Part::of(func, value).whole].ownership == Ownership::Owned;
     };
-    let mut parts = func[inst].instruction.operands();
     parts.retain(|part| func[*part].ownership == Ownership::Guaranteed);
     (may_split || parts.len() == 1) && parts.iter().any(|&part| wraps_owner(func, part, may_split, depth + 1))
 }

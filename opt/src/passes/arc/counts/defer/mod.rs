@@ -25,7 +25,7 @@ mod guard;
 mod stretch;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use silo_ir::analysis::{Cfg, Coldness, Dominators, Loop, Loops};
+use silo_ir::analysis::{Cfg, Coldness, Loop, Loops};
 use silo_ir::{Attributes, Effects, Inst, OrderedMap, Value, ValueList, sym};
 use smallvec::SmallVec;
 
@@ -49,8 +49,8 @@ pub fn run(func: &mut Editor<'_>, cx: &mut Context<'_>) {
         return;
     }
     func.split_critical_edges();
-    let cfg = Cfg::new(func);
-    let dominators = Dominators::new(&cfg);
+    let cfg = func.cfg();
+    let dominators = func.dominators();
     let loops = Loops::new(&cfg, &dominators);
     if loops.is_empty() {
         return;
