@@ -67,6 +67,7 @@ extension _Buffer {
     @inline(__always) func _move(_ index: Int, count: Int, to place: Int, of target: _Buffer<Element>) {
         if count > 0 { Builtin.moveArray(Element.self, target._address(place), _address(index), count) }
         Builtin.fixLifetime(self)
+        Builtin.fixLifetime(target)
     }
 
     /// Sorts all the elements for as long as that stays cheap, and from there on only each short run of them.

@@ -44,7 +44,7 @@ const AFTER_LOWERING: &[Line] = &[
     Line(All, Once, "simplify thread-jumps simplify-cfg loop-tail-calls"),
     Line(Hot, Once, "inline simplify-cfg unroll-recursion"),
     // This ends the sweep, for what follows needs summaries of the functions as inlining has left them.
-    Line(All, Once, "dead-functions"),
+    Line(All, Once, "dead-functions borrow-results"),
     Line(Hot, Once, "scalarise simplify common-subexpressions forward-loads"),
     Line(Hot, Once, "simplify thread-jumps simplify-cfg common-subexpressions prove-checks simplify simplify-cfg"),
     Line(Hot, WhileAnyWorks(3), PAIR),

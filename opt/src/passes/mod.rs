@@ -327,4 +327,11 @@ pub static PASSES: &[Pass] = &[
         after: &[("pair-counts", "what pairs off for certain needs no guard")],
         run: Run::Informed(arc::counts::defer::run),
     },
+    Pass {
+        name: "borrow-results",
+        summary: "Return a result unretained, and let each caller retain it if it must",
+        form: Form::Lowered,
+        after: &[("sink-retains", "the retain has to stand just before the return")],
+        run: Run::Module(arc::counts::results::run),
+    },
 ];

@@ -119,7 +119,7 @@ impl<'a> Lifetimes<'a> {
                 let User { inst, usage, .. } = user;
                 let instruction = &func[inst].instruction;
                 needs.uses.push(Need { inst, operand, usage, via });
-                needs.escapes |= lets_escape(func, operand, user) && self.escape_pins(instruction);
+                needs.escapes |= lets_escape(func, operand, user) && self.escape_pins(func, instruction);
                 match (usage, user.role) {
                     (Use::Reborrow, _) => return Err(Entangled),
                     (Use::Derive | Use::ForwardOwned, Role::Branches) => {
@@ -147,9 +147,15 @@ impl<'a> Lifetimes<'a> {
         Ok(needs)
     }
 
-    /// Silo's strings read the tag in a bridge object all the time, and use `fix_lifetime` when they follow it.
-    fn escape_pins(&self, instruction: &Instruction) -> bool {
-        !(self.is_silo && matches!(instruction, Instruction::BridgeObjectToWord { .. }))
+    /// Silo's library says with `fix_lifetime` how long it needs the bits of a string and the pointers into a buffer.
+    fn escape_pins(&self, func: &Editor<'_>, instruction: &Instruction) -> bool {
+        match *instruction {
+            Instruction::BridgeObjectToWord { .. } => !self.is_silo,
+            Instruction::AddressToPointer { value, .. } => {
+                !self.is_silo || !matches!(func.defining_instruction(value), Some(Instruction::RefTailAddr { .. }))
+            }
+            _ => true,
+        }
     }
 
     /// Whether the program may tell when an owned value's life ends.

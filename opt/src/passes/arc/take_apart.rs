@@ -163,9 +163,9 @@ impl Parts {
         while let Some((value, part, is_made_later)) = pending.pop() {
             named.insert(value);
             for (user, usage) in func.uses(value) {
-                // A trivial part may be used after the whole has died.
+                // A trivial part may be used where the whole is no longer live.
                 let is_later = is_made_later || cut.precedes(func, user);
-                let projections = known_projections(func, cut, user, usage);
+                let projections = known_projections(func, cut, user, usage, is_later);
                 if is_later && (projections.is_some() || is_plain_end(func, user)) {
                     parts.obsolete.push(user);
                 } else if is_later {
@@ -319,12 +319,12 @@ impl Parts {
 
 /// What an instruction finds in `value`, if it only looks into it. An enum's payload counts only if its case is known
 /// at the cut.
-fn known_projections(func: &Editor<'_>, cut: &Cut<'_>, user: Inst, usage: Use) -> Option<Projections> {
+fn known_projections(func: &Editor<'_>, cut: &Cut<'_>, user: Inst, usage: Use, is_later: bool) -> Option<Projections> {
     let mut found = projections(func, user).filter(|_| !usage.ends_lifetime())?;
     match func[user].instruction {
         Instruction::ProjectBox { .. } if !cut.lifetimes.is_silo => return None,
         Instruction::UncheckedEnumData { .. } if cut.leads_straight_to(func, user) => {}
-        Instruction::UncheckedEnumData { .. } | Instruction::SwitchEnum { .. } if cut.precedes(func, user) => {
+        Instruction::UncheckedEnumData { .. } | Instruction::SwitchEnum { .. } if is_later => {
             return None;
         }
         Instruction::UncheckedEnumData { .. } | Instruction::SwitchEnum { .. } => {

@@ -4,14 +4,15 @@ pub mod defer;
 pub mod hoist;
 pub mod narrow;
 pub mod pair;
+pub mod results;
 pub mod reuse;
 pub mod sink;
 
 use silo_ir::{Inst, Instruction, Value};
 
-use crate::analysis::cast_operand;
+use crate::Editor;
+use crate::analysis::{Summaries, cast_operand};
 use crate::edit::{aggregate_parts, extracted_field};
-use crate::{Context, Editor};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Change {
@@ -34,8 +35,8 @@ fn root_change(func: &Editor<'_>, inst: Inst) -> Option<(Change, Value)> {
 }
 
 /// Whether an instruction might do something else if a value's count were one lower.
-fn endangers(func: &Editor<'_>, cx: &Context<'_>, inst: Inst, value: Value) -> bool {
-    let (ty, summaries) = (func[value].ty, cx.summaries);
+fn endangers(func: &Editor<'_>, summaries: &Summaries, inst: Inst, value: Value) -> bool {
+    let ty = func[value].ty;
     let class = Some(ty.wrapped().unwrap_or(ty)).filter(|&class| func.declarations.class(class).is_some());
     summaries.may_release(func, inst)
         && class.is_none_or(|class| summaries.may_free(func, inst, class) || summaries.may_test_part_of(func, inst, ty))

@@ -72,7 +72,7 @@ impl Bracket {
                 Some(_) => (false, add(&mut bracket.openers, inst)),
                 None => {
                     let is_hopeless = match opening {
-                        Change::Retain => !may_be_covered && endangers(func, cx, inst, root),
+                        Change::Retain => !may_be_covered && endangers(func, cx.summaries, inst, root),
                         Change::Release => false,
                     };
                     if is_hopeless || bracket.inside.len() == LARGEST_BRACKET || func.defining_inst(root) == Some(inst)
@@ -104,7 +104,7 @@ impl Bracket {
         self.is_held_by_memory(func, cx)
             || !any(&tests_uniqueness)
                 && (self.opening == Change::Release
-                    || !any(&|inst| endangers(func, cx, inst, self.root))
+                    || !any(&|inst| endangers(func, cx.summaries, inst, self.root))
                     || is_covered()
                     || !cx.is_silo() && !self.is_used_after_release(func, cx))
     }

@@ -56,7 +56,7 @@ impl Descent<'_> {
             if root_change(func, inst) == Some((Change::Release, self.root)) {
                 self.releases.push(inst);
                 return true;
-            } else if self.budget == 0 || endangers(func, self.cx, inst, self.root) {
+            } else if self.budget == 0 || endangers(func, self.cx.summaries, inst, self.root) {
                 return false;
             }
             self.budget -= 1;
