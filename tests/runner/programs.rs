@@ -17,21 +17,21 @@ enum Mode {
     Run(&'static [&'static str]),
     /// Prints this stage, which must print back the same, and runs that text.
     Through(&'static str),
-    /// Compiles on one thread and on eight.
+    /// Compiles on one thread and, five times, on eight. That is slow, so it is for the `core` programs only.
     Threads,
 }
 
 /// Each mode, and for how many programs it is used once. A program's place in the list says which.
 const MODES: [(&str, Mode, usize); 9] = [
     ("build", Mode::Build(&[]), 1),
-    ("O0", Mode::Run(&["-O0"]), 1),
-    ("interpret", Mode::Run(&["--interpret", "--verify-each"]), 4),
-    ("erase", Mode::Build(&["--generics", "erase"]), 6),
-    ("jit", Mode::Run(&[]), 12),
-    ("sil-raw", Mode::Through("sil-raw"), 12),
-    ("sil", Mode::Through("sil"), 12),
-    ("sil-lowered", Mode::Through("sil-lowered"), 12),
-    ("threads", Mode::Threads, 12),
+    ("O0", Mode::Run(&["-O0"]), 4),
+    ("interpret", Mode::Run(&["--interpret", "--verify-each"]), 16),
+    ("erase", Mode::Build(&["--generics", "erase"]), 16),
+    ("jit", Mode::Run(&[]), 32),
+    ("sil-raw", Mode::Through("sil-raw"), 32),
+    ("sil", Mode::Through("sil"), 32),
+    ("sil-lowered", Mode::Through("sil-lowered"), 32),
+    ("threads", Mode::Threads, 16),
 ];
 
 /// To keep the suite quick, most modes take a share of the programs. The other pairs run with `--include-ignored`.
@@ -39,6 +39,9 @@ pub fn trials() -> Vec<Trial> {
     let mut trials = Vec::new();
     for (position, (name, path)) in files_in("programs", &["swift"]).into_iter().enumerate() {
         for (turn, (mode_name, mode, period)) in MODES.into_iter().enumerate() {
+            if matches!(mode, Mode::Threads) && !name.starts_with("programs/core/") {
+                continue;
+            }
             let path = path.clone();
             let trial = Trial::test(format!("{name} [{mode_name}]"), move || test(&path, mode));
             trials.push(trial.with_ignored_flag((position + turn) % period != 0));
