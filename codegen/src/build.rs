@@ -15,11 +15,12 @@ use cranelift_frontend::FunctionBuilderContext;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use silo_ir::layout::Layouts;
-use silo_ir::{FunctionAttributes, Location, Module, OrderedMap, OrderedSet, Stage, sym};
+use silo_ir::{Function, FunctionAttributes, Location, Module, OrderedMap, OrderedSet, Stage, sym};
 
 use crate::emit::{Emitted, Emitter};
 use crate::item::{Contents, Data, Item, Message, Name, Reference, Routine, Site};
 use crate::tables::{MethodTables, TypeTests};
+use crate::translate::closures::merged_functions;
 use crate::types::Types;
 use crate::{Error, Listing, Options, Program, Result, Statistics, data, polish, routines, x86};
 
@@ -44,7 +45,11 @@ struct Scratch {
 }
 
 pub fn build(module: &Module, options: Options, listing: Option<Listing>) -> Result<Program> {
-    let bodies = module.functions.values().filter(|func| func.has_body()).map(|func| Routine::Function(func.name));
+    let merged: FxHashSet<_> = module.functions.values().flat_map(|func| merged_functions(module, func)).collect();
+    let is_needed =
+        |func: &&Function| !merged.contains(&func.name) || func.attributes.contains(FunctionAttributes::EXPORTED);
+    let bodies = module.functions.values().filter(|func| func.has_body()).filter(is_needed);
+    let bodies = bodies.map(|func| Routine::Function(func.name));
     build_from(module, options, listing, bodies.chain(module.is_closed().then_some(Routine::Start)))
 }
 

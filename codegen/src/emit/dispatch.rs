@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use cranelift_codegen::ir::InstBuilder;
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::{I8, I16, I32, I64};
+use cranelift_codegen::ir::types::{I8, I32, I64};
 use silo_ir::Type;
 
 use super::{Address, Emitter, Region, Register, Value};
@@ -14,8 +14,8 @@ use crate::{Result, data, types};
 
 impl Emitter<'_> {
     pub fn type_number(&mut self, object: Register) -> Register {
-        let number = self.read(I16, Region::Headers, object);
-        self.ins().uextend(I64, number)
+        let flags = self.flags(Region::Headers);
+        self.ins().uload16(I64, flags, object, 0)
     }
 
     pub fn static_type_number(&mut self, ty: Type) -> Result<Register> {

@@ -3,7 +3,8 @@
 use cranelift_codegen::ir::types::I64;
 use silo_ir::layout::{HEADER_SIZE, Layouts, Part, Reference};
 use silo_ir::{
-    self as ir, Function, FunctionType, Inst, Instruction, Parameter, ParameterConvention, Representation, Type,
+    self as ir, Function, FunctionType, Inst, Instruction, Module, Parameter, ParameterConvention, Representation,
+    Symbol, Type,
 };
 
 use super::{Translator, known_function};
@@ -11,6 +12,9 @@ use crate::abi::{ARGUMENT_REGISTERS, Convention, integers};
 use crate::emit::{Address, Emitter, Value, header};
 use crate::item::{ClosureEntry, Count, Routine};
 use crate::{Error, Result};
+
+/// In instructions.
+const LARGEST_MERGED: usize = 200;
 
 /// Where a closure keeps what it captures.
 pub enum Context {
@@ -115,6 +119,22 @@ impl Translator<'_, '_> {
     }
 }
 
+/// Whether a closure's entry holds the body of this function, rather than a call to it.
+fn is_merged(func: &Function) -> bool {
+    func.has_body()
+        && func.signature().representation != Representation::C
+        && func.all_insts().nth(LARGEST_MERGED).is_none()
+}
+
+/// The functions that a body makes into closures whose entries hold them. They may need no code of their own.
+pub fn merged_functions(module: &Module, func: &Function) -> impl Iterator<Item = Symbol> {
+    let applied = func.all_insts().filter_map(|inst| match func[inst].instruction {
+        Instruction::PartialApply { callee, .. } => known_function(func, callee),
+        _ => None,
+    });
+    applied.filter(|name| module.functions.get(name).is_some_and(is_merged))
+}
+
 pub fn entry(code: &mut Emitter<'_>, entry: ClosureEntry) -> Result<()> {
     let (function, closure) = entry.types()?;
     let mut frame = code.enter(closure)?;
@@ -131,6 +151,14 @@ pub fn entry(code: &mut Emitter<'_>, entry: ClosureEntry) -> Result<()> {
         }
         args.push(capture);
     }
+    let keeps_context = closure.representation != Representation::Thick(ParameterConvention::Owned);
+    if let Some(func) = entry.function.and_then(|name| code.unit.module.functions.get(&name))
+        && keeps_context
+        && is_merged(func)
+    {
+        frame.arguments = args;
+        return super::body(code, func, frame);
+    }
     let result = match (entry.function, args.split_last()) {
         (None, Some((callee, args))) => code.call_value(callee, function, args)?,
         (name, _) => {
@@ -138,7 +166,7 @@ pub fn entry(code: &mut Emitter<'_>, entry: ClosureEntry) -> Result<()> {
             code.call(code.unit.callee(name, function), function, &args, None)?
         }
     };
-    if closure.representation == Representation::Thick(ParameterConvention::Owned) {
+    if !keeps_context {
         // A `deinit` must not find the error pending.
         let (error, no_code) = (code.pending_error(), code.integer(I64, 0));
         code.clear_error();

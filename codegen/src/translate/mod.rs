@@ -29,11 +29,16 @@ struct Translator<'a, 'b> {
 }
 
 pub fn function(code: &mut Emitter<'_>, func: &Function) -> Result<()> {
+    let frame = code.enter(func.signature())?;
+    body(code, func, frame)
+}
+
+/// The frame has an argument for each of the function's parameters, and returns what it does.
+fn body(code: &mut Emitter<'_>, func: &Function, frame: Frame) -> Result<()> {
     let cfg = Cfg::new(func);
     let loops = code.unit.options.optimise.then(|| Loops::new(&cfg, &Dominators::new(&cfg)));
     let coldness = Coldness::new(func, &cfg, code.unit.module);
     code.is_called_once = func.name == Module::entry_name();
-    let frame = code.enter(func.signature())?;
     let mut translator = Translator { code, func, frame, values: SecondaryMap::new(), blocks: SecondaryMap::new() };
     for &block in cfg.reverse_postorder() {
         translator.declare_block(block, coldness.is_cold(block))?;

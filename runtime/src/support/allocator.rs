@@ -11,6 +11,18 @@ const HUGE_PAGE: usize = 2 << 20;
 /// The first region has small pages, so that a small program stays small.
 const FIRST_REGION: usize = 1 << 20;
 const LATER_REGION: usize = 64 << 20;
+/// A block of this size has a mapping of its own.
+const LARGE_BLOCK: usize = 4 << 20;
+const MOST_UNUSED_HEAP: usize = 64 << 20;
+
+/// Stops `malloc` from handing memory back that the next array would only fault in again.
+pub(super) fn prepare() {
+    // SAFETY: these only tune `malloc`.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, LARGE_BLOCK as _);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, MOST_UNUSED_HEAP as _);
+    }
+}
 
 /// Fills the empty free list for blocks of `size` bytes, in address order.
 #[unsafe(no_mangle)]
@@ -53,6 +65,9 @@ pub extern "C" fn silo_allocate(size: usize) -> *mut u8 {
     let block = unsafe { libc::malloc(size) }.cast::<u8>();
     if block.is_null() {
         trap::out_of_memory();
+    }
+    if size >= LARGE_BLOCK {
+        prefer_huge_pages(block, size);
     }
     block
 }

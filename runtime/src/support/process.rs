@@ -7,7 +7,7 @@ use core::sync::atomic::{AtomicPtr, AtomicUsize, Ordering::Relaxed};
 use super::abi::{Program, State};
 use super::io::{format_error, silo_flush};
 use super::stack::silo_call_on_new_stack;
-use super::{exclusivity, profile, result, threads, trap, unicode};
+use super::{allocator, exclusivity, profile, result, threads, trap, unicode};
 
 static RUNNING: AtomicPtr<Program> = AtomicPtr::new(ptr::null_mut());
 static ARGUMENTS: AtomicPtr<*const c_char> = AtomicPtr::new(ptr::null_mut());
@@ -33,6 +33,7 @@ pub unsafe fn set_arguments(count: usize, arguments: *const *const c_char) {
 /// The compiler made `program`, no other is running, and the arguments are as for C's `main`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn silo_run(count: c_int, arguments: *const *const c_char, program: &Program) -> c_int {
+    allocator::prepare();
     RUNNING.store(ptr::from_ref(program).cast_mut(), Relaxed);
     // SAFETY: by the contract above.
     unsafe {
