@@ -263,3 +263,11 @@ extension Array {
         return _buffer._address(0)
     }
 }
+
+extension ArraySlice {
+    func withUnsafeBufferPointer<Result>(_ body: (UnsafeBufferPointer<Element>) throws -> Result) rethrows -> Result {
+        try _array.withUnsafeBufferPointer({ (all: UnsafeBufferPointer<Element>) throws -> Result in
+            try body(UnsafeBufferPointer<Element>(_start: all._address(startIndex &- _origin), count: count))
+        })
+    }
+}

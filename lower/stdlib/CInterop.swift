@@ -21,6 +21,13 @@ extension String {
     @_disfavoredOverload
     init(cString: UnsafePointer<UInt8>) { self.init(_repairing: cString._value, count: _strlen(cString._value)) }
 
+    init?(validatingUTF8 cString: UnsafePointer<CChar>) {
+        self.init(cString: cString)
+        if !utf8.elementsEqual(UnsafeRawBufferPointer(_start: cString._value, count: _strlen(cString._value))) {
+            return nil
+        }
+    }
+
     /// The bytes and a zero. The compiler passes a string as a pointer by way of this array.
     var utf8CString: [CChar] {
         var bytes: [CChar] = Array<CChar>(repeating: 0, count: _count &+ 1)

@@ -3,7 +3,7 @@
 // A character is the two words of a string that needs no counting, so copying one is free. The rare cluster that is
 // too long for a small string is kept, once, for the rest of the run.
 
-struct Character: Hashable, Comparable, CustomStringConvertible, CustomDebugStringConvertible,
+struct Character: Hashable, Comparable, LosslessStringConvertible, CustomDebugStringConvertible,
     ExpressibleByExtendedGraphemeClusterLiteral
 {
     typealias ExtendedGraphemeClusterLiteralType = Character

@@ -42,6 +42,8 @@ func _describe<T>(_ value: T, _ text: inout String) {
         Builtin.open(value, &text, _describe)
     } else if Builtin.isSubtype(T.self, (any _OptionalValue).self) {
         _reflect(value, &text)
+    } else if let custom = value as? any TextOutputStreamable {
+        custom.write(to: &text)
     } else if let custom = value as? any CustomStringConvertible {
         text.append(custom.description)
     } else if let custom = value as? any CustomDebugStringConvertible {
@@ -59,6 +61,8 @@ func _reflect<T>(_ value: T, _ text: inout String) {
         text.append(custom.debugDescription)
     } else if let custom = value as? any CustomStringConvertible {
         text.append(custom.description)
+    } else if let custom = value as? any TextOutputStreamable {
+        custom.write(to: &text)
     } else {
         _describeStructure(value, &text, qualified: true)
     }

@@ -3,6 +3,7 @@
 // They alone conform to these protocols, so builtins apply to `Self` directly. The rarer operations work in `Double`.
 
 protocol FloatingPoint: SignedNumeric, Strideable, Hashable where Magnitude == Self, Stride == Self {
+    associatedtype RawSignificand: UnsignedInteger
     static var _fractionWidth: Int { get }
     static var pi: Self { get }
     /// The bit pattern, extended with zeros.
@@ -17,6 +18,7 @@ struct Double: BinaryFloatingPoint, LosslessStringConvertible, CustomDebugString
     typealias FloatLiteralType = Double
     typealias Magnitude = Double
     typealias Stride = Double
+    typealias RawSignificand = UInt64
     var _value: Builtin.FPIEEE64
 
     @_transparent static var _fractionWidth: Int { 52 }
@@ -25,7 +27,6 @@ struct Double: BinaryFloatingPoint, LosslessStringConvertible, CustomDebugString
     @_transparent init(_bits: UInt64) { self = Builtin.bitcast(_bits) }
     @_transparent var bitPattern: UInt64 { Builtin.bitcast(self) }
     @_transparent init(bitPattern: UInt64) { self = Builtin.bitcast(bitPattern) }
-    var significandBitPattern: UInt64 { _fraction }
     var description: String { String(_result: _runtimeDescribeDouble(self)) }
     var debugDescription: String { description }
 
@@ -42,6 +43,7 @@ struct Float: BinaryFloatingPoint, LosslessStringConvertible, CustomDebugStringC
     typealias FloatLiteralType = Float
     typealias Magnitude = Float
     typealias Stride = Float
+    typealias RawSignificand = UInt32
     var _value: Builtin.FPIEEE32
 
     @_transparent static var _fractionWidth: Int { 23 }
@@ -51,7 +53,6 @@ struct Float: BinaryFloatingPoint, LosslessStringConvertible, CustomDebugStringC
     @_transparent init(_bits: UInt64) { self.init(bitPattern: Builtin.truncOrBitCast(_bits)) }
     @_transparent var bitPattern: UInt32 { Builtin.bitcast(self) }
     @_transparent init(bitPattern: UInt32) { self = Builtin.bitcast(bitPattern) }
-    var significandBitPattern: UInt32 { Builtin.truncOrBitCast(_fraction) }
     var description: String { String(_result: _runtimeDescribeFloat(self)) }
     var debugDescription: String { description }
 
@@ -109,6 +110,8 @@ extension FloatingPoint {
     mutating func addProduct(_ a: Self, _ b: Self) { self = addingProduct(a, b) }
     static func minimum(_ a: Self, _ b: Self) -> Self { a <= b || b.isNaN ? a : b }
     static func maximum(_ a: Self, _ b: Self) -> Self { a > b || b.isNaN ? a : b }
+    static func minimumMagnitude(_ a: Self, _ b: Self) -> Self { a.magnitude <= b.magnitude || b.isNaN ? a : b }
+    static func maximumMagnitude(_ a: Self, _ b: Self) -> Self { a.magnitude > b.magnitude || b.isNaN ? a : b }
 
     /// Adding the greatest value below a half carries exactly those fractions that are a half or more.
     @inline(__always) func rounded() -> Self {
@@ -180,16 +183,19 @@ extension FloatingPoint {
     @inline(__always) static var greatestFiniteMagnitude: Self { Self(_bits: infinity._bits &- 1) }
     static var leastNormalMagnitude: Self { Self(_bits: _exponentUnit) }
     static var leastNonzeroMagnitude: Self { Self(_bits: 1) }
+    static var signalingNaN: Self { Self(_bits: infinity._bits | _exponentUnit &>> 2) }
     static var ulpOfOne: Self { Self(1) / Self(_exponentUnit) }
 
     @_transparent var isNaN: Bool { Builtin.fcmp_une(self, self) }
     @inline(__always) var isFinite: Bool { magnitude < Self.infinity }
     @inline(__always) var isInfinite: Bool { magnitude == Self.infinity }
     @inline(__always) var isZero: Bool { self == Self() }
+    var isSignalingNaN: Bool { isNaN && _bits & Self._exponentUnit &>> 1 == 0 }
     var isNormal: Bool { isFinite && magnitude >= Self.leastNormalMagnitude }
     var isSubnormal: Bool { !isZero && magnitude < Self.leastNormalMagnitude }
     var sign: FloatingPointSign { _bits & Self._signBit == 0 ? .plus : .minus }
     var exponentBitPattern: UInt { UInt(magnitude._bits &>> Self._fractionWidth) }
+    var significandBitPattern: RawSignificand { RawSignificand(_fraction) }
     var exponent: Int { isZero ? Int.min : isFinite ? Int(_ilogb(_wide)) : Int.max }
 
     var significand: Self {
@@ -212,6 +218,12 @@ extension FloatingPoint {
 
     @inline(__always) init(signOf: Self, magnitudeOf: Self) {
         self.init(_bits: signOf._bits & Self._signBit | magnitudeOf.magnitude._bits)
+    }
+
+    init(sign: FloatingPointSign, exponentBitPattern: UInt, significandBitPattern: RawSignificand) {
+        let exponent: UInt64 = UInt64(exponentBitPattern) &<< Self._fractionWidth & Self.infinity._bits
+        let fraction: UInt64 = UInt64(significandBitPattern) & (Self._exponentUnit &- 1)
+        self.init(_bits: (sign == .minus ? Self._signBit : 0) | exponent | fraction)
     }
 
     init(sign: FloatingPointSign, exponent: Int, significand: Self) {

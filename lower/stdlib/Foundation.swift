@@ -17,7 +17,12 @@ extension String {
                 continue
             }
             append(format._copy(from: copied, to: offset))
-            let item: _FormatItem = _FormatItem(in: format, at: offset)
+            var item: _FormatItem = _FormatItem(in: format, at: offset)
+            while used < arguments.count, let star = item.text.utf8.firstIndex(of: 42) {
+                let number: Int32 = Int32(truncatingIfNeeded: arguments[used]._argument.bits)
+                item.text._replace(star..<String.Index(_offset: star._offset &+ 1), with: number.description)
+                used &+= 1
+            }
             if item.conversion == 37 {
                 append("%")
             } else if item.conversion != 0 {
@@ -32,13 +37,45 @@ extension String {
     }
 }
 
+extension String {
+    /// Only UTF-8.
+    struct Encoding {
+        static var utf8: Encoding { Encoding() }
+    }
+
+    init?<S: Sequence>(bytes: S, encoding: Encoding) where S.Element == UInt8 {
+        let all: [UInt8] = Array<UInt8>(bytes)
+        self.init(decoding: all, as: UTF8.self)
+        if !utf8.elementsEqual(all) { return nil }
+    }
+}
+
+enum ComparisonResult: Int {
+    case orderedAscending = -1, orderedSame, orderedDescending
+}
+
+protocol LocalizedError: Error {
+    var errorDescription: String? { get }
+}
+
+extension LocalizedError {
+    var errorDescription: String? { nil }
+}
+
+extension Error {
+    var localizedDescription: String {
+        if let text = (self as? any LocalizedError)?.errorDescription { return text }
+        _trap("not supported: the localizedDescription of an error that has no errorDescription")
+    }
+}
+
 extension String: CVarArg {
     var _argument: _VariadicArgument { _trap("A String can only be formatted with %@") }
 }
 
 /// One item of a format, from its percent sign to its conversion.
 struct _FormatItem {
-    let text: String
+    var text: String
     /// Zero if the format ends first.
     let conversion: UInt8
     let end: Int
@@ -53,7 +90,7 @@ struct _FormatItem {
         text = format._copy(from: start, to: end)
     }
 
-    static var modifiers: String { "0123456789.-+ #'lhqzjt" }
+    static var modifiers: String { "0123456789.-+ #*'lhqzjt" }
     static var conversions: String { "fFeEgGaAdiuxXocsp@%" }
 
     func format(_ argument: any CVarArg) -> String {
@@ -129,6 +166,23 @@ extension StringProtocol {
 
     func replacingOccurrences<S: StringProtocol, R: StringProtocol>(of target: S, with replacement: R) -> String {
         components(separatedBy: target).joined(separator: replacement._string)
+    }
+
+    /// Unlike the standard library's, this finds no empty text.
+    @_disfavoredOverload func contains<S: StringProtocol>(_ other: S) -> Bool { !range(of: other)._isNil }
+
+    func localizedCaseInsensitiveContains<S: StringProtocol>(_ other: S) -> Bool { _folded.contains(other._folded) }
+    func caseInsensitiveCompare<S: StringProtocol>(_ other: S) -> ComparisonResult { _folded.compare(other._folded) }
+    var _folded: String { uppercased().lowercased() }
+
+    func compare<S: StringProtocol>(_ other: S) -> ComparisonResult {
+        let order: Int = _compare(other)
+        return order < 0 ? .orderedAscending : order > 0 ? .orderedDescending : .orderedSame
+    }
+
+    func rangeOfCharacter(from set: CharacterSet) -> Range<String.Index>? {
+        guard let start = unicodeScalars.firstIndex(where: set._contains) else { return .none }
+        return start..<unicodeScalars.index(after: start)
     }
 
     func range<S: StringProtocol>(of target: S) -> Range<String.Index>? {

@@ -81,13 +81,45 @@ var M_LN10: Double { 2.302585092994046 }
 @_extern(c, "hypotf") func hypot(_ x: Float, _ y: Float) -> Float
 @_extern(c, "fdimf") func fdim(_ x: Float, _ y: Float) -> Float
 
+@_extern(c, "nextafter") func nextafter(_ x: Double, _ y: Double) -> Double
+
+func ldexp(_ x: Double, _ exponent: Int32) -> Double { _scalbn(x, exponent) }
+
+func frexp<T: BinaryFloatingPoint>(_ x: T) -> (T, Int) {
+    x.isNormal || x.isSubnormal ? (copysign(x.significand / 2, x), x.exponent + 1) : (x, 0)
+}
+
 func sinf(_ x: Float) -> Float { sin(x) }
 func cosf(_ x: Float) -> Float { cos(x) }
 func expf(_ x: Float) -> Float { exp(x) }
 func logf(_ x: Float) -> Float { log(x) }
 func powf(_ x: Float, _ y: Float) -> Float { pow(x, y) }
 
+// Random numbers.
+
+var RAND_MAX: Int32 { Int32.max }
+@_extern(c, "srand") func srand(_ seed: UInt32)
+@_extern(c, "rand") func rand() -> Int32
+@_extern(c, "srandom") func srandom(_ seed: UInt32)
+@_extern(c, "random") func random() -> Int
+@_extern(c, "srand48") func srand48(_ seed: Int)
+@_extern(c, "drand48") func drand48() -> Double
+
+// Text.
+
+@_extern(c, "atoi") func atoi(_ text: UnsafePointer<CChar>) -> Int32
+@_extern(c, "atof") func atof(_ text: UnsafePointer<CChar>) -> Double
+@_extern(c, "strcmp") func strcmp(_ a: UnsafePointer<CChar>, _ b: UnsafePointer<CChar>) -> Int32
+@_extern(c, "toupper") func toupper(_ character: Int32) -> Int32
+@_extern(c, "tolower") func tolower(_ character: Int32) -> Int32
+@_extern(c, "isdigit") func isdigit(_ character: Int32) -> Int32
+@_extern(c, "isalpha") func isalpha(_ character: Int32) -> Int32
+@_extern(c, "isspace") func isspace(_ character: Int32) -> Int32
+
 // The process.
+
+var CLOCKS_PER_SEC: Int { 1_000_000 }
+@_extern(c, "clock") func clock() -> Int
 
 var EXIT_SUCCESS: Int32 { 0 }
 var EXIT_FAILURE: Int32 { 1 }
@@ -130,6 +162,9 @@ func memcpy(_ target: UnsafeMutableRawPointer, _ source: UnsafeRawPointer, _ cou
 }
 
 // The standard streams.
+
+@discardableResult @_extern(c, "putchar") func putchar(_ byte: Int32) -> Int32
+@discardableResult @_extern(c, "puts") func puts(_ text: UnsafePointer<CChar>) -> Int32
 
 struct _Stream {
     let _isError: Bool

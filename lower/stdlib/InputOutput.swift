@@ -54,6 +54,14 @@ protocol TextOutputStream {
     mutating func write(_ text: String)
 }
 
+protocol TextOutputStreamable {
+    func write<Target: TextOutputStream>(to target: inout Target)
+}
+
+extension StringProtocol {
+    func write<Target: TextOutputStream>(to target: inout Target) { target.write(_string) }
+}
+
 struct _StandardOutput: TextOutputStream {
     mutating func write(_ text: String) { _write(text) }
 }

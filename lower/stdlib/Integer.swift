@@ -314,12 +314,16 @@ extension FixedWidthInteger {
 }
 
 extension FixedWidthInteger where Self: UnsignedInteger {
-    /// Long division, a bit at a time.
     func dividingFullWidth(_ dividend: (high: Self, low: Self)) -> (quotient: Self, remainder: Self) {
+        _dividingFullWidth(high: dividend.high, low: dividend.low)
+    }
+
+    /// Long division, a bit at a time.
+    func _dividingFullWidth(high: Self, low: Self) -> (quotient: Self, remainder: Self) {
         Builtin.condFail(_wide == 0, "Division by zero")
-        Builtin.condFail(dividend.high >= self, "Quotient is not representable")
-        var remainder: Self = dividend.high
-        var quotient: Self = dividend.low
+        Builtin.condFail(high >= self, "Quotient is not representable")
+        var remainder: Self = high
+        var quotient: Self = low
         for _ in 0..<Self._width {
             let carried: Bool = remainder.leadingZeroBitCount == 0
             remainder = remainder &<< 1 | quotient &>> (Self._width - 1)
@@ -330,5 +334,21 @@ extension FixedWidthInteger where Self: UnsignedInteger {
             }
         }
         return (quotient, remainder)
+    }
+}
+
+extension FixedWidthInteger where Self: SignedInteger {
+    func dividingFullWidth(_ dividend: (high: Self, low: Magnitude)) -> (quotient: Self, remainder: Self) {
+        let isNegative: Bool = dividend.high._isNegative
+        let high: Magnitude = Builtin.bitcast(dividend.high)
+        let low: Magnitude = isNegative ? Magnitude.zero &- dividend.low : dividend.low
+        let negatedHigh: Magnitude = low._wide == 0 ? Magnitude.zero &- high : ~high
+        let parts: (quotient: Magnitude, remainder: Magnitude) =
+            magnitude._dividingFullWidth(high: isNegative ? negatedHigh : high, low: low)
+        let isFlipped: Bool = isNegative != _isNegative
+        Builtin.condFail(parts.quotient > (isFlipped ? Self.min : Self.max).magnitude, "Quotient is not representable")
+        let quotient: Self = Builtin.bitcast(parts.quotient)
+        let remainder: Self = Builtin.bitcast(parts.remainder)
+        return (isFlipped ? Self.zero &- quotient : quotient, isNegative ? -remainder : remainder)
     }
 }

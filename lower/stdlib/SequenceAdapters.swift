@@ -23,17 +23,17 @@ struct _EnumeratingIterator<Base: IteratorProtocol>: IteratorProtocol {
 }
 
 @_transparent func zip<A: Sequence, B: Sequence>(_ first: A, _ second: B) -> Zip2Sequence<A, B> {
-    Zip2Sequence<A, B>(_first: first, _second: second)
+    Zip2Sequence<A, B>(_sequence1: first, _sequence2: second)
 }
 
 struct Zip2Sequence<A: Sequence, B: Sequence>: Sequence {
     typealias Element = (A.Element, B.Element)
     typealias Iterator = _ZipIterator<A.Iterator, B.Iterator>
-    let _first: A
-    let _second: B
+    let _sequence1: A
+    let _sequence2: B
 
     @inline(__always) func makeIterator() -> Iterator {
-        Iterator(_first: _first.makeIterator(), _second: _second.makeIterator(), _isDone: false)
+        Iterator(_first: _sequence1.makeIterator(), _second: _sequence2.makeIterator(), _isDone: false)
     }
 }
 

@@ -74,3 +74,34 @@ func >= <A: Comparable, B: Comparable, C: Comparable, D: Comparable, E: Comparab
 ) -> Bool {
     a.0 != b.0 ? a.0 >= b.0 : (a.1, a.2, a.3, a.4) >= (b.1, b.2, b.3, b.4)
 }
+
+func == <A: Equatable, B: Equatable, C: Equatable, D: Equatable, E: Equatable, F: Equatable>(
+    a: (A, B, C, D, E, F), b: (A, B, C, D, E, F)
+) -> Bool {
+    a.0 == b.0 && a.1 == b.1 && a.2 == b.2 && a.3 == b.3 && a.4 == b.4 && a.5 == b.5
+}
+func != <A: Equatable, B: Equatable, C: Equatable, D: Equatable, E: Equatable, F: Equatable>(
+    a: (A, B, C, D, E, F), b: (A, B, C, D, E, F)
+) -> Bool {
+    !(a == b)
+}
+func < <A: Comparable, B: Comparable, C: Comparable, D: Comparable, E: Comparable, F: Comparable>(
+    a: (A, B, C, D, E, F), b: (A, B, C, D, E, F)
+) -> Bool {
+    a.0 != b.0 ? a.0 < b.0 : (a.1, a.2, a.3, a.4, a.5) < (b.1, b.2, b.3, b.4, b.5)
+}
+func <= <A: Comparable, B: Comparable, C: Comparable, D: Comparable, E: Comparable, F: Comparable>(
+    a: (A, B, C, D, E, F), b: (A, B, C, D, E, F)
+) -> Bool {
+    a.0 != b.0 ? a.0 <= b.0 : (a.1, a.2, a.3, a.4, a.5) <= (b.1, b.2, b.3, b.4, b.5)
+}
+func > <A: Comparable, B: Comparable, C: Comparable, D: Comparable, E: Comparable, F: Comparable>(
+    a: (A, B, C, D, E, F), b: (A, B, C, D, E, F)
+) -> Bool {
+    a.0 != b.0 ? a.0 > b.0 : (a.1, a.2, a.3, a.4, a.5) > (b.1, b.2, b.3, b.4, b.5)
+}
+func >= <A: Comparable, B: Comparable, C: Comparable, D: Comparable, E: Comparable, F: Comparable>(
+    a: (A, B, C, D, E, F), b: (A, B, C, D, E, F)
+) -> Bool {
+    a.0 != b.0 ? a.0 >= b.0 : (a.1, a.2, a.3, a.4, a.5) >= (b.1, b.2, b.3, b.4, b.5)
+}

@@ -35,7 +35,7 @@ enum Unicode {
         @inline(__always) var _length: Int { value < 0x80 ? 1 : value < 0x800 ? 2 : value < 0x10000 ? 3 : 4 }
         var utf8: String.UTF8View { description.utf8 }
         var utf16: String.UTF16View { description.utf16 }
-        var properties: Unicode.Scalar.Properties { Properties(_bits: _runtimeScalarProperties(value)) }
+        var properties: Unicode.Scalar.Properties { Properties(_scalar: self) }
         var debugDescription: String { "\"" + escaped(asASCII: true) + "\"" }
 
         var description: String {
@@ -66,8 +66,11 @@ enum Unicode {
 
         /// The bits are those of `_runtimeScalarProperties`.
         struct Properties {
-            let _bits: Int
+            let _scalar: Unicode.Scalar
 
+            var _bits: Int { _runtimeScalarProperties(_scalar.value) }
+            var isHexDigit: Bool { Character(_scalar).isHexDigit }
+            var isASCIIHexDigit: Bool { _scalar.isASCII && isHexDigit }
             var isAlphabetic: Bool { _bits & 1 != 0 }
             var isUppercase: Bool { _bits & 2 != 0 }
             var isLowercase: Bool { _bits & 4 != 0 }

@@ -19,7 +19,7 @@ const FEATURES: [(&str, &str); 7] = [
         "this part of Foundation",
         "Date Data URL UUID Decimal Calendar Locale TimeZone DateFormatter NumberFormatter FileManager FileHandle Scanner \
          Bundle Timer Thread ProcessInfo Process DispatchQueue DispatchTime DispatchGroup DispatchSemaphore NSObject \
-         NSString NSNumber NSArray NSError NSLock NSRange IndexSet IndexPath JSONSerialization LocalizedError CGFloat \
+         NSString NSNumber NSArray NSError NSLock NSRange IndexSet IndexPath JSONSerialization CGFloat \
          CGPoint CGSize CGRect",
     ),
 ];

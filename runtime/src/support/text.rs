@@ -17,13 +17,19 @@ pub unsafe extern "C" fn silo_quote(start: *const u8, count: usize) -> usize {
     let text = unsafe { unicode::text(start, count) };
     result::make(|made| {
         made.push('"');
+        let mut follows_syntax = true;
         for scalar in text.chars() {
+            let before = made.len();
             match scalar {
                 '\0' | '\t' | '\n' | '\r' | '"' | '\'' | '\\' => made.extend(scalar.escape_debug()),
                 // Writing to a string never fails.
                 _ if scalar.is_ascii_control() => _ = write!(made, "\\u{{{:02X}}}", u32::from(scalar)),
+                _ if follows_syntax && !scalar.is_ascii() && unicode::joins_quote(scalar) => {
+                    _ = write!(made, "\\u{{{:04X}}}", u32::from(scalar));
+                }
                 _ => made.push(scalar),
             }
+            follows_syntax = made.len() - before > scalar.len_utf8();
         }
         made.push('"');
     })

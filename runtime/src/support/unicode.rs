@@ -27,6 +27,11 @@ fn starts_stably(text: &str) -> bool {
     text.char_indices().take(2).all(|(offset, scalar)| is_stable(text.as_bytes()[offset]) && scalar != '\r')
 }
 
+/// Whether a quotation mark and then this scalar would be one grapheme.
+pub(super) fn joins_quote(scalar: char) -> bool {
+    String::from_iter(['"', scalar]).graphemes(true).count() == 1
+}
+
 /// Defines C functions of one text.
 macro_rules! text_functions {
     ($(fn $name:ident($text:ident) $body:block)+) => {$(

@@ -39,7 +39,10 @@ const HASH: &str = "func hash(into _hasher: inout Swift.Hasher)";
 
 impl Deriver<'_, '_> {
     fn structure(&mut self) {
-        let fields: Vec<_> = self.index.stored(self.nominal).map(|id| self.index.storages[id].name.name).collect();
+        let fields: Vec<_> = match self.entry.protocols.contains_key(&sym!("RawRepresentable")) {
+            true => vec![sym!("rawValue")],
+            false => self.index.stored(self.nominal).map(|id| self.index.storages[id].name.name).collect(),
+        };
         if self.lacks("Equatable", "==") {
             let tests = each(&fields, |field| format!("if !_isEqual(a.`{field}`, b.`{field}`) {{ return false }}"));
             self.add("Equatable", format!("{EQUALS} {{\n{tests}return true }}"));
