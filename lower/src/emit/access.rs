@@ -226,25 +226,14 @@ impl Emitter<'_> {
             return;
         }
         let stored = self.stored_local(local);
-        let did_set = self.local_accessor(local, Accessor::DidSet);
-        self.assign_observed(&stored, value, did_set.is_some(), |emitter, accessor, value| {
+        let old = self.local_accessor(local, Accessor::DidSet).map(|_| self.read(&stored));
+        let observe = |emitter: &mut Self, accessor, value| {
             if let Some(observer) = emitter.local_accessor(local, accessor) {
                 emitter.call_local_accessor(observer, value);
             }
-        });
-    }
-
-    /// `observe` calls an observer, if there is one, with the new or the old value.
-    pub fn assign_observed(
-        &mut self,
-        place: &Place,
-        value: Managed,
-        needs_old_value: bool,
-        observe: impl Fn(&mut Self, Accessor, Option<Managed>),
-    ) {
-        let old = needs_old_value.then(|| self.read(place));
-        self.scoped(|emitter| observe(emitter, Accessor::WillSet, Some(value.value.into())));
-        self.assign(place, value);
-        self.scoped(|emitter| observe(emitter, Accessor::DidSet, old));
+        };
+        observe(self, Accessor::WillSet, Some(value.value.into()));
+        self.assign(&stored, value);
+        observe(self, Accessor::DidSet, old);
     }
 }

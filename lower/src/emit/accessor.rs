@@ -52,21 +52,20 @@ impl Emitter<'_> {
 
     fn implicit_setter(&mut self, own: &Accessors, underlying: &Place, value: Managed) {
         let storage = self.context.program.storage(own.id);
+        if storage.kind == StorageKind::Computed && !has_observers(storage) {
+            let address = self.call_accessor(own, Accessor::Modify, None).value;
+            return self.store(value, address, StoreQualifier::Assign);
+        }
+        let old = self.context.observes_old_value(own.id).then(|| {
+            let place = self.forced(own, underlying.clone());
+            self.read(&place)
+        });
+        self.observe(own, Accessor::WillSet, Some(value.value.into()));
         match storage.kind {
             StorageKind::Lazy => self.set_lazy(own.id, underlying, value),
-            StorageKind::Computed if !has_observers(storage) => {
-                let address = self.call_accessor(own, Accessor::Modify, None).value;
-                self.store(value, address, StoreQualifier::Assign);
-            }
-            _ => self.assign_observed(
-                underlying,
-                value,
-                self.context.observes_old_value(own.id),
-                |emitter, observer, value| {
-                    emitter.observe(own, observer, value);
-                },
-            ),
+            _ => self.assign(underlying, value),
         }
+        self.observe(own, Accessor::DidSet, old);
     }
 
     fn implicit_modify(&mut self, own: Accessors, underlying: Place) {
@@ -84,7 +83,7 @@ impl Emitter<'_> {
 
     fn observe(&mut self, own: &Accessors, observer: Accessor, value: Option<Managed>) {
         if self.context.program.storage(own.id).accessors.contains(&observer) {
-            self.call_accessor(own, observer, value);
+            self.scoped(|emitter| emitter.call_accessor(own, observer, value));
         }
     }
 

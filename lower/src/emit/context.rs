@@ -1,7 +1,7 @@
 //! What all the functions of a module share while they are emitted.
 
 use std::borrow::Cow;
-use std::sync::{PoisonError, RwLock};
+use std::sync::{Mutex, PoisonError, RwLock};
 
 use rustc_hash::FxHashMap;
 use silo_ir::{Diagnostic, FunctionAttributes, Span, Strength, Symbol, Type, TypeKind, TypeList, sym};
@@ -17,19 +17,33 @@ use crate::typed::{
 pub(super) struct Context<'a> {
     pub program: &'a dyn Program,
     pub declared: Declared<'a>,
-    checked: &'a FxHashMap<BodyId, Body>,
+    /// The user's initial values and observers, which other functions look into.
+    checked: FxHashMap<BodyId, Body>,
+    /// The user's other bodies, each of which is freed once it has been emitted.
+    unemitted: Mutex<FxHashMap<BodyId, Body>>,
     /// The name and the type of each callable that has been called.
     references: RwLock<FxHashMap<Callable, (Symbol, Type)>>,
 }
 
 impl<'a> Context<'a> {
-    pub fn new(program: &'a dyn Program, checked: &'a FxHashMap<BodyId, Body>) -> Self {
-        Self { program, declared: Declared::new(program), checked, references: RwLock::default() }
+    pub fn new(program: &'a dyn Program, mut bodies: FxHashMap<BodyId, Body>) -> Self {
+        let is_shared =
+            |id: &BodyId, _: &mut Body| matches!(id, BodyId::Initial(_) | BodyId::Accessor(_, Accessor::DidSet));
+        let checked = bodies.extract_if(is_shared).collect();
+        Self {
+            program,
+            declared: Declared::new(program),
+            checked,
+            unemitted: bodies.into(),
+            references: RwLock::default(),
+        }
     }
 
-    pub fn body(&self, id: BodyId) -> Result<Cow<'a, Body>, Vec<Diagnostic>> {
-        match self.checked.get(&id) {
-            Some(body) => Ok(Cow::Borrowed(body)),
+    /// Gives a body to the one function that stands for it.
+    pub fn body(&self, id: BodyId) -> Result<Cow<'_, Body>, Vec<Diagnostic>> {
+        let own = self.unemitted.lock().unwrap_or_else(PoisonError::into_inner).remove(&id);
+        match own.map(Cow::Owned).or(self.checked.get(&id).map(Cow::Borrowed)) {
+            Some(body) => Ok(body),
             None => self.program.body(id).map(Cow::Owned),
         }
     }
@@ -90,7 +104,7 @@ impl<'a> Context<'a> {
     }
 
     /// The initial value of a variable that the user wrote, if it is a literal that costs nothing to repeat.
-    pub fn constant(&self, id: StorageId) -> Option<&'a Expr> {
+    pub fn constant(&self, id: StorageId) -> Option<&Expr> {
         let [statement] = &self.checked.get(&BodyId::Initial(id))?.code[Body::ROOT].block.statements[..] else {
             return None;
         };

@@ -50,7 +50,7 @@ use reach::Reach;
 
 /// `checked` holds the bodies that the user wrote, all of which are emitted. The library's come from `program`.
 pub fn emit(program: &dyn Program, checked: FxHashMap<BodyId, Body>) -> Result<Module, Vec<Diagnostic>> {
-    let context = Context::new(program, &checked);
+    let context = Context::new(program, checked);
     let mut reach = Reach::new(&context);
     for body in program.user_bodies() {
         reach.request_written(context.entity_of(body));

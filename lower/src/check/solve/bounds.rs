@@ -64,18 +64,25 @@ impl Solver<'_> {
 
     /// An existential that does not itself meet a generic parameter's requirements is passed as its dynamic type.
     fn opened_if_needed(&self, var: VarId, ty: Type) -> Type {
+        let is_argument = |constraint: &&Constraint| match **constraint {
+            Constraint::Convert(from, _, Conversion::Plain) => self.shallow(from) == ty,
+            _ => false,
+        };
+        self.opened_for(var, ty).filter(|_| self.constraints_on(var).filter(is_argument).count() == 1).unwrap_or(ty)
+    }
+
+    /// The dynamic type of an existential, if a generic parameter needs that instead.
+    pub(super) fn opened_for(&self, var: VarId, ty: Type) -> Option<Type> {
         let is_unmet = |constraint: &Constraint| match *constraint {
             Constraint::Conforms(_, protocol) => {
                 self.checker.conformance_conditions(&self.generics, ty, protocol).is_none()
             }
             _ => false,
         };
-        let is_argument = |constraint: &Constraint| matches!(constraint, Constraint::Convert(from, _, Conversion::Plain) if self.shallow(*from) == ty);
         let is_opened = ty.as_existential().is_some()
             && matches!(self.var(var).origin, Origin::Generic(_))
-            && self.constraints_on(var).any(is_unmet)
-            && self.constraints_on(var).filter(|constraint| is_argument(constraint)).count() == 1;
-        if is_opened { opened(self.resolve(ty), format!("argument{}", var.0).into()) } else { ty }
+            && self.constraints_on(var).any(is_unmet);
+        is_opened.then(|| opened(self.resolve(ty), format!("argument{}", var.0).into()))
     }
 
     /// The most specific type that all of these convert to.

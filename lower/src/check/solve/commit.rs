@@ -11,7 +11,7 @@ use super::relate::opened;
 use super::site::State;
 use super::{
     Argument, Candidate, Choice, ClosureShape, Constraint, Conversion, Form, Lookup, Origin, Reason, Site, SiteId,
-    Solved, Solver, Target,
+    Solved, Solver, Target, as_var,
 };
 use crate::check::{Fault, special};
 use crate::syntax::ast::NominalKind;
@@ -150,7 +150,10 @@ impl Solver<'_> {
             (false, true) => {
                 return Err(self.refuse("'&' is only for the argument of an inout parameter".into(), arg.span));
             }
-            (true, _) => Constraint::Equal(arg.ty, param.ty),
+            (true, _) => {
+                let opened = as_var(self.shallow(param.ty)).and_then(|var| self.opened_for(var, self.shallow(arg.ty)));
+                Constraint::Equal(opened.unwrap_or(arg.ty), param.ty)
+            }
             (false, _) => Constraint::Convert(arg.ty, argument_type(param), Conversion::Plain),
         };
         self.require(constraint, arg.span)
