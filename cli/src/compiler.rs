@@ -169,8 +169,8 @@ impl Compiler {
         let specialised = (self.options.generics == Generics::Specialize)
             .then(|| self.timed("instantiate", |_| silo_opt::instantiate(&module)));
         let concrete = match specialised {
-            Some(Err(InstantiationError { message, location, is_endless: true })) => {
-                let (kind, message) = (RemarkKind::Missed, format!("erased all generics, because of {message}"));
+            Some(Err(InstantiationError { message, location, exceeds_limit: true })) => {
+                let (kind, message) = (RemarkKind::Missed, format!("erased all generics, because {message}"));
                 self.report.remarks.push(Remark { kind, pass: "instantiate", function: None, location, message });
                 self.erase(&module)
             }

@@ -33,6 +33,7 @@ pub fn trials() -> Vec<Trial> {
         an_unwritable_output_is_reported,
         builds_can_share_a_folder,
         a_closed_pipe_is_no_error,
+        a_program_runs_in_two_gigabytes_of_address_space,
         fmt_checks_and_rewrites,
         every_stage_can_be_shown,
         counts_agree_with_the_interpreter,
@@ -211,6 +212,13 @@ fn a_closed_pipe_is_no_error(folder: &Folder) -> Outcome {
     let output =
         folder.command(&["build", "hello.swift", "--emit", "sil"]).stdout(writer).stderr(Stdio::piped()).output()?;
     assert_eq!((output.status.code(), &output.stderr[..]), (Some(0), &[][..]));
+    Ok(())
+}
+
+fn a_program_runs_in_two_gigabytes_of_address_space(folder: &Folder) -> Outcome {
+    let mut capped = Command::new("sh");
+    capped.args(["-c", "ulimit -v 2000000 && exec \"$0\" run -j 2 hello.swift"]).arg(silo().get_program());
+    assert_eq!(run(capped.current_dir(folder.0.path()), b"")?.expect_status(0)?.stdout, GREETED);
     Ok(())
 }
 

@@ -13,7 +13,7 @@ use crate::item::{Name, Routine};
 use crate::{Error, Program, Result, x86};
 
 /// Code and data refer to each other by 32-bit distances.
-const ARENA_SIZE: usize = 1 << 30;
+const ARENA_SIZE: usize = 256 << 20;
 
 impl Program {
     /// Gives the exit status. The first argument is the program's name. A trap or a call to `exit` ends the process.

@@ -10,8 +10,13 @@ use super::{InstantiationError, Result};
 
 /// How often a function may reach itself with ever deeper types before that is taken to go on for ever.
 const MAX_GROWTH: usize = 8;
-/// The most parts that the generic arguments of one instance may have, written out.
-const MAX_TYPE_SIZE: usize = 4096;
+/// How deeply the generic arguments of one instance may nest.
+const MAX_DEPTH: usize = 64;
+/// The most parts that they may have, both as they are written and as their values are laid out.
+const MAX_PARTS: usize = 8192;
+/// A program may have this many instances, and so many more for each function of the generic module.
+const FREE_INSTANCES: usize = 10_000;
+const INSTANCES_PER_FUNCTION: usize = 30;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct InstanceId(u32);
@@ -73,14 +78,16 @@ pub struct Instances<'a> {
     entries: PrimaryMap<InstanceId, Entry>,
     ids: FxHashMap<Instance, InstanceId>,
     names: Names,
+    /// What [`Self::inline_parts`] has found.
+    parts: FxHashMap<Type, usize>,
     new: Vec<InstanceId>,
 }
 
 impl<'a> Instances<'a> {
     pub fn new(generic: &'a Module) -> Self {
-        let (entries, ids, new) = Default::default();
+        let (entries, ids, parts, new) = Default::default();
         let plain = generic.functions.values().filter(|func| !func.signature().is_polymorphic());
-        Self { generic, entries, ids, new, names: Names { taken: plain.map(|func| func.name).collect() } }
+        Self { generic, entries, ids, parts, new, names: Names { taken: plain.map(|func| func.name).collect() } }
     }
 
     pub fn instance(&self, id: InstanceId) -> &Instance {
@@ -123,25 +130,44 @@ impl<'a> Instances<'a> {
         Ok(name)
     }
 
-    /// Refuses an instance that cannot be built or that belongs to an endless series. Gives the depth of its types.
-    fn check(&self, instance: &Instance, origin: Origin) -> Result<usize> {
+    /// Refuses an instance that cannot be built or that is past a limit. Gives the depth of its types.
+    fn check(&mut self, instance: &Instance, origin: Origin) -> Result<usize> {
         let name = instance.template.name();
         if let Template::Function(function) | Template::VisitChildren(function) = instance.template
             && !self.generic.functions.contains_key(&function)
         {
             return Err(InstantiationError::new(format!("there is no function named `{function}`")));
         }
-        let mut budget = MAX_TYPE_SIZE;
+        let mut budget = MAX_PARTS;
         let depth = instance.args.iter().map(|&arg| depth_within(arg, &mut budget)).max().unwrap_or(0);
-        if depth > MAX_GROWTH && self.growth(instance.template, depth, origin) > MAX_GROWTH {
-            let message = format!("polymorphic recursion: `{name}` reaches itself with ever larger generic arguments");
-            return Err(InstantiationError { is_endless: true, ..InstantiationError::new(message) });
+        let most_instances = FREE_INSTANCES + INSTANCES_PER_FUNCTION * self.generic.functions.len();
+        let excess = if depth > MAX_GROWTH && self.growth(instance.template, depth, origin) > MAX_GROWTH {
+            format!("`{name}` reaches itself with ever larger generic arguments")
+        } else if depth > MAX_DEPTH {
+            format!("the generic arguments of `{name}` nest more than {MAX_DEPTH} deep")
+        } else if budget == 0 || instance.args.iter().any(|&arg| self.inline_parts(arg) > MAX_PARTS) {
+            format!("the generic arguments of `{name}` have more than {MAX_PARTS} parts")
+        } else if self.entries.len() > most_instances {
+            format!("the program needs more than {most_instances} specialised functions")
+        } else {
+            return Ok(depth);
+        };
+        Err(InstantiationError { exceeds_limit: true, ..InstantiationError::new(excess) })
+    }
+
+    /// How many fields a value holds at most, down to its scalars and references.
+    fn inline_parts(&mut self, ty: Type) -> usize {
+        let declarations = &self.generic.declarations;
+        if let Some(&known) = self.parts.get(&ty) {
+            return known;
         }
-        if budget == 0 {
-            let message = format!("the generic arguments of `{name}` have more than {MAX_TYPE_SIZE} parts");
-            return Err(InstantiationError::new(message));
-        }
-        Ok(depth)
+        let cases = 0..declarations.cases(ty).map_or(0, <[_]>::len) as u32;
+        let fields = declarations.field_types(ty).filter(|_| declarations.class(ty).is_none());
+        let in_fields = fields.fold(1, |count: usize, field| count.saturating_add(self.inline_parts(field)));
+        let payloads = cases.filter_map(|case| declarations.payload_type(ty, case));
+        let count = payloads.map(|payload| self.inline_parts(payload)).max().unwrap_or(0).saturating_add(in_fields);
+        self.parts.insert(ty, count);
+        count
     }
 
     /// How many instances of `template`, each shallower than the next, lead to one of this depth.

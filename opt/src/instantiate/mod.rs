@@ -37,13 +37,13 @@ pub struct InstantiationError {
     pub message: String,
     /// The nearest place in the user's code that asked for the instance.
     pub location: Option<Location>,
-    /// Whether specialisation would never end, which [`erase`](crate::erase) avoids.
-    pub is_endless: bool,
+    /// Whether specialisation would be endless or far too large, which [`erase`](crate::erase) avoids.
+    pub exceeds_limit: bool,
 }
 
 impl InstantiationError {
     pub(crate) fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), location: None, is_endless: false }
+        Self { message: message.into(), location: None, exceeds_limit: false }
     }
 
     pub fn to_diagnostic(&self, sources: &silo_ir::SourceMap) -> Diagnostic {

@@ -4,7 +4,7 @@ use super::abi::State;
 use super::reserve;
 
 /// Each open access has a frame behind it, so the call stack overflows first.
-const CAPACITY: usize = 1 << 30;
+const CAPACITY: usize = 256 << 20;
 
 pub(super) fn prepare(state: &mut State) {
     state.access_top = reserve(CAPACITY).cast();
