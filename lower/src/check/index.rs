@@ -188,7 +188,7 @@ pub struct Index<'a> {
     /// Each with the block that it is visible in.
     pub local_types: FxHashMap<Symbol, Vec<(Span, TypeName)>>,
     pub user_files: Vec<FileId>,
-    /// Files that see the library's names only. Derived code is in neither list.
+    /// In order, the files that see the library's names only. Derived code is in neither list.
     pub library_files: Vec<FileId>,
     /// The user file that a C header was translated into.
     pub header_file: Option<FileId>,
@@ -243,7 +243,7 @@ impl<'a> Index<'a> {
     }
 
     pub fn is_library(&self, span: Span) -> bool {
-        self.library_files.contains(&span.file)
+        self.library_files.binary_search(&span.file).is_ok()
     }
 
     pub fn is_user(&self, span: Span) -> bool {

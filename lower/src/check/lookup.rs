@@ -10,7 +10,7 @@ use super::index::{ContextId, ValueName, is_static};
 use crate::syntax::ast::{self, Modifiers, NominalKind};
 use crate::typed::{FuncId, Member};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Fixity {
     Prefix,
     Infix,
@@ -56,7 +56,7 @@ impl Checker<'_> {
     }
 
     fn nominal_members(&self, nominal: Symbol, name: Symbol) -> Arc<[ValueName]> {
-        self.members.get((nominal, name), || {
+        self.known.members.get((nominal, name), || {
             let (mut found, mut overridden) = (Vec::new(), Vec::new());
             let mut inherits_initialisers = true;
             for (depth, owner) in self.index.lineage(nominal).enumerate() {

@@ -71,10 +71,6 @@ impl<K: std::hash::Hash + Eq, V: Clone> Cache<K, V> {
         self.0.read().unwrap_or_else(std::sync::PoisonError::into_inner).values().cloned().collect()
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.0.read().unwrap_or_else(std::sync::PoisonError::into_inner).is_empty()
-    }
-
     pub fn get(&self, key: K, compute: impl FnOnce() -> V) -> V {
         self.find(&key).unwrap_or_else(|| {
             let answer = compute();

@@ -42,9 +42,18 @@ pub struct Checker<'a> {
     derived_files: Vec<(FileId, Span)>,
     /// Faults in declarations, which belong to no one body.
     reported: Mutex<Vec<Diagnostic>>,
+    known: Known,
+}
+
+/// Answers that are worth keeping.
+#[derive(Default)]
+struct Known {
+    /// By nominal type and name.
     members: Cache<(Symbol, Symbol), Arc<[ValueName]>>,
     witnesses: Cache<(Symbol, Member), Result<Witness, Diagnostic>>,
     specialisations: Cache<solve::Comparison, bool>,
+    precedents: Cache<solve::Question, solve::Precedent>,
+    /// The body that decides what each `some` type stands for, with the type as that body sees it.
     opaque_owners: Cache<Symbol, (BodyId, Type)>,
     revealed: Cache<Symbol, Type>,
     value_sizes: Cache<Type, u32>,
@@ -82,13 +91,8 @@ impl<'a> Checker<'a> {
         let overloads_logic = user_functions
             .filter_map(|id| index.written(id))
             .any(|function| matches!(function.name.name.as_str(), "&&" | "||"));
-        let (no_generics, reported, members, witnesses, specialisations, opaque_owners, revealed, value_sizes) =
-            Default::default();
-        #[rustfmt::skip]
-        return Ok(Self {
-            index, sources, no_generics, entry_type, overloads_logic, derived_files, reported, members, witnesses, specialisations,
-            opaque_owners, revealed, value_sizes,
-        });
+        let (no_generics, reported, known) = Default::default();
+        Ok(Self { index, sources, no_generics, entry_type, overloads_logic, derived_files, reported, known })
     }
 }
 

@@ -57,14 +57,14 @@ impl Checker<'_> {
 
     pub(super) fn register_opaque(&self, ty: Type, owner: BodyId) {
         if let Some((name, _)) = ty.as_nominal() {
-            self.opaque_owners.get(name, || (owner, ty));
+            self.known.opaque_owners.get(name, || (owner, ty));
         }
     }
 
     /// The type behind an opaque type, in terms of its owner's generic parameters.
     pub(super) fn underlying(&self, opaque: Symbol) -> Type {
-        self.revealed.get(opaque, || {
-            let found = self.opaque_owners.find(&opaque).and_then(|(owner, ty)| self.infer_underlying(owner, ty));
+        self.known.revealed.get(opaque, || {
+            let found = self.known.opaque_owners.find(&opaque).and_then(|(owner, ty)| self.infer_underlying(owner, ty));
             found.unwrap_or(special::invalid())
         })
     }
@@ -111,7 +111,7 @@ impl Program for Checker<'_> {
     }
 
     fn witness(&self, nominal: Symbol, requirement: Member) -> Result<Witness, Diagnostic> {
-        self.witnesses.get((nominal, requirement), || self.find_witness(nominal, requirement))
+        self.known.witnesses.get((nominal, requirement), || self.find_witness(nominal, requirement))
     }
 
     fn library_function(&self, name: &str) -> FuncId {
@@ -126,7 +126,7 @@ impl Program for Checker<'_> {
     }
 
     fn reveal(&self, ty: Type) -> Type {
-        if self.opaque_owners.is_empty() {
+        if !special::any_part(ty, &mut |part| special::opaque_constraint(part).is_some()) {
             return ty;
         }
         let revealed = special::replace_parts(ty, &mut |part| {

@@ -18,6 +18,24 @@ pub struct Operand<'a> {
     name: Option<ast::Ident>,
 }
 
+impl<'a> Operand<'a> {
+    pub(super) fn of_operator(draft: Draft<'a>, syntax: &ast::Expr) -> Self {
+        let plain = Self::from(draft);
+        Self { argument: Argument { is_loose: is_loose(syntax), ..plain.argument }, ..plain }
+    }
+}
+
+fn is_loose(syntax: &ast::Expr) -> bool {
+    match syntax.kind {
+        ast::ExprKind::Paren(inner) => is_loose(inner),
+        ast::ExprKind::OptionalChain(_) | ast::ExprKind::Try { kind: ast::TryKind::Optional, .. } => true,
+        ast::ExprKind::Call { callee: ast::Expr { kind: ast::ExprKind::Member { name, .. }, .. }, .. } => {
+            matches!(name.ident.name.as_str(), "map" | "flatMap")
+        }
+        _ => false,
+    }
+}
+
 impl<'a> From<Draft<'a>> for Operand<'a> {
     fn from(draft: Draft<'a>) -> Self {
         Self { argument: Argument::plain(draft.ty, draft.span), draft, name: None }
@@ -57,8 +75,12 @@ impl<'a> Inference<'a> {
                 if let ast::ExprKind::Inout(place) = arg.value.kind { (place, true) } else { (arg.value, false) };
             let name = if let ast::ExprKind::Name(name) = value.kind { Some(name.ident) } else { None };
             let draft = self.expression(value)?;
-            let argument =
-                Argument { label: arg.label, ty: draft.ty, span: arg.value.span, is_inout, is_trailing: arg.trailing };
+            let argument = Argument {
+                label: arg.label,
+                is_inout,
+                is_trailing: arg.trailing,
+                ..Argument::plain(draft.ty, arg.value.span)
+            };
             Ok(Operand { draft, argument, name })
         };
         args.iter().map(operand).collect()

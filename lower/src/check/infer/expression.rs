@@ -133,8 +133,10 @@ impl<'a> Inference<'a> {
                 conditional(left, settled, right, span)
             });
         }
-        let operands =
-            operands.iter().map(|operand| self.expression(operand).map(Operand::from)).collect::<Checked<_>>()?;
+        let operands = operands
+            .iter()
+            .map(|operand| self.expression(operand).map(|draft| Operand::of_operator(draft, operand)))
+            .collect::<Checked<_>>()?;
         self.site(Lookup::Operator(fixity), operator, None, Some(operands), span)
     }
 

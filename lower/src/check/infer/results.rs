@@ -35,6 +35,15 @@ pub enum Statements<'a> {
     Switch(&'a ast::Switch<'a>),
 }
 
+impl Statements<'_> {
+    fn ends_by_throwing(self) -> bool {
+        matches!(
+            self,
+            Self::Closure(ast::Block { statements: [.., ast::Stmt { kind: ast::StmtKind::Throw(_), .. }], .. })
+        )
+    }
+}
+
 pub struct PendingProbe<'a> {
     statements: Statements<'a>,
     locals: Vec<LocalId>,
@@ -127,7 +136,7 @@ impl<'a> Inference<'a> {
             faults.into_iter().max_by_key(|fault| fault.0.as_ref().map(|found| std::cmp::Reverse(found.span))),
         ) {
             (None, Some(fault)) => Err(fault),
-            (None, None) if has_nil => Ok(Vec::new()),
+            (None, None) if has_nil || probe.statements.ends_by_throwing() => Ok(Vec::new()),
             (None, None) => Ok(vec![Type::unit()]),
             (Some(&first), _) if has_nil && first.wrapped().is_none() => Ok(vec![Type::optional(first)]),
             _ => Ok(found),
@@ -186,7 +195,8 @@ impl<'a> Inference<'a> {
     }
 
     fn is_own_opaque(&self, ty: Type) -> bool {
-        let owner = special::opaque_constraint(ty).and_then(|_| self.checker.opaque_owners.find(&ty.as_nominal()?.0));
+        let owner =
+            special::opaque_constraint(ty).and_then(|_| self.checker.known.opaque_owners.find(&ty.as_nominal()?.0));
         owner.is_some_and(|(owner, _)| owner == self.id)
     }
 

@@ -14,11 +14,13 @@ pub struct Argument {
     pub span: Span,
     pub is_inout: bool,
     pub is_trailing: bool,
+    /// An optional chain or the like, whose type an operator does not hold its other operand to.
+    pub is_loose: bool,
 }
 
 impl Argument {
     pub fn plain(ty: Type, span: Span) -> Self {
-        Self { label: None, ty, span, is_inout: false, is_trailing: false }
+        Self { label: None, ty, span, is_inout: false, is_trailing: false, is_loose: false }
     }
 }
 

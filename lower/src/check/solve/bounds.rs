@@ -13,6 +13,8 @@ pub(super) struct Bounds {
     /// An upper bound that any other choice would have to copy a collection to reach.
     preferred: Option<Type>,
     takes_nil: bool,
+    /// The default type of a number or a string that converts to it.
+    literal_default: Option<Type>,
     /// Some value that converts to it has no type yet.
     pub is_waiting: bool,
 }
@@ -32,7 +34,9 @@ impl Solver<'_> {
                 }
                 None if bounds.lower.last() == Some(&from) => {}
                 None => bounds.lower.push(from),
-                Some(Origin::Literal(literal)) => bounds.takes_nil |= literal == Literal::Nil,
+                Some(Origin::Literal(Literal::Nil)) => bounds.takes_nil = true,
+                Some(Origin::Literal(Literal::Array | Literal::Dictionary)) => {}
+                Some(Origin::Literal(literal)) => bounds.literal_default = Some(literal.usual_types()[0]),
                 Some(Origin::Closure | Origin::Implicit) => {}
                 Some(_) => bounds.is_waiting = true,
             }
@@ -47,8 +51,14 @@ impl Solver<'_> {
         }
         let join = self.join(&bounds.lower);
         let join = join.map(|ty| if bounds.takes_nil && ty.wrapped().is_none() { Type::optional(ty) } else { ty });
+        // Swift would rather erase a generic argument than deny a literal its default: `print(a?.length ?? 0)` is "0".
+        let denies_default =
+            bounds.literal_default.is_some_and(|default| join.is_some_and(|join| self.unwrapped(join) != default));
+        let is_generic = matches!(self.var(var).origin, Origin::Generic(_));
+        let erased =
+            bounds.upper.iter().copied().find(|ty| denies_default && is_generic && ty.as_existential().is_some());
         let mut options: Vec<_> =
-            bounds.preferred.into_iter().chain(join.map(|ty| self.opened_if_needed(var, ty))).collect();
+            bounds.preferred.into_iter().chain(erased).chain(join.map(|ty| self.opened_if_needed(var, ty))).collect();
         let wider = join.filter(|_| bounds.is_waiting).map(Type::optional);
         let mixed = (self.var(var).origin == Origin::Element).then(special::any);
         for ty in bounds.upper.iter().copied().chain(wider).chain(mixed) {

@@ -178,7 +178,7 @@ impl<'a> Solver<'a> {
         self.fail(Reason::NoOverload(site.name.name, operands.collect()), site.name.span)
     }
 
-    fn look_up(&self, site: &Site) -> Solved<Vec<Candidate>> {
+    pub(super) fn look_up(&self, site: &Site) -> Solved<Vec<Candidate>> {
         let name = site.name.name;
         let (base, name, found) = match site.lookup {
             Lookup::Given(ref candidates) => return Ok(candidates.clone()),

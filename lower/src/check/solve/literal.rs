@@ -5,7 +5,7 @@ use silo_ir::{Span, Symbol, Type, sym};
 use super::{Constraint, Origin, Reason, Solved, Solver};
 use crate::check::special;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Literal {
     Nil,
     Bool,

@@ -55,6 +55,13 @@ impl Solver<'_> {
     }
 
     pub(super) fn rank(&mut self, id: SiteId) -> Solved<Ranking> {
+        match self.precedent(id) {
+            Some(viable) => Ok(Ranking { viable, is_tied: false }),
+            None => self.rank_by_trial(id),
+        }
+    }
+
+    pub(super) fn rank_by_trial(&mut self, id: SiteId) -> Solved<Ranking> {
         let candidates = self.candidates(id)?;
         let is_overloaded = candidates.len() > 1;
         let mut scored: Vec<(Score, Candidate)> = Vec::new();
@@ -71,8 +78,7 @@ impl Solver<'_> {
             let telling = failures.iter().position(|failure| {
                 matches!(failure.reason, super::Reason::Other(_) | super::Reason::NoMember(..)) && !site.is_operator()
             });
-            let only =
-                (!is_overloaded && !site.is_operator() || site.args.is_none() && !site.is_operator()).then_some(0);
+            let only = (!site.is_operator() && (!is_overloaded || site.args.is_none())).then_some(0);
             return Err(telling
                 .or(only)
                 .map_or_else(|| self.no_overload(site), |position| failures.swap_remove(position)));
@@ -160,8 +166,9 @@ impl Solver<'_> {
             (0..=u8::MAX).zip(slots).flat_map(|(position, slot)| slot.map(move |_| position)).collect()
         };
         let (left, right) = ((first, takers(one)), (second, takers(other)));
-        let is_as_specific =
-            |pair: Comparison| self.checker.specialisations.get(pair.clone(), || self.is_as_specific(&pair, site));
+        let is_as_specific = |pair: Comparison| {
+            self.checker.known.specialisations.get(pair.clone(), || self.is_as_specific(&pair, site))
+        };
         match (is_as_specific([left.clone(), right.clone()]), is_as_specific([right, left])) {
             (true, false) => true,
             (false, true) => false,

@@ -114,11 +114,7 @@ impl Solver<'_> {
             Self::literal_range,
             Self::anchored_operator,
             |solver| Ok(solver.bound_from_below(|origin, _| origin != Origin::Output)),
-            |solver| {
-                solver.default_literal(|solver, var, literal| {
-                    matches!(literal, Some(Literal::Array | Literal::Dictionary)) && !solver.awaits_site(var)
-                })
-            },
+            |solver| Ok(solver.default_collection()),
             |solver| solver.default_literal(|_, _, literal| literal == Some(Literal::Float)),
             |solver| solver.default_literal(|_, _, literal| literal.is_some_and(|literal| literal != Literal::Nil)),
             Self::forced_site,
@@ -136,7 +132,7 @@ impl Solver<'_> {
         Ok(Vec::new())
     }
 
-    fn unbound(&self) -> impl Iterator<Item = VarId> {
+    fn unbound(&self) -> impl DoubleEndedIterator<Item = VarId> {
         (0..self.vars.len() as u32).map(VarId).filter(|&var| self.var(var).binding.is_none())
     }
 
@@ -282,6 +278,20 @@ impl Solver<'_> {
         Ok(types.into_iter().map(|ty| Move::Bind(var, ty)).collect())
     }
 
+    /// The outermost collection literal goes first, as its element type may settle all those within it.
+    fn default_collection(&self) -> Vec<Move> {
+        let found = self.unbound().rev().find_map(|var| match self.var(var).origin {
+            Origin::Literal(literal @ (Literal::Array | Literal::Dictionary)) if !self.awaits_site(var) => {
+                Some((var, literal))
+            }
+            _ => None,
+        });
+        found
+            .into_iter()
+            .flat_map(|(var, literal)| self.types_for_literal(literal).into_iter().map(move |ty| Move::Bind(var, ty)))
+            .collect()
+    }
+
     fn own_closure_type(&self, var: VarId) -> Option<Type> {
         self.constraints_on(var).find_map(|constraint| match constraint {
             Constraint::Closure(ty, shape) if as_var(self.shallow(*ty)) == Some(var) => Some(shape.ty()),
@@ -372,6 +382,12 @@ impl Solver<'_> {
             if let Constraint::Convert(from, to, _) = goal.constraint {
                 return Ok(vec![Move::Equate(from, to, goal.span)]);
             }
+        }
+        // A closure that only throws can have any result.
+        if let Some(var) =
+            self.probes.iter().filter(|probe| probe.is_answered).find_map(|probe| as_var(self.shallow(probe.result)))
+        {
+            return Ok(vec![Move::Bind(var, Type::unit())]);
         }
         if let Some(var) = self.unbound().find(|&var| self.var(var).origin == Origin::Element) {
             return Ok(vec![Move::Bind(var, special::any())]);

@@ -32,7 +32,7 @@ impl Checker<'_> {
 
     /// Counts all that `ty` holds by value. `holders` are the types that hold it.
     fn measure(&self, ty: Type, root: Option<Symbol>, holders: &mut Vec<Type>) -> Result<u32, Unbounded> {
-        if let Some(size) = self.value_sizes.find(&ty) {
+        if let Some(size) = self.known.value_sizes.find(&ty) {
             return Ok(size);
         }
         let parts: Vec<Type> = match (ty.as_nominal(), self.kind_of(ty)) {
@@ -55,11 +55,11 @@ impl Checker<'_> {
                 .ok_or(Unbounded::TooLarge)
         })?;
         holders.pop();
-        Ok(self.value_sizes.get(ty, || size))
+        Ok(self.known.value_sizes.get(ty, || size))
     }
 
     pub(super) fn validate_opaque_types(&self) {
-        for (owner, ty) in self.opaque_owners.values() {
+        for (owner, ty) in self.known.opaque_owners.values() {
             let member = match owner {
                 BodyId::Func(id) => Member::Func(id),
                 BodyId::Accessor(id, _) => Member::Storage(id),
