@@ -37,7 +37,7 @@ impl Solver<'_> {
         let substitutions = self.open_generics(target, &shape, base, span)?;
         if site.is_operator() && !site.args.iter().flatten().any(|arg| arg.is_loose) {
             for var in substitutions.iter().filter_map(|&ty| super::as_var(self.shallow(ty))).collect::<Vec<_>>() {
-                self.set_origin(var, Origin::Plain);
+                self.set_origin(var, Origin::Operand);
             }
         }
         let mut params = shape.params.to_vec();

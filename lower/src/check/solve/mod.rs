@@ -50,6 +50,8 @@ pub enum Origin {
     Plain,
     /// A generic argument.
     Generic(Symbol),
+    /// A generic argument of an operator, which is the operands' own type whatever the context.
+    Operand,
     /// The element, key or value of a collection literal.
     Element,
     /// The result of a site or of another constraint, which will bind it.

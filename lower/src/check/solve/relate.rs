@@ -19,7 +19,7 @@ impl Solver<'_> {
         let knowledge = |var: VarId| match self.var(var).origin {
             Origin::Plain => 0,
             Origin::Output => 1,
-            Origin::Generic(_) | Origin::Element => 2,
+            Origin::Generic(_) | Origin::Operand | Origin::Element => 2,
             _ => 3,
         };
         let (var, other) = match (as_var(left), as_var(right)) {
