@@ -35,22 +35,17 @@ extension Array {
         _makeUnique()
         let items: _Buffer<Element> = _buffer
         if try items._sortByInsertion(by: precedes) { return }
-        var source: _Buffer<Element> = items
-        var target: _Buffer<Element> = _Buffer<Element>._allocate(capacity: total)
-        defer { source._move(0, count: source.count == 0 ? total : 0, to: 0, of: items) }
-        var width: Int = _Buffer<Element>._shortRun
-        while width < total {
-            var end: Int = 0
-            defer {
-                source._move(end, count: total &- end, to: end, of: target)
-                (source, target) = (target, source)
-            }
-            while end &+ width < total {
-                let start: Int = end
-                end = total &- start < width &* 2 ? total : start &+ width &* 2
-                try source._merge(start, start &+ width, end, into: target, by: precedes)
-            }
-            width &*= 2
+        let spare: _Buffer<Element> = _Buffer<Element>._allocate(capacity: total)
+        // Each block is sorted while it is in the cache. The last round merges the blocks.
+        let block: Int = 8192
+        var start: Int = 0
+        while true {
+            let isLast: Bool = start >= total
+            let end: Int = total &- start < block ? total : start &+ block
+            let width: Int = isLast ? block : _Buffer<Element>._shortRun
+            try items._mergeRuns(of: width, from: isLast ? 0 : start, to: end, using: spare, by: precedes)
+            if isLast { return }
+            start = end
         }
     }
 }
@@ -91,6 +86,30 @@ extension _Buffer {
             if moves > index &+ 32 && total &- index > _Buffer._shortRun { runMask = 0 &- _Buffer._shortRun }
         }
         return runMask == 0
+    }
+
+    /// Merges ever longer runs, back and forth between this buffer and the spare one.
+    @inline(__always) func _mergeRuns(
+        of firstWidth: Int, from first: Int, to limit: Int, using spare: _Buffer<Element>,
+        by precedes: (Element, Element) throws -> Bool
+    ) rethrows {
+        var source: _Buffer<Element> = self
+        var target: _Buffer<Element> = spare
+        defer { source._move(first, count: source.count == 0 ? limit &- first : 0, to: first, of: self) }
+        var width: Int = firstWidth
+        while width < limit &- first {
+            var end: Int = first
+            defer {
+                source._move(end, count: limit &- end, to: end, of: target)
+                (source, target) = (target, source)
+            }
+            while end &+ width < limit {
+                let start: Int = end
+                end = limit &- start < width &* 2 ? limit : start &+ width &* 2
+                try source._merge(start, start &+ width, end, into: target, by: precedes)
+            }
+            width &*= 2
+        }
     }
 
     /// Moves two neighbouring runs to the same places in `target`, as one. Of plain data, a comparison picks an

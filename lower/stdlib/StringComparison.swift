@@ -23,7 +23,16 @@ extension String: Hashable, Comparable {
         Builtin.cmp_eq(Builtin.and(Builtin.or(_word, other._word), 0x5000_0000_0000_0000), 0)
     }
 
+    /// Whether it is small, and all its scalars are below U+0300, which normalising leaves alone. Adding 0x34 to the
+    /// low seven bits of a byte carries if the byte is 0x4C, 0xCC or more than either.
+    @inline(__always) var _isSmallAndLatin: Bool {
+        let low: UInt64 = _low & (_low & 0x7F7F_7F7F_7F7F_7F7F &+ 0x3434_3434_3434_3434)
+        let high: UInt64 = _payload & (_word & 0x7F7F_7F7F_7F7F_7F7F &+ 0x3434_3434_3434_3434)
+        return Builtin.and(_isSmall, (low | high) & 0x8080_8080_8080_8080 == 0)
+    }
+
     @inline(never) func _equals(_ other: String) -> Bool {
+        if Builtin.and(_isSmallAndLatin, other._isSmallAndLatin) { return _low == other._low && _word == other._word }
         if _isPlain && other._isPlain && _count != other._count { return false }
         return _order(0, _count, other, 0, other._count) == 0
     }
@@ -52,6 +61,7 @@ extension String: Hashable, Comparable {
 
     /// Two words that are the same for all strings that equal this one.
     @inline(never) func _hashWords() -> (UInt64, UInt64) {
+        if _isSmallAndLatin { return _words }
         var text: String = self
         if !_isPlain && _withBytes(_runtimeIsNormal) == 0 { text = String(_result: _withBytes(_runtimeNormalize)) }
         if text._isSmall { return text._words }

@@ -137,10 +137,16 @@ extension String {
     }
 
     @inline(never) func _character(from offset: Int, limit: Int) -> Character {
-        let lead: UInt8 = _byte(at: offset)
-        // Nothing below U+0300 joins the scalar before it, but for a line feed.
-        if lead < 0x80 && lead != 13 && (offset &+ 1 == limit || _byte(at: offset &+ 1) < 0xCC) {
-            return Character(_plain: lead)
+        var words: (UInt64, UInt64) = _words
+        let bytes: Builtin.RawPointer = _bytes(orAt: Builtin.addressOf(&words))
+        defer { Builtin.fixLifetime(self) }
+        let lead: UInt8 = _loadByte(bytes, at: offset)
+        let next: Int = offset &+ 1 &+ (lead &>> 7)._wide
+        // No scalar below U+0300 joins another, but for a line feed after a carriage return.
+        if lead < 0xCC && lead != 13 && !_isContinuation(lead) && (next == limit || _loadByte(bytes, at: next) < 0xCC) {
+            if lead < 0x80 { return Character(_plain: lead) }
+            let pair: UInt16 = Builtin.load(Builtin.offset(bytes, offset))
+            return Character(_literal: String(_low: Builtin.zextOrBitCast(pair), high: 0, count: 2, flags: String._special))
         }
         return Character(_cluster: _copy(from: _leadOffset(offset), to: _boundary(after: offset, limit: limit)))
     }
