@@ -294,7 +294,7 @@ pub static PASSES: &[Pass] = &[
     },
     Pass {
         name: "share-constants",
-        summary: "Build each constant of an indirect enum once",
+        summary: "Build constant enum cases and tables once",
         form: Form::Ownership,
         after: &[],
         run: Run::Module(arc::constants::run),

@@ -4,7 +4,7 @@ use std::fmt;
 
 use rustc_hash::FxHashSet;
 use silo_ir::analysis::{LiveRange, yielding_token};
-use silo_ir::{AccessKind, Definition, Inst, Instruction, Ownership, Value, ValueList};
+use silo_ir::{AccessKind, Definition, Inst, Instruction, Operand, Ownership, Value, ValueList};
 use smallvec::{SmallVec, smallvec};
 
 use super::web::Web;
@@ -214,10 +214,17 @@ impl<'a> Checker<'a> {
         if !self.lifetimes.dominates_phis(func, lender, &span.phis) {
             return Err(Obstacle::LenderIsLocal(lender));
         }
-        let range = self.lifetimes.range(func, lender, span.users.iter().copied());
-        let is_token = func[lender].ownership == Ownership::None;
-        let ends = func.uses(lender).into_iter().filter(|(_, usage)| is_token || usage.ends_lifetime());
-        Ok(ends.map(|(end, _)| end).filter(|&end| range.contains(end) && !self.is_handed_copy(end, &range)).collect())
+        // The lender is alive at the source, so only a block parameter brings in paths that have not passed there.
+        let wider = (!span.phis.is_empty()).then(|| self.lifetimes.range(func, lender, span.users.iter().copied()));
+        let range = wider.as_ref().unwrap_or(&span.ranges[0]);
+        let is_end = |&user: &Inst| {
+            let ends = |operand: Operand| {
+                operand.value == lender && (operand.usage.ends_lifetime() || func[lender].ownership == Ownership::None)
+            };
+            func[user].instruction.operand_uses(func).into_iter().any(ends)
+        };
+        let users = func.users(lender).iter().copied().filter(|&user| range.contains(user));
+        Ok(users.filter(is_end).filter(|&end| !self.is_handed_copy(end, range)).collect())
     }
 
     /// A consumer in the web gets its copy beforehand, so a lender may end at that same instruction.

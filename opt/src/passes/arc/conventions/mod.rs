@@ -68,10 +68,10 @@ pub fn run(module: &mut Module, log: &mut Log<'_>) {
         return;
     }
     let summaries = Summaries::new(module);
-    let wanted = wanted_parameters(module, &summaries);
+    let heat = Heat::new(module);
+    let wanted = wanted_parameters(module, &summaries, &heat);
     let originals = wanted.keys().map(|&name| (name, compacted(&module.functions[&name]))).collect();
     let mut variants = Variants { originals, made: OrderedMap::default(), spent: FxHashMap::default() };
-    let heat = Heat::new(module);
     let mut done = 0;
     while done < module.functions.len() && !wanted.is_empty() {
         let Module { functions, declarations, .. } = &mut *module;
@@ -90,11 +90,12 @@ pub fn run(module: &mut Module, log: &mut Log<'_>) {
     }
 }
 
-fn wanted_parameters(module: &mut Module, summaries: &Summaries) -> FxHashMap<Symbol, ArgumentSet> {
+fn wanted_parameters(module: &mut Module, summaries: &Summaries, heat: &Heat) -> FxHashMap<Symbol, ArgumentSet> {
     let demand_of = |func: &mut Function| {
         let lends = func.has_body()
             && func.params(func.entry()).iter().any(|&param| func[param].ownership == Ownership::Guaranteed);
-        if !lends || func.signature().yields.is_some() || func.attributes.contains(FunctionAttributes::COLD) {
+        let is_rare = heat.runs_once.contains(&func.name) || func.attributes.contains(FunctionAttributes::COLD);
+        if !lends || is_rare || func.signature().yields.is_some() {
             return (func.name, Demand::default());
         }
         let mut func = Editor::new(func, &module.declarations);

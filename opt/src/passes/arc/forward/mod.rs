@@ -82,13 +82,23 @@ struct Family {
     members: ValueList,
     destroys: InstList,
     /// The other uses that end a member's life.
-    consumes: InstList,
+    consumes: Sorted,
     /// The uses that need a member alive and leave it so.
-    reads: InstList,
+    reads: Sorted,
     scopes: ValueList,
     scope_ends: InstList,
     is_pinned: bool,
     escapes: bool,
+}
+
+/// One value may have thousands of uses, so these lists are searched by halving.
+#[derive(Default)]
+struct Sorted(InstList);
+
+impl Sorted {
+    fn contains(&self, inst: &Inst) -> bool {
+        self.0.binary_search(inst).is_ok()
+    }
 }
 
 struct Plan {
@@ -116,12 +126,14 @@ impl Family {
                 match func[inst].results.first() {
                     Some(&copy) if operand == member && copied_owner(func, copy).is_some() => family.members.push(copy),
                     _ if need.ends(member) && is_destroy(func, inst) => family.destroys.push(inst),
-                    _ if need.ends(member) => family.consumes.push(inst),
+                    _ if need.ends(member) => family.consumes.0.push(inst),
                     _ if usage == Use::EndBorrow && needs.is_scope_end(func, need) => family.scope_ends.push(inst),
-                    _ => family.reads.push(inst),
+                    _ => family.reads.0.push(inst),
                 }
             }
         }
+        family.consumes.0.sort_unstable();
+        family.reads.0.sort_unstable();
         Ok(family)
     }
 
@@ -130,7 +142,7 @@ impl Family {
         if self.members.len() == 1 && (self.is_pinned || self.destroys.is_empty()) && !self.is_unused_copy(func) {
             return None;
         }
-        let mut range = lifetimes.range(func, self.members[0], self.reads.iter().chain(&self.consumes).copied());
+        let mut range = lifetimes.range(func, self.members[0], self.reads.0.iter().chain(&self.consumes.0).copied());
         let pins = if self.is_pinned { self.pins(func, lifetimes) } else { InstList::new() };
         if self.is_pinned {
             range.extend(pins.iter().copied());
@@ -139,7 +151,7 @@ impl Family {
 
         let is_final = |inst: Inst| !range.is_live_after(inst) && !self.reads.contains(&inst);
         let (mut copies, mut finals) = (InstList::new(), InstList::new());
-        for &inst in &self.consumes {
+        for &inst in &self.consumes.0 {
             if is_final(inst) && !pins.contains(&inst) && !finals.contains(&inst) {
                 finals.push(inst)
             } else {
@@ -167,14 +179,14 @@ impl Family {
     /// A copy of a borrowed value that is only destroyed.
     fn is_unused_copy(&self, func: &Editor<'_>) -> bool {
         let is_copy = matches!(func.defining_instruction(self.members[0]), Some(Instruction::CopyValue { .. }));
-        is_copy && !self.is_pinned && self.reads.is_empty() && self.consumes.is_empty()
+        is_copy && !self.is_pinned && self.reads.0.is_empty() && self.consumes.0.is_empty()
     }
 
     /// Whether a copy is already one that the plan would make: only for a consuming use that needs it.
     fn is_hand_over(&self, func: &Editor<'_>, member: Value, copies: &[Inst]) -> bool {
         let is_copy = matches!(func.defining_instruction(member), Some(&Instruction::CopyValue { value }) if value == self.members[0]);
         let is_beside = |user: Inst| func.block_of(user) == func.defining_block(member);
-        is_copy && matches!(*func.users(member), [user] if copies.contains(&user) && is_beside(user))
+        is_copy && matches!(*func.users(member), [user] if copies.binary_search(&user).is_ok() && is_beside(user))
     }
 
     /// An existing destroy that is as good as one at `position`, since nothing between them would notice.

@@ -13,7 +13,7 @@ impl Family {
     pub(super) fn pins(&self, func: &Editor<'_>, lifetimes: &Lifetimes<'_>) -> InstList {
         let mut pins = InstList::new();
         for &destroy in &self.destroys {
-            if self.consumes.is_empty() {
+            if self.consumes.0.is_empty() {
                 pins.push(destroy);
             } else if !(lifetimes.is_silo && self.follows_consume(func, lifetimes, destroy)) {
                 pins.extend(
