@@ -65,8 +65,8 @@ pub fn generate(seed: u64) -> String {
     let mut program = include_str!("prelude.swift").to_owned();
     program.extend((0..writer.rng.usize(..3)).map(|_| writer.fill("var $N = $V\n", INT)));
     program.extend((0..writer.rng.usize(1..5)).map(|_| writer.function()));
-    writer.fuel = 24;
-    let body = writer.block(12);
+    writer.fuel = 60;
+    let body = writer.block(28);
     program + &indented(&format!("do {{\n{body}}}\n"))
 }
 
@@ -104,8 +104,8 @@ impl Writer {
         });
         let declared = declared.collect::<Vec<_>>().join(", ");
         let hint = if self.rng.bool() { "@inline(never) " } else { "" };
-        (self.fuel, self.result) = (8, Some(result));
-        let (statements, ending) = (self.statements(4), self.fill("return $e", result));
+        (self.fuel, self.result) = (12, Some(result));
+        let (statements, ending) = (self.statements(6), self.fill("return $e", result));
         let head = format!("{hint}func f{}({declared}) -> {}", self.functions.len(), self.fill("$T", result));
         (self.result, _) = (None, self.variables.drain(outer..));
         self.functions.push(Signature { params, result });
@@ -152,12 +152,12 @@ impl Writer {
     /// | `$N` | a new variable of the type of the next `$V` |
     /// | `$v` | the latest of those |
     /// | `$n`, `$c`, `$s` | a small number, a condition, some statements |
-    /// | `$E` | an `Int`, within a closure that escapes |
+    /// | `$E`, `$S` | an `Int` or some statements, within a closure that may escape |
     fn fill(&mut self, template: &str, ty: usize) -> String {
         let ([a, b], other) = (self.types[ty].args, self.any_type());
         let place = template.contains("$p").then(|| self.place(ty, true)).flatten().unwrap_or_default();
         let (mut text, mut latest, mut scopes) = (String::new(), String::new(), Vec::new());
-        for line in template.replace("$s", "$s\n").split_inclusive('\n') {
+        for line in template.replace("$s", "$s\n").replace("$S", "$S\n").split_inclusive('\n') {
             if line.starts_with('}') {
                 self.variables.truncate(scopes.pop().unwrap_or(self.variables.len()));
             }
@@ -186,7 +186,8 @@ impl Writer {
                         self.fill(comparison.unwrap_or_default(), INT)
                     }
                     "s" => self.block(3),
-                    "E" => self.escaping(),
+                    "E" => self.within_closure(|writer| writer.expression(INT)),
+                    "S" => self.within_closure(|writer| writer.block(3)),
                     _ => unreachable!("`${hole}` is no hole"),
                 };
                 text += rest;
@@ -197,11 +198,11 @@ impl Writer {
         text
     }
 
-    fn escaping(&mut self) -> String {
-        let outer = self.variables.clone();
+    fn within_closure(&mut self, write: impl FnOnce(&mut Self) -> String) -> String {
+        let outer = (self.variables.clone(), self.result.take());
         self.variables.retain(|variable| !variable.is_inout);
-        let text = self.expression(INT);
-        self.variables = outer;
+        let text = write(self);
+        (self.variables, self.result) = outer;
         text
     }
 
