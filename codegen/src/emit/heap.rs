@@ -36,15 +36,16 @@ impl Unit<'_> {
         if self.types.usage(ty).has_weak_count { -i64::from(header::WEAK_COUNT) } else { 0 }
     }
 
-    /// Whether to destroy such an object is only to put it on a free list.
-    fn is_plain(&self, ty: Type) -> Result<bool> {
+    /// Whether a job is only to put the object on a free list.
+    fn only_frees(&self, job: Job, ty: Type) -> Result<bool> {
         let (layout, usage) = (self.object_layout(ty)?, self.types.usage(ty));
+        let has_nothing_to_destroy = layout.fields.iter().all(|field| field.layout.is_trivial())
+            && self.deinits(ty).next().is_none()
+            && ty != blocks::holder();
         Ok(layout.size as usize <= LARGEST_SMALL_OBJECT
             && layout.tail.is_none()
-            && layout.fields.iter().all(|field| field.layout.is_trivial())
             && !(usage.has_weak_count || usage.is_ever_in_frame)
-            && self.deinits(ty).next().is_none()
-            && ty != blocks::holder())
+            && (job == Job::Discard || has_nothing_to_destroy))
     }
 }
 
@@ -60,26 +61,27 @@ impl Emitter<'_> {
         }
         let size = self.block_size(ty, &layout, tail_count);
         let block = self.take_block(size);
+        self.start_object(block, ty, 0)
+    }
+
+    /// As [`Self::allocate`], but in the frame, unless the size does not suit.
+    pub fn allocate_in_frame(&mut self, ty: Type, tail_count: Option<Register>) -> Result<Option<Register>> {
+        let layout = self.unit.object_layout(ty)?;
+        let size = self.block_size(ty, &layout, tail_count);
+        let Some(size @ 0..=LARGEST_IN_FRAME) = self.constant(size) else { return Ok(None) };
+        let block = self.frame_memory(size as u32).base;
+        self.start_object(block, ty, header::IN_FRAME).map(Some)
+    }
+
+    fn start_object(&mut self, block: Register, ty: Type, flags: i64) -> Result<Register> {
         let prefix = self.unit.prefix_size(ty);
         if prefix > 0 {
             let one = self.word(1);
             self.write(one, Region::Headers, block);
         }
         let object = self.pointer(Address::from(block).plus(prefix));
-        self.write_header(object, header::fresh(self.unit.types.number(ty)?));
+        self.write_header(object, header::fresh(self.unit.types.number(ty)?) | flags);
         Ok(object)
-    }
-
-    /// As [`Self::allocate`], but in the frame, unless weak references may outlast that or the size does not suit.
-    pub fn allocate_in_frame(&mut self, ty: Type, tail_count: Option<Register>) -> Result<Option<Register>> {
-        let layout = self.unit.object_layout(ty)?;
-        let size = self.block_size(ty, &layout, tail_count);
-        let Some(size @ 0..=LARGEST_IN_FRAME) = self.constant(size).filter(|_| self.unit.prefix_size(ty) == 0) else {
-            return Ok(None);
-        };
-        let object = self.frame_memory(size as u32).base;
-        self.write_header(object, header::fresh(self.unit.types.number(ty)?) | header::IN_FRAME);
-        Ok(Some(object))
     }
 
     pub fn write_header(&mut self, object: Register, header: i64) {
@@ -198,7 +200,8 @@ impl Emitter<'_> {
         let done = self.block();
         if usage.has_weak_count {
             self.release_or(object, true, done);
-        } else if usage.is_ever_in_frame {
+        }
+        if usage.is_ever_in_frame {
             let header = self.read(I64, Region::Headers, object);
             let is_in_frame = self.ins().band_imm_u(header, header::IN_FRAME);
             self.leave_if(is_in_frame, done);
@@ -215,7 +218,7 @@ impl Emitter<'_> {
     /// Destroys or discards an object, of which `referent` is the static type if it has one.
     pub fn do_job(&mut self, job: Job, object: Register, referent: Option<Type>) -> Result<()> {
         match referent.and_then(|referent| self.unit.types.only_object(referent)) {
-            Some(ty) if self.unit.options.optimise && self.unit.is_plain(ty)? => self.discard(object, ty)?,
+            Some(ty) if self.unit.options.optimise && self.unit.only_frees(job, ty)? => self.discard(object, ty)?,
             None if self.is_in_loop => self.call_preserving(Routine::AnyObject(job), &[object]),
             _ => {
                 let callee = self.job_callee(job, object, referent);
