@@ -131,6 +131,13 @@ impl Function {
         self.block_order[0]
     }
 
+    /// Gives back the room that the tables keep for growing.
+    pub fn shrink_to_fit(&mut self) {
+        self.blocks.shrink_to_fit();
+        self.insts.shrink_to_fit();
+        self.values.shrink_to_fit();
+    }
+
     /// One more than the largest value id, for sizing side tables.
     pub fn value_capacity(&self) -> usize {
         self.values.len()

@@ -26,6 +26,7 @@ use silo_ir::{Diagnostic, FileId, SourceMap, Span, Symbol, Type};
 use self::faults::{Checked, Fault};
 use self::generics::Generics;
 use self::index::{Index, ValueName, has_attribute};
+pub use self::lookup::is_operator;
 use self::memo::Cache;
 use crate::syntax::{self, ast};
 use crate::typed::{BodyId, Member, Witness};

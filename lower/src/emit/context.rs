@@ -9,6 +9,7 @@ use silo_ir::{Diagnostic, FunctionAttributes, Span, Strength, Symbol, Type, Type
 use super::declared::Declared;
 use super::entity::{Callable, Entity};
 use super::usage::Usage;
+use crate::check::is_operator;
 use crate::typed::{
     Accessor, Body, BodyId, Expr, ExprKind, FuncId, FuncKind, Header, Member, NominalKind, Owner, Program, StmtKind,
     Storage, StorageId, StorageKind,
@@ -78,10 +79,11 @@ impl<'a> Context<'a> {
         header.owner.map(|owner| self.program.nominal(owner.nominal).kind)
     }
 
-    /// The owner of a member that takes `self`. A static member of a struct or an enum does without.
+    /// The owner of a member that takes `self`. A static member of a struct or an enum does without, and so does an
+    /// operator, whose type is never dynamic.
     pub fn self_owner(&self, header: &Header) -> Option<Owner> {
         let is_value_type = || matches!(self.owner_kind(header), Some(NominalKind::Struct | NominalKind::Enum));
-        header.owner.filter(|owner| !(owner.is_static && is_value_type()))
+        header.owner.filter(|owner| !(owner.is_static && (is_operator(header.name) || is_value_type())))
     }
 
     pub fn is_designated(&self, id: FuncId) -> bool {

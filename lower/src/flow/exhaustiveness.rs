@@ -3,6 +3,7 @@
 //! This is the usefulness algorithm of Maranget, "Warnings for pattern matching" (2007), in the form that builds an
 //! unmatched value. A pattern that tests at run time (a number, a cast, a guard) covers nothing.
 
+use rustc_hash::FxHashMap;
 use silo_ir::{Diagnostic, Symbol, Type, sym};
 
 use super::Flow;
@@ -113,14 +114,21 @@ impl Search<'_> {
         if self.flow.is_uninhabited(ty) {
             return Ok(None);
         }
-        let is_tested = rows.iter().any(|row| matches!(row.last(), Some(Shape::Built(..))));
-        let Some(constructors) = is_tested.then(|| self.constructors(ty)).flatten() else {
-            let value = self.unmatched(specialise(&rows, None, 0), rest)?;
+        let (mut tested, mut general) = (FxHashMap::<usize, Vec<_>>::default(), Vec::new());
+        for row in &rows {
+            match row.last() {
+                Some(Shape::Built(index, _)) => tested.entry(*index).or_default().push(row),
+                _ => general.push(row),
+            }
+        }
+        let Some(constructors) = (!tested.is_empty()).then(|| self.constructors(ty)).flatten() else {
+            let value = self.unmatched(specialise(&general, 0), rest)?;
             return Ok(value.map(|value| value.into_iter().chain([Shape::Any]).collect()));
         };
         for (index, Constructor { fields, .. }) in constructors.iter().enumerate() {
             let types: Vec<Type> = rest.iter().chain(fields.iter().rev()).copied().collect();
-            if let Some(mut value) = self.unmatched(specialise(&rows, Some(index), fields.len()), &types)? {
+            let matching = tested.get(&index).into_iter().flatten().chain(&general);
+            if let Some(mut value) = self.unmatched(specialise(matching, fields.len()), &types)? {
                 let fields = value.drain(rest.len()..).rev().collect();
                 value.push(Shape::Built(index, fields));
                 return Ok(Some(value));
@@ -143,15 +151,11 @@ impl Search<'_> {
     }
 }
 
-/// The rows that match `constructor` in their first column, with its `arity` fields in place of that column.
-fn specialise<'a>(rows: &[Row<'a>], constructor: Option<usize>, arity: usize) -> Vec<Row<'a>> {
-    let specialised = rows.iter().filter_map(|row| {
+/// Rows that match one constructor in their first column, with its `arity` fields in place of that column.
+fn specialise<'a: 'r, 'r>(rows: impl IntoIterator<Item = &'r &'r Row<'a>>, arity: usize) -> Vec<Row<'a>> {
+    let specialised = rows.into_iter().filter_map(|row| {
         let (first, rest) = row.split_last()?;
-        let fields = match first {
-            Shape::Any => &[][..],
-            Shape::Built(index, fields) if Some(*index) == constructor => fields,
-            Shape::Built(..) => return None,
-        };
+        let fields = if let Shape::Built(_, fields) = first { &fields[..] } else { &[] };
         let fields = (0..arity).rev().map(|index| fields.get(index).unwrap_or(&Shape::Any));
         Some(rest.iter().copied().chain(fields).collect())
     });

@@ -6,6 +6,7 @@ use super::build::{nil_pattern, some_pattern};
 use super::literal::integer_bits;
 use super::scope::Binding;
 use super::{Draft, Inference, error};
+use crate::check::index::ValueName;
 use crate::check::lookup::Fixity;
 use crate::check::solve::{Conversion, Lookup};
 use crate::check::{Checked, Fault, special};
@@ -135,11 +136,12 @@ impl<'a> Inference<'a> {
 
     /// The position of an enum's case, preferring one that has a payload of the written size.
     fn find_case(&self, ty: Type, case: &ast::CasePattern) -> Option<u32> {
-        let cases = &self.checker.index.types.get(&ty.as_nominal()?.0)?.cases;
-        let named = (0..).zip(cases).filter(|(_, (_, declared))| declared.name.name == case.name.name);
-        named
-            .min_by_key(|(_, (_, declared))| declared.payload.len() != case.payload.map_or(0, <[_]>::len))
-            .map(|(position, _)| position)
+        let entry = self.checker.index.types.get(&ty.as_nominal()?.0)?;
+        let named = entry.names.values_named(case.name.name).iter().filter_map(|value| match *value {
+            ValueName::Case { index, .. } => Some(index),
+            ValueName::Member(_) => None,
+        });
+        named.min_by_key(|&index| entry.cases[index as usize].1.payload.len() != case.payload.map_or(0, <[_]>::len))
     }
 
     fn case_pattern(
