@@ -28,11 +28,20 @@ impl<'a> Operand<'a> {
 fn is_loose(syntax: &ast::Expr) -> bool {
     match syntax.kind {
         ast::ExprKind::Paren(inner) => is_loose(inner),
+        ast::ExprKind::Binary { .. } => is_literal_arithmetic(syntax),
         ast::ExprKind::OptionalChain(_) | ast::ExprKind::Try { kind: ast::TryKind::Optional, .. } => true,
         ast::ExprKind::Call { callee: ast::Expr { kind: ast::ExprKind::Member { name, .. }, .. }, .. } => {
             matches!(name.ident.name.as_str(), "map" | "flatMap")
         }
         _ => false,
+    }
+}
+
+fn is_literal_arithmetic(syntax: &ast::Expr) -> bool {
+    match syntax.kind {
+        ast::ExprKind::Binary { left, right, .. } => is_literal_arithmetic(left) && is_literal_arithmetic(right),
+        ast::ExprKind::Paren(inner) => is_literal_arithmetic(inner),
+        kind => matches!(kind, ast::ExprKind::Integer { .. } | ast::ExprKind::Float { .. }),
     }
 }
 

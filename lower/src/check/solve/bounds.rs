@@ -54,9 +54,7 @@ impl Solver<'_> {
         // Swift would rather erase a generic argument than deny a literal its default: `print(a?.length ?? 0)` is "0".
         let denies_default =
             bounds.literal_default.is_some_and(|default| join.is_some_and(|join| self.unwrapped(join) != default));
-        let is_generic = matches!(self.var(var).origin, Origin::Generic(_));
-        let erased =
-            bounds.upper.iter().copied().find(|ty| denies_default && is_generic && ty.as_existential().is_some());
+        let erased = self.erased_option(var, bounds).filter(|_| denies_default);
         let mut options: Vec<_> =
             bounds.preferred.into_iter().chain(erased).chain(join.map(|ty| self.opened_if_needed(var, ty))).collect();
         let wider = join.filter(|_| bounds.is_waiting).map(Type::optional);
@@ -70,6 +68,16 @@ impl Solver<'_> {
             options.push(bounds.lower[0]);
         }
         options
+    }
+
+    /// The existential that a generic argument converts to, if nothing stops it from being that very type.
+    pub(super) fn erased_option(&self, var: VarId, bounds: &Bounds) -> Option<Type> {
+        let may_erase = matches!(self.var(var).origin, Origin::Generic(_)) && self.is_only_converted(var);
+        bounds.upper.iter().copied().find(|ty| may_erase && ty.as_existential().is_some())
+    }
+
+    pub(super) fn is_only_converted(&self, var: VarId) -> bool {
+        self.constraints_on(var).all(|constraint| matches!(constraint, Constraint::Convert(..)))
     }
 
     /// An existential that does not itself meet a generic parameter's requirements is passed as its dynamic type.

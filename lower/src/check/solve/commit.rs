@@ -35,7 +35,7 @@ impl Solver<'_> {
         }
         let base = candidate.base.map(|base| self.open_existential(base, &shape, id));
         let substitutions = self.open_generics(target, &shape, base, span)?;
-        if site.is_operator() && !site.args.iter().flatten().any(|arg| arg.is_loose) {
+        if site.is_operator() && !(name == sym!("??") && site.args.iter().flatten().any(|arg| arg.is_loose)) {
             for var in substitutions.iter().filter_map(|&ty| super::as_var(self.shallow(ty))).collect::<Vec<_>>() {
                 self.set_origin(var, Origin::Operand);
             }

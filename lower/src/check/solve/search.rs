@@ -109,11 +109,18 @@ impl Solver<'_> {
         let steps: [fn(&mut Self) -> Solved<Vec<Move>>; 15] = [
             Self::woken_site,
             |solver| solver.default_literal(|solver, var, _| solver.is_a_base(var)),
-            |solver| Ok(solver.bound_from_below(|origin, bounds| origin != Origin::Output && !bounds.is_waiting)),
+            |solver| {
+                Ok(solver
+                    .bound_from_below(|var, bounds| solver.var(var).origin != Origin::Output && !bounds.is_waiting))
+            },
             |solver| Ok(solver.ready_probe()),
             Self::literal_range,
             Self::anchored_operator,
-            |solver| Ok(solver.bound_from_below(|origin, _| origin != Origin::Output)),
+            |solver| {
+                Ok(solver.bound_from_below(|var, bounds| {
+                    solver.var(var).origin != Origin::Output && solver.erased_option(var, bounds).is_none()
+                }))
+            },
             |solver| Ok(solver.default_collection()),
             |solver| solver.default_literal(|_, _, literal| literal == Some(Literal::Float)),
             |solver| solver.default_literal(|_, _, literal| literal.is_some_and(|literal| literal != Literal::Nil)),
@@ -201,9 +208,9 @@ impl Solver<'_> {
         Ok(choose(id, self.rank(id)?.viable))
     }
 
-    fn bound_from_below(&self, is_wanted: fn(Origin, &super::bounds::Bounds) -> bool) -> Vec<Move> {
+    fn bound_from_below(&self, is_wanted: impl Fn(VarId, &super::bounds::Bounds) -> bool) -> Vec<Move> {
         let options = self.unbound().find_map(|var| {
-            let bounds = Some(self.bounds(var)).filter(|bounds| is_wanted(self.var(var).origin, bounds))?;
+            let bounds = Some(self.bounds(var)).filter(|bounds| is_wanted(var, bounds))?;
             let options = self.options_from_below(var, &bounds);
             (!options.is_empty()).then(|| options.into_iter().map(|ty| Move::Bind(var, ty)).collect())
         });
@@ -212,9 +219,10 @@ impl Solver<'_> {
 
     /// The type that the context has for a result, if that is no more than the result must convert to.
     fn expected(&self, result: Type) -> Type {
-        let is_free =
-            |&var: &VarId| self.constraints_on(var).all(|constraint| matches!(constraint, Constraint::Convert(..)));
-        let upper = as_var(self.shallow(result)).filter(is_free).map(|var| self.bounds(var).upper).unwrap_or_default();
+        let upper = as_var(self.shallow(result))
+            .filter(|&var| self.is_only_converted(var))
+            .map(|var| self.bounds(var).upper)
+            .unwrap_or_default();
         upper.into_iter().find(|&ty| ty != special::any()).unwrap_or(result)
     }
 
