@@ -19,6 +19,8 @@ pub struct Finished {
     pub status: i32,
     /// On the processor, in the program and in the system. Other work on the machine changes it little.
     pub time: Duration,
+    /// The most memory that was resident at once.
+    pub peak_kibibytes: u64,
 }
 
 /// The system kills each process of the command once it has used `time_limit` on the processor.
@@ -36,12 +38,18 @@ pub fn run(command: &mut Command, input: &[u8], time_limit: Duration) -> io::Res
         });
     }
     let child = command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).spawn()?;
-    let (status, time) = wait(child.id())?;
-    Ok(Finished { output: contents(stdout)?, errors: String::from_utf8_lossy(&contents(stderr)?).into(), status, time })
+    let (status, time, peak_kibibytes) = wait(child.id())?;
+    Ok(Finished {
+        output: contents(stdout)?,
+        errors: String::from_utf8_lossy(&contents(stderr)?).into(),
+        status,
+        time,
+        peak_kibibytes,
+    })
 }
 
-/// The standard library does not give the time that a child used.
-fn wait(child: u32) -> io::Result<(i32, Duration)> {
+/// The standard library does not give the time and the memory that a child used.
+fn wait(child: u32) -> io::Result<(i32, Duration, u64)> {
     let mut status = 0;
     // SAFETY: `rusage` is plain numbers, and `wait4` writes only to what it is given.
     let usage = unsafe {
@@ -52,7 +60,7 @@ fn wait(child: u32) -> io::Result<(i32, Duration)> {
     let time =
         [usage.ru_utime, usage.ru_stime].map(|time| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000));
     let status = if libc::WIFEXITED(status) { libc::WEXITSTATUS(status) } else { 128 + libc::WTERMSIG(status) };
-    Ok((status, time[0] + time[1]))
+    Ok((status, time[0] + time[1], usage.ru_maxrss as u64))
 }
 
 fn contents(mut file: File) -> io::Result<Vec<u8>> {

@@ -6,6 +6,7 @@ mod directives;
 mod errors;
 mod ir_files;
 mod programs;
+mod readme;
 mod silo;
 mod type_tests;
 
@@ -20,6 +21,7 @@ fn main() -> std::process::ExitCode {
         command::trials(),
         programs::trials(),
         c::trials(),
+        readme::trials(),
         type_tests::trials(),
     ];
     libtest_mimic::run(&Arguments::from_args(), trials.into_iter().flatten().collect()).exit_code()

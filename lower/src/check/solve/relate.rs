@@ -92,7 +92,10 @@ impl Solver<'_> {
         }
         if let Some(wrapped) = to.wrapped() {
             return match from.wrapped() {
-                Some(content) if self.optional_depth(from) >= self.optional_depth(to) => {
+                Some(content)
+                    if self.optional_depth(from) >= self.optional_depth(to)
+                        || as_var(self.unwrapped(from)).is_some() =>
+                {
                     self.convert(content, wrapped, inner, span)
                 }
                 _ => {
