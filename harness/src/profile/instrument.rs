@@ -77,7 +77,8 @@ fn may_count(func: &Function, inst: Inst) -> bool {
 fn note_test(builder: &mut Builder<'_>, inst: Inst, layouts: &Layouts<'_>) {
     let tested = match builder.func[inst].instruction {
         Instruction::IsUnique { address } => builder.load(address, LoadQualifier::Unqualified),
-        Instruction::BeginCowMutation { value } => value,
+        // The test of an enum's box is for reusing it, and no copy follows.
+        Instruction::BeginCowMutation { value } if builder.type_of(value).box_content().is_none() => value,
         ref other if other.is_type_test() => {
             Hook::TypeTest.call(builder, &[]);
             return;

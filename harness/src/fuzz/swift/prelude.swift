@@ -49,6 +49,28 @@ final class Cell<T: Shown>: Shown {
     var next: Cell?
     init(value: T) { self.value = value }
     var digest: Int { mix(value.digest, next == nil ? 0 : 1) }
+    func leading(to other: Cell) -> Cell {
+        next = other
+        return self
+    }
+    @inline(never) func follow(_ steps: Int) -> Cell {
+        if steps > 0, let next = next { return next.follow(steps - 1) }
+        return self
+    }
+    @inline(never) func relink(_ steps: Int) -> Int {
+        var (tail, current, done) = (self, self, 0)
+        while done < steps, let following = current.next {
+            if done & 1 == 0 {
+                tail.next = following.next
+                tail = following
+            } else {
+                current.next = nil
+            }
+            current = following
+            done += 1
+        }
+        return done
+    }
 }
 
 class Loud<T: Shown>: Shown {

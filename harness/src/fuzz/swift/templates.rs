@@ -137,10 +137,11 @@ pub const CONSTRUCTORS: &[Constructor] = &[
         spelling: "Cell<$A>",
         members: &["value"],
         is_class: true,
-        expressions: &["$T(value: $a)", "$T(value: $a)", "($e.next ?? $e)"],
+        expressions: &["$T(value: $a)", "$T(value: $a)", "($e.next ?? $e)", "$e.leading(to: $e)", "$e.follow($n)"],
         statements: &[
             "$e.next = $e",
             "$e.next?.next = nil",
+            "print($e.relink($n), $e.follow($n).next == nil)",
             "$e.next?.value = $a",
             "for _ in 0..<$n {\nlet $L = $T(value: $a)\n$v.next = $p\n$p = $v\n}",
             "do {\nvar (cursor, steps) = (Optional($e), 0)\nwhile let $L = cursor, steps < 6 {\n$scursor = $v.next\nsteps += 1\n}\n}",

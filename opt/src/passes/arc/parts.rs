@@ -1,6 +1,6 @@
 //! The parts of a value that never change while it lives: fields, payloads, and the boxes of indirect cases.
 
-use silo_ir::{Inst, Instruction, Value, ValueList};
+use silo_ir::{Inst, Instruction, Ownership, Value, ValueList};
 use smallvec::{SmallVec, smallvec};
 
 use super::lifetimes::made_from;
@@ -67,7 +67,7 @@ impl Part {
 }
 
 fn outer_part(func: &Editor<'_>, value: Value) -> Option<(Option<Step>, Value)> {
-    if func[value].ownership == silo_ir::Ownership::Owned {
+    if func[value].ownership == Ownership::Owned {
         return None;
     }
     let inst = func.defining_inst(value).or_else(|| func.defining_terminator(value))?;

@@ -22,7 +22,7 @@ use rustc_hash::FxHashSet;
 use silo_ir::{Block, Builder, Effects, Inst, Instruction, LoadQualifier, Ownership, Position, Use, Value, ValueList};
 use smallvec::{SmallVec, smallvec};
 
-use super::lifetimes::{Lifetimes, Needs, has_any, is_copy, is_destroy, is_plain_end};
+use super::lifetimes::{Lifetimes, Need, Needs, has_any, is_copy, is_destroy, is_plain_end};
 use super::parts::{Part, Projections, Step, projections};
 use crate::edit::{Aggregates, InstList};
 use crate::{Context, Editor};
@@ -183,7 +183,7 @@ impl Parts {
                 }
             }
         }
-        let is_stranded = |need: &&super::lifetimes::Need| {
+        let is_stranded = |need: &&Need| {
             cut.precedes(func, need.inst) && !named.contains(&need.operand) && cut.knows(func, need.operand)
         };
         let is_stranded_phi = |&phi: &Value| cut.later.contains(&func.defining_block(phi).expect("a phi has a block"));

@@ -4,7 +4,7 @@ use std::fmt;
 
 use rustc_hash::FxHashSet;
 use silo_ir::analysis::{LiveRange, yielding_token};
-use silo_ir::{AccessKind, Definition, Inst, Instruction, Operand, Ownership, Value, ValueList};
+use silo_ir::{AccessKind, Definition, Inst, Instruction, Operand, Ownership, Use, Value, ValueList};
 use smallvec::{SmallVec, smallvec};
 
 use super::web::Web;
@@ -97,7 +97,7 @@ impl<'a> Checker<'a> {
             reached.sort_unstable();
             reached.dedup();
             for (operand, via) in reached.into_iter().filter(|(operand, _)| web.members.contains(operand)) {
-                let need = |inst| Need { inst, operand, usage: silo_ir::Use::Instant, via };
+                let need = |inst| Need { inst, operand, usage: Use::Instant, via };
                 needs.uses.extend(lifetimes.abandoned_in(func, operand).into_iter().map(need));
             }
         } else {

@@ -26,7 +26,7 @@ mod lenders;
 mod web;
 
 use cranelift_entity::EntitySet;
-use silo_ir::{Instruction, Ownership, Value, ValueList};
+use silo_ir::{Inst, Instruction, Ownership, Value, ValueList};
 
 use super::lifetimes::{
     Lifetimes, after_definition, consume_copy, dissolve_scope, has_any, is_copy, is_movable_scope, is_plain_end,
@@ -103,7 +103,7 @@ fn apply(func: &mut Editor<'_>, lifetimes: &Lifetimes<'_>, web: Web, mut loans: 
     let sources = web.sources(func);
     web.destroys.iter().for_each(|&destroy| func.remove(destroy));
     web.consumes.iter().for_each(|&(user, member)| consume_copy(func, user, member));
-    let results = |&user: &silo_ir::Inst| func[user].results.first().copied();
+    let results = |&user: &Inst| func[user].results.first().copied();
     let borrows = web.members.iter().flat_map(|&member| func.users(member)).filter_map(results);
     let redundant: ValueList = borrows.filter(|&result| is_movable_scope(func, result)).collect();
     web.members.iter().for_each(|&member| func.set_ownership(member, Ownership::Guaranteed));

@@ -1,11 +1,11 @@
 //! Which parameters a function would rather own, and which arguments a caller can hand over for nothing.
 
-use silo_ir::{Inst, Instruction, LoadQualifier, Ownership, Symbol, Type, Value};
+use silo_ir::{Inst, Instruction, Ownership, Symbol, Type, Value};
 use smallvec::SmallVec;
 
 use crate::Editor;
 use crate::analysis::{Memory, direct_callee, is_payload_box};
-use crate::passes::arc::lifetimes::{Lifetimes, Need, Needs, is_plain_end};
+use crate::passes::arc::lifetimes::{Lifetimes, Need, Needs, is_copy, is_plain_end};
 use crate::passes::arc::parts::{Part, projections, wrapped_values};
 use crate::passes::arc::take_loads::could_take;
 
@@ -66,9 +66,7 @@ impl Body<'_> {
             for need in needs.uses.iter().filter(|need| !self.lifetimes.cfg.is_dead_end(func.parent(need.inst))) {
                 let is_last = || self.is_last_use(&Part::of(func, need.operand), param, &needs, need.inst);
                 match func[need.inst].instruction {
-                    Instruction::CopyValue { .. } | Instruction::Load { qualifier: LoadQualifier::Copy, .. }
-                        if is_last() =>
-                    {
+                    ref other if is_copy(other) && is_last() => {
                         demand.own.insert(position);
                     }
                     Instruction::ProjectBox { value } if self.is_rebuilt(value, &boxes) => demand.own.insert(position),

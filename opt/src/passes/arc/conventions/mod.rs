@@ -23,8 +23,8 @@ mod demand;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use silo_ir::{
-    Declarations, Function, FunctionAttributes, Inst, Instruction, Module, OrderedMap, Ownership, ParameterConvention,
-    Symbol, Type,
+    Declarations, Function, FunctionAttributes, Inst, Instruction, Location, Module, OrderedMap, Ownership,
+    ParameterConvention, Symbol, Type,
 };
 
 use super::lifetimes::Lifetimes;
@@ -166,7 +166,7 @@ struct Variants {
 
 impl Variants {
     /// Points an offer at the variant that takes it, if there may be one.
-    fn grant(&mut self, offer: &mut Offer, location: Option<silo_ir::Location>, log: &mut Log<'_>) -> bool {
+    fn grant(&mut self, offer: &mut Offer, location: Option<Location>, log: &mut Log<'_>) -> bool {
         let (callee, key) = (offer.callee, (offer.callee, offer.positions));
         let (size, spent) = (self.originals[&callee].inst_capacity(), self.spent.entry(callee).or_default());
         if !self.made.contains_key(&key) && *spent > 0 && *spent + size > VARIANT_BUDGET {

@@ -13,7 +13,7 @@
 //! The release passes nothing that has an effect, so every path does what it did. `pair-counts` then removes the pair.
 //! Linear in the function.
 
-use silo_ir::{Block, Inst, Instruction, Value};
+use silo_ir::{Block, Effects, Inst, Instruction, Value};
 use smallvec::SmallVec;
 
 use super::{Change, count_change, identity_root, root_change};
@@ -56,7 +56,7 @@ fn follows_retain(func: &Editor<'_>, branch: Inst, value: Value) -> bool {
         &[only] => func.previous_inst(inst).or(Some(only)),
         _ => func.previous_inst(inst),
     };
-    let has_effect = |&inst: &Inst| !(func[inst].instruction.effects() - silo_ir::Effects::TERMINATES).is_empty();
+    let has_effect = |&inst: &Inst| !(func[inst].instruction.effects() - Effects::TERMINATES).is_empty();
     let last = std::iter::successors(Some(branch), previous).take(func.inst_capacity()).find(has_effect);
     last.is_some_and(|last| root_change(func, last) == Some((Change::Retain, identity_root(func, value))))
 }

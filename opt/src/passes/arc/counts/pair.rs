@@ -23,7 +23,7 @@
 //! which only a uniqueness test could notice. Each bracket costs a step for each instruction in it, up to a limit.
 
 use rustc_hash::FxHashSet;
-use silo_ir::{Definition, Effects, Inst, Instruction, OrderedSet, ParameterConvention, Value};
+use silo_ir::{Definition, Effects, Inst, Instruction, OrderedSet, Parameter, ParameterConvention, Value};
 
 use super::{Change, count_change, endangers, root_change};
 use crate::analysis::{Access, Base, Memory, Place, tested_type};
@@ -189,7 +189,7 @@ fn acquires(func: &Editor<'_>, inst: Inst) -> bool {
 fn lends_or_consumes(func: &Editor<'_>, inst: Inst) -> bool {
     let Some(call) = func[inst].instruction.as_call() else { return count_change(func, inst).is_none() };
     let Some(callee) = func[call.callee].ty.as_function() else { return true };
-    let is_kept_alive = |argument: silo_ir::Parameter| argument.convention != ParameterConvention::Unowned;
+    let is_kept_alive = |argument: Parameter| argument.convention != ParameterConvention::Unowned;
     callee.is_thick() || callee.arguments().any(is_kept_alive)
 }
 

@@ -17,8 +17,8 @@
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use silo_ir::{
-    Block, Definition, Function, FunctionAttributes, Inst, Instruction, Module, OrderedMap, ResultConvention, Symbol,
-    Type, Value,
+    Block, Definition, Function, FunctionAttributes, Inst, Instruction, Module, OrderedMap, ResultConvention,
+    ResultInfo, Symbol, Type, Value,
 };
 
 use super::{Change, endangers, identity_root, root_change};
@@ -88,9 +88,8 @@ fn is_retain(instruction: &Instruction) -> bool {
 }
 
 fn has_counted_result(func: &Function, module: &Module) -> bool {
-    let is_counted = |result: silo_ir::ResultInfo| {
-        result.convention == ResultConvention::Owned && !module.declarations.is_trivial(result.ty)
-    };
+    let is_counted =
+        |result: ResultInfo| result.convention == ResultConvention::Owned && !module.declarations.is_trivial(result.ty);
     func.has_body()
         && !func.attributes.contains(FunctionAttributes::EXPORTED)
         && matches!(func.signature().results[..], [only] if is_counted(only))

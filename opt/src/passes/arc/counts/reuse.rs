@@ -28,7 +28,7 @@ use silo_ir::{
 };
 use smallvec::{SmallVec, smallvec};
 
-use super::{Change, count_change};
+use super::{Change, count_change, identity_root};
 use crate::analysis::{Base, Memory, Place, Region, Step, is_payload_box};
 use crate::edit::{Aggregates, Counting, InstList, extracted_field};
 use crate::{Context, Editor};
@@ -224,7 +224,7 @@ fn path_within(func: &Editor<'_>, memory: &Memory<'_>, cell: Value, value: Value
 
 /// A payload may have been taken from one enum both by a switch and directly.
 fn same_box(func: &Editor<'_>, first: Value, second: Value) -> bool {
-    super::identity_root(func, first) == super::identity_root(func, second)
+    identity_root(func, first) == identity_root(func, second)
 }
 
 /// Gives each cell the allocations of its type that come next, at most one on each path. Later cells choose first,

@@ -22,7 +22,7 @@ mod prepare;
 
 use silo_ir::analysis::LiveRange;
 use silo_ir::{Effects, Inst, Instruction, Ownership, Position, Use, Value, ValueList};
-use smallvec::{SmallVec, smallvec};
+use smallvec::smallvec;
 
 use super::lifetimes::{
     Entangled, Lifetimes, Need, Positions, consume_copy, has_any, has_lexical_mark, is_destroy, is_doomed,
@@ -218,8 +218,10 @@ impl Plan {
         let root = family.members[0];
         let is_unused = family.is_unused_copy(func);
         // Each position is in front of an instruction that may be about to go, so the new destroys come first.
-        let added: SmallVec<[Position; 4]> = if is_unused { SmallVec::new() } else { added };
-        added.into_iter().for_each(|position| func.build(position, |builder| builder.destroy(root)));
+        added
+            .into_iter()
+            .filter(|_| !is_unused)
+            .for_each(|position| func.build(position, |builder| builder.destroy(root)));
         family.destroys.iter().filter(|end| is_unused || !kept.contains(end)).for_each(|&end| func.remove(end));
         for &member in family.members[1..].iter().rev() {
             func.replace_inst(func.defining_inst(member).expect("a copy is an instruction"), root);

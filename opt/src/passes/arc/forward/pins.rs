@@ -1,7 +1,7 @@
 //! How far up the destroy of a value may move, when its death can be seen.
 
 use rustc_hash::FxHashSet;
-use silo_ir::{Definition, Effects, Inst, Instruction};
+use silo_ir::{Block, Definition, Effects, Inst, Instruction};
 
 use super::{Family, LONGEST_SCAN};
 use crate::Editor;
@@ -65,7 +65,7 @@ impl Family {
                 pending.push(previous);
             } else if definition != Definition::Param(block) {
                 // A loop may never end.
-                let is_entry = |&before: &silo_ir::Block| cfg.rank(before) < cfg.rank(block);
+                let is_entry = |&before: &Block| cfg.rank(before) < cfg.rank(block);
                 cfg.predecessors(block).iter().all(is_entry).then_some(())?;
                 pending.extend(cfg.predecessors(block).iter().filter_map(|&before| func.last_inst(before)));
             }

@@ -26,7 +26,7 @@ mod stretch;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use silo_ir::analysis::{Cfg, Coldness, Loop, Loops};
-use silo_ir::{Attributes, Effects, Inst, OrderedMap, Value, ValueList, sym};
+use silo_ir::{Attributes, Effects, Inst, Instruction, OrderedMap, Value, ValueList, sym};
 use smallvec::SmallVec;
 
 use super::{Change, count_change, root_change};
@@ -185,7 +185,7 @@ impl Plan {
             let names = uncounted.entry(branch).or_default();
             names.push(value);
             hazards.push((
-                func.before(branch, |builder| builder.push(silo_ir::Instruction::ReleaseValue { value })),
+                func.before(branch, |builder| builder.push(Instruction::ReleaseValue { value })),
                 names.clone(),
             ));
         }
