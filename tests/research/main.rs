@@ -66,11 +66,12 @@ fn validation_names_the_draft_and_passes_the_finished_pass() {
 }
 
 fn the_drafts_failure_reduces_to_a_few_instructions() {
+    let program = test_file("programs/reported/local_lives_to_scope_end.swift");
     let test = format!(
         "breaks() {{ '{}' opt -j1 --validate --passes=release-early-draft \"$1\" 2>&1 | grep -q 'of the output'; }}; breaks",
         std::env::current_exe().unwrap().display().to_string().replace('\'', r"'\''"),
     );
-    let (reduced, _) = silo(0, &["reduce", "--timeout=2", "--test", &test], &[&test_file("research/ledger.swift")]);
+    let (reduced, _) = silo(0, &["reduce", "--timeout=2", "--test", &test], &[&program]);
     let bodies = reduced.split("\nbb0").skip(1).flat_map(|body| body.lines().take_while(|line| *line != "}"));
     let instructions = bodies.filter(|line| line.starts_with("  ")).count();
     assert!((1..=20).contains(&instructions), "{reduced}");

@@ -188,7 +188,8 @@ impl Layout {
 
     fn closure(ty: Type) -> Result<Self, LayoutError> {
         let code = Self::pointer(Type::builtin(BuiltinType::RawPointer));
-        let context = Self { niche: None, ..Self::opaque(Type::builtin(BuiltinType::NativeObject), !0) };
+        // The back end shares counting routines by type, so this must be a type whose values may be absent too.
+        let context = Self { niche: None, ..Self::opaque(Type::builtin(BuiltinType::BridgeObject), !0) };
         Self::aggregate(ty, vec![code.into(), context.into()])
     }
 

@@ -146,9 +146,11 @@ impl Writer {
     /// | hole | is filled with |
     /// | --- | --- |
     /// | `$T`, `$A`, `$B` | the type, and its two arguments |
-    /// | `$e`, `$a`, `$b`, `$i`, `$V`, `$r` | an expression of those, of `Int`, of any type and of the function's result |
+    /// | `$e`, `$a`, `$b` | an expression of those |
+    /// | `$i`, `$V`, `$r` | an expression of `Int`, of any type, and of the function's result |
     /// | `$p` | a place of the type that can be changed, the same throughout |
-    /// | `$L`, `$M`, `$x`, `$y`, `$k` | a new constant or variable of the type; a constant of each argument, and of `Int` |
+    /// | `$L`, `$M` | a new constant or variable of the type |
+    /// | `$x`, `$y`, `$k` | a new constant of each argument, and of `Int` |
     /// | `$N` | a new variable of the type of the next `$V` |
     /// | `$v` | the latest of those |
     /// | `$n`, `$c`, `$s` | a small number, a condition, some statements |

@@ -34,8 +34,10 @@ pub const STATEMENTS: &[&str] = &[
     "do {\nvar turn = $n\nrepeat {\nlet $k = turn\n$sturn -= 1\n} while turn > 0 && $c\n}",
     "for $k in 0..<(6 + $i & 7) {\n$p = $c ? $e : $p\n}",
     "do {\nlet act: () -> Void = {\n$S}\nact()\n$sact()\n}",
-    "do {\nfunc tail(_ n: Int, _ $L: $T) -> $T {\nif n == 0 { return $v }\n$Sreturn tail(n - 1, $e)\n}\nprint(tail($n, $e).digest)\n}",
-    "do {\nfunc fan(_ n: Int, _ $L: $T) -> Int {\nif n < 2 { return $i }\n$Sreturn fan(n - 1, $e) &+ fan(n - 2, $v)\n}\nprint(fan($n, $e))\n}",
+    "do {\nfunc tail(_ n: Int, _ $L: $T) -> $T {\nif n == 0 { return $v }\n$Sreturn tail(n - 1, $e)\n}\n\
+     print(tail($n, $e).digest)\n}",
+    "do {\nfunc fan(_ n: Int, _ $L: $T) -> Int {\nif n < 2 { return $i }\n\
+     $Sreturn fan(n - 1, $e) &+ fan(n - 2, $v)\n}\nprint(fan($n, $e))\n}",
     "switch $i & 3 {\ncase 0:\nprint(0)\n$scase 1, 2:\nprint(1)\n$sdefault:\nbreak\n}",
 ];
 
@@ -144,9 +146,13 @@ pub const CONSTRUCTORS: &[Constructor] = &[
             "print($e.relink($n), $e.follow($n).next == nil)",
             "$e.next?.value = $a",
             "for _ in 0..<$n {\nlet $L = $T(value: $a)\n$v.next = $p\n$p = $v\n}",
-            "do {\nvar (cursor, steps) = (Optional($e), 0)\nwhile let $L = cursor, steps < 6 {\n$scursor = $v.next\nsteps += 1\n}\n}",
-            "do {\nvar cursor = $e\nfor _ in 0..<5 {\nif $c { cursor.next = cursor.next?.next }\nif $c { $p = cursor }\ncursor = cursor.next ?? cursor\n}\nprint(cursor.digest)\n}",
-            "do {\nvar (rest, done) = (Optional($p), Optional<$T>.none)\nfor _ in 0..<6 {\nguard let node = rest else { break }\nrest = node.next\nnode.next = done\ndone = node\n}\n$p = done!\n}",
+            "do {\nvar (cursor, steps) = (Optional($e), 0)\nwhile let $L = cursor, steps < 6 {\n\
+             $scursor = $v.next\nsteps += 1\n}\n}",
+            "do {\nvar cursor = $e\nfor _ in 0..<5 {\nif $c { cursor.next = cursor.next?.next }\n\
+             if $c { $p = cursor }\ncursor = cursor.next ?? cursor\n}\nprint(cursor.digest)\n}",
+            "do {\nvar (rest, done) = (Optional($p), Optional<$T>.none)\nfor _ in 0..<6 {\n\
+             guard let node = rest else { break }\nrest = node.next\nnode.next = done\ndone = node\n}\n$p = done!\n\
+             }",
             "for _ in 0..<$n {\nguard let $L = $p.next else { break }\n$s$p = $v\n}",
         ],
     },
