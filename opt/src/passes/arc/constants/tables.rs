@@ -79,8 +79,8 @@ impl Table {
     }
 }
 
-/// The loads of a buffer's count and capacity other than the `early` ones. There is no answer if anything else may write
-/// to it or keep it. An array that wraps it may go anywhere borrowed, since an array is changed only once it is unique.
+/// The loads of a buffer's count and capacity other than the `early` ones. There is no answer if anything else may
+/// write to it or keep it. An array that wraps it may be lent to anything, since only a unique array is changed.
 fn later_size_loads(func: &Function, uses: &Uses, buffer: Value, early: &FxHashSet<Inst>) -> Option<Vec<Inst>> {
     use Instruction::*;
     let (mut loads, mut pending) = (Vec::new(), vec![buffer]);

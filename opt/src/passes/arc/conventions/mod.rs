@@ -5,13 +5,13 @@
 //! destroy_value %tree
 //! ```
 //!
-//! The callee may then store the argument without a retain, change its buffer in place, or reuse its cells. This follows
-//! the borrow inference of Lean (Ullrich and de Moura, *Counting Immutable Beans*), and departs from it in two ways:
+//! The callee may then store the argument without a retain, change its buffer in place, or reuse its cells. This is
+//! after the borrow inference of Lean (Ullrich and de Moura, *Counting Immutable Beans*), with two differences:
 //!
 //! - Parameters start out borrowed. A function *wants* one if it copies it, or a part of it, as its last use of that
 //!   part, if it allocates a box like one that it finds in it, or if it passes it on to one that is wanted. That is a
 //!   least fixed point over the call graph, recursive groups included.
-//! - The convention belongs to the call, not to the function. A call that can hand wanted arguments over for nothing goes
+//! - The convention belongs to the call, not to the function. A call that can hand wanted arguments over freely goes
 //!   to a variant that owns just those, and any other keeps the borrowing original. So no call gains a retain, and
 //!   vtables and closures need no thunks. The calls within a variant are decided in the same way.
 //!
@@ -151,8 +151,7 @@ fn offers(
         let args = func[offer.call].instruction.as_call().expect("an offer is made by a call").args;
         let is_free = |&position: &usize| body.can_hand_over(&memory, offer.call, args[position]);
         offer.positions = offer.positions.iter().filter(is_free).collect();
-        let saves_count = offer.positions.iter().any(|position| func[args[position]].ownership != Ownership::None);
-        saves_count
+        offer.positions.iter().any(|position| func[args[position]].ownership != Ownership::None)
     });
     offers
 }

@@ -43,10 +43,13 @@ pub fn run(func: &mut Editor<'_>, cx: &mut Context<'_>) {
     }
 }
 
+/// A block that only one case enters, with its payload if that is counted.
+type Arm = (Block, Option<Value>);
+
 struct Knowledge {
     dominators: Rc<Dominators>,
-    /// For each enum that is switched on, the blocks that only one case enters, with its payload if it has one.
-    arms: FxHashMap<Value, SmallVec<[(Block, Option<Value>); 2]>>,
+    /// For each enum that is switched on.
+    arms: FxHashMap<Value, SmallVec<[Arm; 2]>>,
 }
 
 impl Knowledge {

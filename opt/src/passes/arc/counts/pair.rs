@@ -15,7 +15,8 @@
 //!
 //! - nothing inside may free an object of its class or test one for uniqueness; or
 //! - another count covers the bracket: that of a `@guaranteed` parameter, that of the variable which it was loaded
-//!   from, or the one that a release directly behind each exit gives up. A count that was acquired inside does not cover it, so there must be none.
+//!   from, or the one that a release directly behind each exit gives up. A count that was acquired inside does not
+//!   cover it, so there must be none.
 //!
 //! In Swift's dialect, where an object may die after its last use, it is also enough that no use follows a release.
 //!

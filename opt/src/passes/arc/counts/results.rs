@@ -149,7 +149,8 @@ fn holds_nothing(func: &Editor<'_>, value: Value) -> bool {
 /// The direct call whose result a value is.
 fn producing_call(func: &Editor<'_>, value: Value) -> Option<(Inst, Symbol)> {
     let inst = func.defining_inst(value).or_else(|| func.defining_terminator(value))?;
-    let is_error = matches!(func[inst].instruction, Instruction::TryApply { error, .. } if func.defining_block(value) == Some(error));
+    let home = func.defining_block(value);
+    let is_error = matches!(func[inst].instruction, Instruction::TryApply { error, .. } if home == Some(error));
     Some((inst, direct_callee(func, func[inst].instruction.as_call().filter(|_| !is_error)?.callee)?))
 }
 

@@ -184,7 +184,7 @@ impl Family {
 
     /// Whether a copy is already one that the plan would make: only for a consuming use that needs it.
     fn is_hand_over(&self, func: &Editor<'_>, member: Value, copies: &[Inst]) -> bool {
-        let is_copy = matches!(func.defining_instruction(member), Some(&Instruction::CopyValue { value }) if value == self.members[0]);
+        let is_copy = func.defining_instruction(member) == Some(&Instruction::CopyValue { value: self.members[0] });
         let is_beside = |user: Inst| func.block_of(user) == func.defining_block(member);
         is_copy && matches!(*func.users(member), [user] if copies.binary_search(&user).is_ok() && is_beside(user))
     }

@@ -9,30 +9,29 @@ use crate::{Context, Editor};
 
 pub fn run(func: &mut Editor<'_>, cx: &mut Context<'_>) {
     for inst in func.all_insts().collect::<Vec<_>>() {
-        let location = func[inst].location;
+        let (location, may_split) = (func[inst].location, cx.is_silo());
+        let mut allow = |rewrite: &str| cx.allow(location, rewrite);
         match func[inst].instruction {
             _ if !func.is_placed(inst) => {}
-            Instruction::DestroyValue { value } if is_uncounted(func, value) => {
-                if cx.allow(location, "removed the destroy of an uncounted value") {
-                    forget_count(func, value);
-                }
+            Instruction::DestroyValue { value } if is_uncounted(func, value) && allow("removed a needless destroy") => {
+                forget_count(func, value);
             }
-            Instruction::CopyValue { value } if func[value].ownership == Ownership::None => {
-                if cx.allow(location, "removed the copy of an uncounted value") {
-                    forget_count(func, func.result(inst));
-                    func.replace_inst(inst, value);
-                }
+            Instruction::CopyValue { value }
+                if func[value].ownership == Ownership::None && allow("removed a needless copy") =>
+            {
+                forget_count(func, func.result(inst));
+                func.replace_inst(inst, value);
             }
-            Instruction::CopyValue { value } if wraps_owner(func, value, cx.is_silo(), 0) => {
-                if cx.allow(location, "copied the owner instead of its borrow") {
-                    let copy = copy_at_owner(func, value, inst);
-                    func.replace_inst(inst, copy);
-                }
+            Instruction::CopyValue { value }
+                if wraps_owner(func, value, may_split, 0) && allow("copied the owner of a borrow") =>
+            {
+                let copy = copy_at_owner(func, value, inst);
+                func.replace_inst(inst, copy);
             }
-            Instruction::BeginBorrow { value } if is_lexical_borrow_of_copied(func, inst, value) => {
-                if cx.allow(location, "made an owner lexical instead of its borrow") {
-                    pin_owner(func, inst, value);
-                }
+            Instruction::BeginBorrow { value }
+                if is_lexical_borrow_of_copied(func, inst, value) && allow("made an owner lexical") =>
+            {
+                pin_owner(func, inst, value);
             }
             _ => {}
         }

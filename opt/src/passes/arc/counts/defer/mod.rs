@@ -16,9 +16,9 @@
 //! instruction there that might free it, the object is counted after all. If that count turns out to be its last, a
 //! stack slot *holds* it until the next such occasion or the end of the loop.
 //!
-//! That pays if each such instruction is on a cold path, as when an array grows, or is a release that is seldom the last,
-//! as when a loop relinks nodes. Objects may die later than they did, so their deaths must be unobservable, and nothing
-//! in the stretch may test them for uniqueness. Each retain in a loop costs a step for each instruction in its
+//! That pays if each such instruction is on a cold path, as when an array grows, or is a release that is seldom the
+//! last, as when a loop relinks nodes. Objects may die later than they did, so their deaths must be unobservable, and
+//! nothing in the stretch may test them for uniqueness. Each retain in a loop costs a step for each instruction in its
 //! stretch, up to a limit.
 
 mod guard;
@@ -64,7 +64,10 @@ pub fn run(func: &mut Editor<'_>, cx: &mut Context<'_>) {
     let coldness = Coldness::new(func, &cfg, cx.module);
     let mut planner = Planner { tracer, cfg: &cfg, coldness: &coldness, plan: Plan::default() };
     planner.choose(cx, &retains);
-    let plan = planner.plan;
+    let mut plan = planner.plan;
+    let in_loops = cfg.reverse_postorder().iter().filter(|&&block| loops.innermost(block).is_some());
+    plan.clearings
+        .extend(in_loops.flat_map(|&block| func.insts(block)).filter(|&inst| reuses_frame_memory(func, inst)));
     plan.apply(func, cx, &coldness);
 }
 
@@ -73,11 +76,16 @@ fn is_reference(func: &Editor<'_>, value: Value) -> bool {
     func.declarations.class(class_of(func[value].ty)).is_some()
 }
 
+/// Whether an instruction makes an object where its last run made one, which must be gone by then.
+fn reuses_frame_memory(func: &Editor<'_>, inst: Inst) -> bool {
+    matches!(func[inst].instruction, Instruction::AllocRef { .. }) && func[inst].attributes.contains(Attributes::STACK)
+}
+
 #[derive(Default)]
 struct Plan {
     stretches: Vec<Stretch>,
-    /// Where the loops end whose objects may be held.
-    loop_exits: InstList,
+    /// Where held objects are let go: at the ends of their loops, and before the frame's memory is used again.
+    clearings: InstList,
 }
 
 struct Planner<'a> {
@@ -126,7 +134,7 @@ impl Planner<'_> {
         } else if !names.all(|&(_, name)| is_reference(func, name)) {
             return Err("the object goes on inside another value");
         }
-        // A heuristic: a loop that allocates is likely to free too, and might keep all that it makes alive through a hold.
+        // A heuristic: a loop that allocates is likely to free too, and a hold might keep all that it makes alive.
         let mut insts = loops.blocks(home).iter().flat_map(|&block| func.insts(block));
         let only_relinks =
             !insts.any(|inst| func[inst].instruction.effects().intersects(Effects::ALLOCATES | Effects::CALLS));
@@ -134,6 +142,8 @@ impl Planner<'_> {
         for &(inst, name) in &stretch.points {
             if stretch.releases.contains(&inst) || self.tracer.claimed_insts.contains(&inst) {
                 continue;
+            } else if reuses_frame_memory(func, inst) {
+                return Err("a held object might be overwritten in the frame");
             } else if cx.summaries.may_test_part_of(func, inst, func[name].ty) {
                 return Err("the object may be tested for uniqueness");
             } else if !cx.summaries.may_free(func, inst, class_of(func[name].ty)) {
@@ -155,7 +165,7 @@ impl Planner<'_> {
         claimed_insts.extend(stretch.retains.iter().chain(&stretch.releases));
         claimed_phis.extend(&stretch.phis);
         let exits = loops.exits(self.cfg, home).filter(|&(_, outside)| !self.cfg.is_dead_end(outside));
-        self.plan.loop_exits.extend(exits.filter_map(|(_, outside)| func.first_inst(outside)));
+        self.plan.clearings.extend(exits.filter_map(|(_, outside)| func.first_inst(outside)));
         self.plan.stretches.push(stretch);
     }
 }
@@ -172,9 +182,9 @@ impl Plan {
         for &(inst, name) in self.stretches.iter().flat_map(|stretch| &stretch.points) {
             uncounted.entry(inst).or_default().push(name);
         }
-        self.loop_exits.retain(|exit| !uncounted.contains_key(exit));
-        self.loop_exits.sort_unstable();
-        self.loop_exits.dedup();
+        self.clearings.retain(|exit| !uncounted.contains_key(exit));
+        self.clearings.sort_unstable();
+        self.clearings.dedup();
 
         for &(exit, name) in self.stretches.iter().flat_map(|stretch| &stretch.exits) {
             func.before(exit, |builder| builder.acquire(name));
@@ -201,7 +211,7 @@ impl Plan {
             let inst = if is_hot { isolate_last(func, inst) } else { inst };
             holds.count_during(func, inst, &names);
         }
-        holds.release_at(func, self.loop_exits);
+        holds.release_at(func, self.clearings);
         self.stretches
             .iter()
             .flat_map(|stretch| stretch.retains.iter().chain(&stretch.releases))
