@@ -21,6 +21,7 @@ mod validate;
 use std::sync::{Arc, Mutex};
 
 use bumpalo::Bump;
+use rustc_hash::FxHashSet;
 use silo_ir::{Diagnostic, FileId, SourceMap, Span, Symbol, Type};
 
 use self::faults::{Checked, Fault};
@@ -37,8 +38,8 @@ pub struct Checker<'a> {
     no_generics: Arc<Generics>,
     /// The type that is marked `@main`.
     entry_type: Option<Symbol>,
-    /// Whether `&&` or `||` can mean anything but `Bool`'s.
-    overloads_logic: bool,
+    /// The operators that the program gives meanings of its own.
+    user_operators: FxHashSet<Symbol>,
     /// Each file of derived code, with the name of the type that it was derived for.
     derived_files: Vec<(FileId, Span)>,
     /// Faults in declarations, which belong to no one body.
@@ -58,6 +59,7 @@ struct Known {
     opaque_owners: Cache<Symbol, (BodyId, Type)>,
     revealed: Cache<Symbol, Type>,
     value_sizes: Cache<Type, u32>,
+    default_types: Cache<(Member, u32), Arc<memo::Memo<Option<Type>>>>,
 }
 
 impl<'a> Checker<'a> {
@@ -89,11 +91,10 @@ impl<'a> Checker<'a> {
         let entry_type = index.types.iter().find(|(_, entry)| has_attribute(entry.decl.attributes, "main"));
         let entry_type = entry_type.map(|(&name, _)| name);
         let user_functions = index.funcs.keys().filter(|&id| index.is_user(index.funcs[id].decl.span));
-        let overloads_logic = user_functions
-            .filter_map(|id| index.written(id))
-            .any(|function| matches!(function.name.name.as_str(), "&&" | "||"));
+        let user_names = user_functions.filter_map(|id| Some(index.written(id)?.name.name));
+        let user_operators = user_names.filter(|&name| lookup::is_operator(name)).collect();
         let (no_generics, reported, known) = Default::default();
-        Ok(Self { index, sources, no_generics, entry_type, overloads_logic, derived_files, reported, known })
+        Ok(Self { index, sources, no_generics, entry_type, user_operators, derived_files, reported, known })
     }
 }
 

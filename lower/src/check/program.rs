@@ -15,7 +15,9 @@ impl Checker<'_> {
     fn bodies(&self, is_wanted: impl Fn(silo_ir::Span) -> bool) -> Vec<BodyId> {
         let mut bodies = Vec::new();
         let defaults = |member, params: &[crate::syntax::ast::Parameter]| {
-            let with_default = (0..).zip(params).filter(|(_, param)| param.default.is_some());
+            let with_default = (0..).zip(params).filter(|&(position, param)| {
+                param.default.is_some() && self.own_type_of_default(member, position).is_none()
+            });
             with_default.map(|(position, _)| BodyId::Default(member, position)).collect::<Vec<_>>()
         };
         for (id, entry) in self.index.funcs.iter().filter(|(_, entry)| is_wanted(entry.decl.span)) {

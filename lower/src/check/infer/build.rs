@@ -126,6 +126,12 @@ impl<'a> Inference<'a> {
                 .map(|(element, target)| self.coerce(element, target.ty));
             return Ok(Expr { kind: ExprKind::Tuple(elements.collect::<Checked<_>>()?), ty: to, span: expr.span });
         }
+        if let (Some(source), Some(target)) = (from.as_function(), to.wrapped().unwrap_or(to).as_function())
+            && source.params.len() != target.params.len()
+        {
+            let adapted = self.spread_tuple(expr, source, to.wrapped().unwrap_or(to))?;
+            return self.coerce(adapted, to);
+        }
         let dictionary_value =
             |ty: Type| ty.as_nominal().filter(|(name, _)| *name == sym!("Dictionary")).map(|(_, args)| args[1]);
         match (dictionary_value(from), dictionary_value(to), to.wrapped()) {
@@ -133,6 +139,26 @@ impl<'a> Inference<'a> {
             (Some(_), _, Some(wrapped)) => Ok(wrap(ExprKind::Convert, self.coerce(expr, wrapped)?, to)),
             _ => Ok(wrap(ExprKind::Convert, expr, to)),
         }
+    }
+
+    /// A function of several parameters, as one that takes them in a tuple.
+    fn spread_tuple(&mut self, function: Expr, source: &silo_ir::FunctionType, to: Type) -> Checked<Expr> {
+        let span = function.span;
+        let (prologue, function) = match function.kind {
+            ExprKind::Local(local) if !self.local(local).is_mutable => (Vec::new(), function),
+            _ => {
+                let held = self.temporary(function.ty, false, span);
+                (vec![define(held, function)], self.read(held, span))
+            }
+        };
+        let locals: Vec<_> = source.params.iter().map(|param| self.temporary(param.ty, false, span)).collect();
+        let closure = self.closure_value(to, &locals, source.result(), span, |this| {
+            this.frame.may_throw = source.error.is_some();
+            let args = locals.iter().map(|&local| this.read(local, span)).collect();
+            let call = Expr { kind: ExprKind::Apply { function: Box::new(function), args }, ty: source.result(), span };
+            Ok(vec![statement(StmtKind::Return, tried(call))])
+        })?;
+        Ok(sequence(prologue, closure, span))
     }
 
     /// A dictionary converts by mapping its values.

@@ -221,8 +221,11 @@ impl<'a> Inference<'a> {
 
     /// A default is evaluated by code of its own, unless it is a literal, or has no declaration to hold that code.
     fn omitted(&mut self, target: &Target, position: usize, param: &Param, span: Span) -> Checked<Expr> {
-        let (syntax, is_member) = match *target {
-            Target::Member(member) => (self.checker.written_default(member, position), true),
+        let (syntax, has_code) = match *target {
+            Target::Member(member) => (
+                self.checker.written_default(member, position),
+                self.checker.own_type_of_default(member, position as u32).is_none(),
+            ),
             Target::Case { nominal, index } => {
                 (self.checker.index.types[&nominal].cases[index as usize].1.payload[position].default, false)
             }
@@ -239,7 +242,7 @@ impl<'a> Inference<'a> {
                     })
                 })
             }
-            Some(syntax) if !is_member => self.default_value(syntax, param),
+            Some(syntax) if !has_code => self.default_value(syntax, param),
             _ => Ok(Expr { kind: ExprKind::Default, ty: param.ty, span }),
         }
     }

@@ -1,7 +1,7 @@
 //! The kinds of body, and what each starts with: its `self`, its parameters and its result.
 
 use cranelift_entity::EntityRef;
-use silo_ir::{Diagnostic, FileId, Span, Type, sym};
+use silo_ir::{Contains, Diagnostic, FileId, Span, Type, sym};
 
 use super::build::statement;
 use super::results::Exit;
@@ -34,6 +34,20 @@ impl<'a> Checker<'a> {
         inference.new_code(Type::unit(), false, entry.decl.span);
         let value = limits::descend(entry.name.span).and_then(|()| inference.declared_value(id));
         value.map_or_else(|fault| self.report_invalid(fault), |value| value.ty)
+    }
+
+    /// The type of a default that suits only some generic arguments, which leaving the argument out then chooses.
+    pub(in crate::check) fn own_type_of_default(&'a self, member: Member, position: u32) -> Option<Type> {
+        let (header, _) = self.header(member).filter(|(header, _)| self.index.is_user(header.span))?;
+        let syntax = self.written_default(member, position as usize)?;
+        header.params[position as usize].ty.contains(Contains::PARAM).then_some(())?;
+        *self.known.default_types.get((member, position), Default::default).get(|| {
+            let id = BodyId::Default(member, position);
+            self.check_body(id).err()?;
+            let mut inference = Inference::new(self, id, None, self.no_generics.clone());
+            inference.new_code(Type::unit(), false, syntax.span);
+            inference.infer(syntax).ok().map(|value| value.ty)
+        })?
     }
 
     pub(in crate::check) fn infer_underlying(&'a self, owner: BodyId, opaque: Type) -> Option<Type> {

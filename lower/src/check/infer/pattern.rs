@@ -179,7 +179,9 @@ impl<'a> Inference<'a> {
                 Ok(some_pattern(self.case_pattern(case, wrapped, span, binder)?))
             }
             (_, Some(Ok(named)), _)
-                if self.find_case(named, case).is_some() && name_of(ty).is_none() && named.is_concrete() =>
+                if self.find_case(named, case).is_some()
+                    && name_of(ty).is_none()
+                    && !named.contains(silo_ir::Contains::VARIABLE) =>
             {
                 Ok(Pattern {
                     kind: PatternKind::Cast(Box::new(self.case_pattern(case, named, span, binder)?)),

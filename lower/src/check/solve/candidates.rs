@@ -267,7 +267,10 @@ impl<'a> Solver<'a> {
         let operands = self.operands(site).unwrap_or_default();
         let mut owners: Vec<_> = operands.iter().copied().filter(|&ty| self.origin(ty).is_none()).collect();
         owners.extend(site.requirement.map(|(_, conformer)| conformer));
-        if owners.is_empty() || operands.iter().any(|&ty| self.origin(ty) == Some(Origin::Implicit)) {
+        if owners.is_empty()
+            || self.may_follow_result(site)
+            || operands.iter().any(|&ty| self.origin(ty) == Some(Origin::Implicit))
+        {
             let result = self.shallow(site.result);
             let result =
                 result.as_function().filter(|_| site.args.is_none()).map_or(result, |function| function.result());

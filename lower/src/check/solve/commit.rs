@@ -136,7 +136,12 @@ impl Solver<'_> {
 
     fn pass_arguments(&mut self, site: &Site, choice: &Choice) -> Solved {
         let args = site.args.as_deref().unwrap_or_default();
-        for (param, slot) in choice.params.iter().zip(&choice.slots) {
+        for (position, (param, slot)) in (0..).zip(choice.params.iter().zip(&choice.slots)) {
+            if let (true, Target::Member(member)) = (slot.is_empty(), &choice.target)
+                && let Some(own) = self.checker.own_type_of_default(*member, position)
+            {
+                self.require(Constraint::Convert(own, param.ty, Conversion::Plain), site.name.span)?;
+            }
             for arg in &args[slot.clone()] {
                 self.pass_argument(arg, param, site.is_operator())?;
             }

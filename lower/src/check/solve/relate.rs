@@ -186,13 +186,20 @@ impl Solver<'_> {
     }
 
     fn convert_function(&mut self, source: &FunctionType, target: &FunctionType, span: Span) -> Solved {
-        if source.params.len() != target.params.len()
+        let takes_apart = target.params.len() == 1
+            && source.params.len() > 1
+            && target.is_thick()
+            && source.params.iter().all(|param| param.convention != ParameterConvention::Inout);
+        if source.params.len() != target.params.len() && !takes_apart
             || source.error.is_some() && target.error.is_none()
             || source.is_thick() && !target.is_thick()
         {
             return Err(self.mismatch(Type::function(source.clone()), Type::function(target.clone()), span));
         }
-        for (own, given) in source.params.iter().zip(&target.params) {
+        let whole = takes_apart.then(|| {
+            [Parameter::new(Type::tuple(source.params.iter().map(|param| param.ty)), ParameterConvention::Guaranteed)]
+        });
+        for (own, given) in whole.as_ref().map_or(&source.params[..], |whole| whole).iter().zip(&target.params) {
             self.pass(*given, *own, span)?;
         }
         self.convert(source.result(), target.result(), Conversion::Plain, span)

@@ -30,6 +30,8 @@ enum Move {
     Bind(VarId, Type),
     Equate(Type, Type, Span),
     Probe(usize),
+    /// Leaves the type of the statements to their context, which literals in them then follow.
+    SkipProbe(usize),
 }
 
 /// How many dead ends the search may back out of, beyond a few for each site.
@@ -88,9 +90,9 @@ impl Solver<'_> {
                 self.assume(var, ty)?;
             }
             Move::Equate(left, right, span) => self.require(Constraint::Equal(left, right), span)?,
+            Move::SkipProbe(position) => self.answer(position),
             Move::Probe(position) => {
-                self.probes[position].is_answered = true;
-                self.trail.push(Undo::Probe(position));
+                self.answer(position);
                 let Probe { ref needs, result, span, .. } = self.probes[position];
                 let needs: Vec<_> = needs.iter().map(|&ty| self.ty(ty)).collect();
                 let known = special::replace_parts(self.resolve(self.expected(result)), &mut |part| {
@@ -102,6 +104,11 @@ impl Solver<'_> {
             }
         }
         self.propagate()
+    }
+
+    fn answer(&mut self, probe: usize) {
+        self.probes[probe].is_answered = true;
+        self.trail.push(Undo::Probe(probe));
     }
 
     /// The alternatives of the next choice, or none if all is decided.
@@ -159,6 +166,9 @@ impl Solver<'_> {
             if is_operator && !is_ready {
                 continue;
             }
+            if self.origin(self.sites[id.0].result).is_some() && self.may_follow_result(&self.sites[id.0]) {
+                return Ok(self.choose_or_postpone(id));
+            }
             let ranking = self.rank(id)?;
             if ranking.viable.len() == 1 || is_ready && (is_operator || !ranking.is_tied) {
                 return Ok(choose(id, ranking.viable));
@@ -193,10 +203,14 @@ impl Solver<'_> {
             let site = &self.sites[id.0];
             matches!(site.state, State::Tried) && site.is_operator() && self.has_anchor(site)
         };
-        let Some(id) = self.waiting_sites().find(is_anchored) else { return Ok(Vec::new()) };
+        let found = self.waiting_sites().find(is_anchored);
+        Ok(found.map(|id| self.choose_or_postpone(id)).unwrap_or_default())
+    }
+
+    fn choose_or_postpone(&mut self, id: SiteId) -> Vec<Move> {
         let mut moves = self.rank(id).map(|ranking| choose(id, ranking.viable)).unwrap_or_default();
         moves.push(Move::Postpone(id));
-        Ok(moves)
+        moves
     }
 
     fn forced_site(&mut self) -> Solved<Vec<Move>> {
@@ -248,7 +262,9 @@ impl Solver<'_> {
                 && (probe.is_doubtful || !self.is_resolved(probe.result))
                 && probe.needs.iter().all(|&ty| self.is_resolved(ty))
         };
-        self.probes.iter().position(is_ready).map(Move::Probe).into_iter().collect()
+        let Some(position) = self.probes.iter().position(is_ready) else { return Vec::new() };
+        let skip = (!self.probes[position].is_doubtful).then_some(Move::SkipProbe(position));
+        std::iter::once(Move::Probe(position)).chain(skip).collect()
     }
 
     /// Whether a member is looked up in the variable, so that nothing but its default can give it a type.

@@ -247,6 +247,12 @@ impl Solver<'_> {
         is_known && (!site.is_operator() || self.has_anchor(site))
     }
 
+    /// Whether a literal operand may have a type of the program's own that only the result reveals, as in `2 * count`.
+    pub(super) fn may_follow_result(&self, site: &Site) -> bool {
+        let is_literal = |arg: &Argument| matches!(self.origin(arg.ty), Some(Origin::Literal(_)));
+        self.checker.user_operators.contains(&site.name.name) && site.args.iter().flatten().any(is_literal)
+    }
+
     /// Whether an operator has a type to be looked up in, other than a literal's default.
     pub(super) fn has_anchor(&self, site: &Site) -> bool {
         let is_typed = |ty: Type| self.origin(ty).is_none();
