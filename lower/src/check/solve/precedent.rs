@@ -51,7 +51,7 @@ impl Solver<'_> {
     fn question(&self, site: &Site) -> Option<Question> {
         let plain = |ty: Type| Some(self.resolve(ty)).filter(|ty| ty.is_concrete());
         let place = match site.lookup {
-            _ if site.requirement.is_some() || site.labels.is_some() => return None,
+            _ if site.requirement.is_some() || site.labels.is_some() || self.may_follow_result(site) => return None,
             Lookup::Operator(fixity) => Place::Operator(fixity),
             Lookup::Member(base) => Place::Member(plain(base)?),
             Lookup::Callee(callee) => Place::Callee(plain(callee)?),

@@ -90,9 +90,9 @@ impl Solver<'_> {
                 self.assume(var, ty)?;
             }
             Move::Equate(left, right, span) => self.require(Constraint::Equal(left, right), span)?,
-            Move::SkipProbe(position) => self.answer(position),
+            Move::SkipProbe(position) => self.close_probe(position),
             Move::Probe(position) => {
-                self.answer(position);
+                self.close_probe(position);
                 let Probe { ref needs, result, span, .. } = self.probes[position];
                 let needs: Vec<_> = needs.iter().map(|&ty| self.ty(ty)).collect();
                 let known = special::replace_parts(self.resolve(self.expected(result)), &mut |part| {
@@ -106,7 +106,7 @@ impl Solver<'_> {
         self.propagate()
     }
 
-    fn answer(&mut self, probe: usize) {
+    fn close_probe(&mut self, probe: usize) {
         self.probes[probe].is_answered = true;
         self.trail.push(Undo::Probe(probe));
     }
