@@ -25,6 +25,7 @@ mod emitter;
 mod entity;
 mod expression;
 mod flags;
+mod foreign;
 mod initialiser;
 mod local;
 mod moves;

@@ -9,6 +9,7 @@ use silo_ir::{Diagnostic, Function, Global, Module, OrderedMap, Symbol, Type, Ty
 use super::context::{Context, identity, stored_type};
 use super::demand::{Calls, Demand, Need};
 use super::entity::{COLLECTION_CASTS, Callable, Entity};
+use super::foreign;
 use crate::typed::{Dispatch, Member, NominalKind};
 
 /// What emitting an entity gives.
@@ -166,7 +167,9 @@ impl<'a> Reach<'a> {
             let conformance = &mut declarations.conformances[&(nominal, self.owner(requirement.member()))];
             conformance.witnesses.insert(self.context.selector(requirement), witness);
         }
-        Ok(Module { declarations, ..self.module })
+        let mut module = Module { declarations, ..self.module };
+        foreign::reconcile(&mut module);
+        Ok(module)
     }
 
     fn add_types(&mut self, mut pending: Vec<Type>) {
