@@ -10,7 +10,9 @@ pub(super) fn reconcile(Module { functions, declarations, .. }: &mut Module) {
     let declared: FxHashMap<Symbol, Type> = foreign.map(|func| (func.name, func.ty)).collect();
     for func in functions.values_mut() {
         let mismatch = |inst: Inst| match func[inst].instruction {
-            Instruction::FunctionRef { name, ty } => Some((inst, name, *declared.get(&name).filter(|&&own| own != ty)?, ty)),
+            Instruction::FunctionRef { name, ty } => {
+                Some((inst, name, *declared.get(&name).filter(|&&own| own != ty)?, ty))
+            }
             _ => None,
         };
         for (inst, name, ty, to) in func.all_insts().filter_map(mismatch).collect::<Vec<_>>() {

@@ -1,0 +1,4 @@
+#include <stdlib.h>
+#include <string.h>
+
+size_t doubled_length(const char *text);
