@@ -129,7 +129,7 @@ extension Array {
         if array.capacity == 0 { array = self } else { array._append(copying: self, from: 0, count: count) }
     }
 
-    mutating func _append(copying source: [Element], from start: Int, count extra: Int) {
+    @inline(never) mutating func _append(copying source: [Element], from start: Int, count extra: Int) {
         if extra == 0 { return }
         _reserveRoom(for: extra)
         Builtin.copyArray(Element.self, _buffer._address(count), source._buffer._address(start), extra)
@@ -152,7 +152,7 @@ extension Array {
         _replace(bounds, with: Array<Element>(elements))
     }
 
-    mutating func _replace(_ bounds: Range<Int>, with elements: [Element]) {
+    @inline(never) mutating func _replace(_ bounds: Range<Int>, with elements: [Element]) {
         Builtin.condFail(bounds.lowerBound < 0, "Array replace: subrange start is negative")
         Builtin.condFail(bounds.upperBound > count, "Array replace: subrange extends past the end")
         let removed: Int = bounds.upperBound &- bounds.lowerBound
@@ -211,7 +211,15 @@ extension Array {
     }
 
     mutating func _removePrefix(upTo end: Int) { _replace(0..<end, with: Array<Element>()) }
-    mutating func _removeSuffix(from start: Int) { _replace(start..<count, with: Array<Element>()) }
+
+    mutating func _removeSuffix(from start: Int) {
+        let removed: Int = count &- start
+        if removed == 0 { return }
+        _makeUnique()
+        _buffer.count = start
+        Builtin.destroyArray(Element.self, _buffer._address(start), removed)
+        Builtin.fixLifetime(_buffer)
+    }
 
     /// Fills the place of an element that has been taken from the unique buffer with the last one.
     @inline(__always) mutating func _fillHole(at index: Int) {

@@ -49,8 +49,17 @@ struct Character: Hashable, Comparable, LosslessStringConvertible, CustomDebugSt
     var utf16: String.UTF16View { _string.utf16 }
     var unicodeScalars: String.UnicodeScalarView { _string.unicodeScalars }
 
+    /// Beside most literals, the tests fold away and take the call with them.
     @inline(__always) static func == (a: Character, b: Character) -> Bool {
-        a._string._isSmallAndPlain(with: b._string) ? a._low == b._low : a._string._equals(b._string)
+        let isSame: Bool = Builtin.and(Builtin.cmp_eq(a._low, b._low), Builtin.cmp_eq(a._word, b._word))
+        if b._hasOneSpelling || a._hasOneSpelling { return isSame }
+        return a._string._equals(b._string)
+    }
+
+    /// Of ASCII, only `K`, `;` and the backtick are also the normal forms of other scalars.
+    @_transparent var _hasOneSpelling: Bool {
+        let isShared: Bool = Builtin.or(_low == 75, Builtin.or(_low == 59, _low == 96))
+        return Builtin.and(_isPlain, !isShared)
     }
 
     @inline(__always) static func < (a: Character, b: Character) -> Bool {

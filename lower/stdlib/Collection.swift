@@ -128,8 +128,22 @@ extension Collection {
     }
 }
 
+// The count is known, so these never have to grow an array.
 extension Collection {
-    /// The count is known, so the array never has to grow.
+    func _append(to array: inout [Element]) {
+        let extra: Int = count
+        if extra <= 0 { return }
+        array._reserveRoom(for: extra)
+        var filled: Int = array.count
+        let total: Int = filled &+ extra
+        var iterator: Iterator = makeIterator()
+        while filled < total, let element = iterator.next() {
+            Builtin.initializeElement(element, filled, array._buffer)
+            filled &+= 1
+        }
+        array._buffer.count = filled
+    }
+
     @inline(__always) func map<T>(_ transform: (Element) throws -> T) rethrows -> [T] {
         let total: Int = count
         let buffer: _Buffer<T> = _Buffer<T>._allocate(capacity: total)

@@ -85,8 +85,9 @@ var M_LN10: Double { 2.302585092994046 }
 
 func ldexp(_ x: Double, _ exponent: Int32) -> Double { _scalbn(x, exponent) }
 
+/// As in Swift, and unlike C, the fraction has no sign.
 func frexp<T: BinaryFloatingPoint>(_ x: T) -> (T, Int) {
-    x.isNormal || x.isSubnormal ? (copysign(x.significand / 2, x), x.exponent + 1) : (x, 0)
+    x.isNormal || x.isSubnormal ? (x.significand / 2, x.exponent + 1) : (x, 0)
 }
 
 func sinf(_ x: Float) -> Float { sin(x) }

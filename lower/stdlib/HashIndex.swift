@@ -25,7 +25,7 @@ struct _HashIndex {
     @inline(__always) func slot(after slot: Int) -> Int { (slot &+ 1) & (slots.count &- 1) }
 
     /// `slot` is the free one at which the search for the key ended.
-    mutating func insert(tag: UInt64, position: Int, at slot: Int) {
+    @inline(never) mutating func insert(tag: UInt64, position: Int, at slot: Int) {
         let entry: UInt64 = tag | Builtin.bitcast(position &+ 1)
         if position >= _HashIndex.capacity(ofSize: slots.count) { grow(adding: entry) } else { slots[slot] = entry }
     }
@@ -59,7 +59,7 @@ struct _HashIndex {
     }
 
     /// Frees a slot, and moves back each later entry that a search would no longer reach.
-    mutating func remove(at freed: Int) {
+    @inline(never) mutating func remove(at freed: Int) {
         slots._makeUnique()
         let mask: Int = slots.count &- 1
         var hole: Int = freed
@@ -75,7 +75,7 @@ struct _HashIndex {
         Builtin[element: hole, of: slots._buffer] = 0
     }
 
-    mutating func move(tag: UInt64, from position: Int, to target: Int) {
+    @inline(never) mutating func move(tag: UInt64, from position: Int, to target: Int) {
         let found: Int = slot(tag: tag, position: position)
         slots[found] = slots._element(found) &- Builtin.bitcast(position &- target)
     }

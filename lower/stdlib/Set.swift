@@ -145,8 +145,12 @@ extension Set {
     }
 
     func subtracting<S: Sequence>(_ other: S) -> Set<Element> where S.Element == Element {
-        let removed: Set<Element> = _asSet(other)
-        return filter({ (element: Element) -> Bool in !removed.contains(element) })
+        if let removed = other as? Set<Element>, removed.count > count / 4 {
+            return filter({ (element: Element) -> Bool in !removed.contains(element) })
+        }
+        var result: Set<Element> = self
+        result.subtract(other)
+        return result
     }
 
     /// The elements are this set's own. Of two sets, the smaller is walked.

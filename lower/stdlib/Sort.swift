@@ -1,4 +1,4 @@
-// A stable merge sort: O(n log n) comparisons at worst, and O(n) on input that is almost sorted.
+// A stable merge sort: O(n log n) comparisons at worst, and O(n) on input that is almost sorted or reversed.
 
 extension Sequence {
     @inline(__always) func sorted(by precedes: (Element, Element) throws -> Bool) rethrows -> [Element] {
@@ -65,6 +65,16 @@ extension _Buffer {
         Builtin.fixLifetime(target)
     }
 
+    func _reverse(count: Int) {
+        var low: Int = 0
+        while low < count &>> 1 {
+            let element: Element = Builtin.takeElement(low, self)
+            _move(count &- 1 &- low, to: low, of: self)
+            Builtin.initializeElement(element, count &- 1 &- low, self)
+            low &+= 1
+        }
+    }
+
     /// Sorts all the elements for as long as that stays cheap, and from there on only each short run of them.
     /// Returns whether all are in order.
     @inline(__always)
@@ -73,6 +83,11 @@ extension _Buffer {
         var runMask: Int = 0
         var moves: Int = 0
         var index: Int = 1
+        // Elements that strictly descend have no order among equals to keep.
+        while index < total, try precedes(Builtin[element: index, of: self], Builtin[element: index &- 1, of: self]) {
+            index &+= 1
+        }
+        _reverse(count: index)
         while index < total {
             let element: Element = Builtin.takeElement(index, self)
             var hole: Int = index

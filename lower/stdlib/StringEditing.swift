@@ -9,6 +9,7 @@ extension String: StringProtocol, RangeReplaceableCollection, CustomDebugStringC
     @_transparent var _whole: String { self }
     @_transparent var _start: Int { 0 }
     @_transparent var _end: Int { _count }
+    @_transparent var isEmpty: Bool { Builtin.cmp_eq(_word, 0x8000_0000_0000_0000) }
     @_transparent var description: String { self }
     var debugDescription: String { _quoted(self) }
 

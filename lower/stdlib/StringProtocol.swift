@@ -46,11 +46,11 @@ extension StringProtocol {
     @inline(__always) var count: Int { _whole._isPlain ? _end &- _start : _steps(from: startIndex, to: endIndex) }
     @inline(__always) var description: String { _string }
 
-    @inline(__always) func _character(at offset: Int) -> Character {
-        _whole._isPlain ? Character(_plain: _whole._byte(at: offset)) : _whole._character(from: offset, limit: _end)
+    @inline(__always) subscript(position: String.Index) -> Character {
+        let offset: Int = _checked(position._offset)
+        if _whole._isPlain { return Character(_plain: _whole._byte(at: offset)) }
+        return _whole._character(from: offset, limit: _end)
     }
-
-    @inline(__always) subscript(position: String.Index) -> Character { _character(at: _checked(position._offset)) }
 
     @inline(__always) subscript(bounds: Range<String.Index>) -> Substring {
         _checkRange(bounds)
@@ -61,7 +61,11 @@ extension StringProtocol {
     @inline(__always) func _next(_ position: inout String.Index) -> Character? {
         let offset: Int = position._offset
         guard offset < _end else { return .none }
-        let character: Character = _character(at: offset)
+        if _whole._isPlain {
+            position = String.Index(_offset: offset &+ 1)
+            return .some(Character(_plain: _whole._byte(at: offset)))
+        }
+        let character: Character = _whole._character(from: offset, limit: _end)
         position = String.Index(_offset: offset &+ character._string._count)
         return .some(character)
     }
@@ -146,7 +150,8 @@ extension String {
         if lead < 0xCC && lead != 13 && !_isContinuation(lead) && (next == limit || _loadByte(bytes, at: next) < 0xCC) {
             if lead < 0x80 { return Character(_plain: lead) }
             let pair: UInt16 = Builtin.load(Builtin.offset(bytes, offset))
-            return Character(_literal: String(_low: Builtin.zextOrBitCast(pair), high: 0, count: 2, flags: String._special))
+            let text: String = String(_low: Builtin.zextOrBitCast(pair), high: 0, count: 2, flags: String._special)
+            return Character(_literal: text)
         }
         return Character(_cluster: _copy(from: _leadOffset(offset), to: _boundary(after: offset, limit: limit)))
     }
