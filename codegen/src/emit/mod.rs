@@ -74,8 +74,8 @@ pub struct Emitter<'a> {
     pub unit: &'a Unit<'a>,
     /// Whether the code being written may run many times in one call.
     pub is_in_loop: bool,
-    /// Whether the function is called only once.
-    pub is_called_once: bool,
+    /// Whether the function is called only once, or is too long for its straight code to be fast.
+    pub only_loops_matter: bool,
     /// Whether the block is rarely reached. New blocks are then rare too.
     is_cold: bool,
     location: Option<Location>,
@@ -106,7 +106,7 @@ impl<'a> Emitter<'a> {
             builder,
             unit,
             is_in_loop: false,
-            is_called_once: false,
+            only_loops_matter: false,
             is_cold: false,
             location: None,
             regions,
@@ -144,7 +144,7 @@ impl<'a> Emitter<'a> {
 
     /// Whether the code being written should be short, and so quick to compile, rather than fast.
     pub fn prefers_size(&self) -> bool {
-        !self.unit.options.optimise || self.is_cold || self.is_called_once && !self.is_in_loop
+        !self.unit.options.optimise || self.is_cold || self.only_loops_matter && !self.is_in_loop
     }
 
     pub fn layout(&self, ty: Type) -> Result<Arc<Layout>> {
@@ -192,7 +192,12 @@ impl<'a> Emitter<'a> {
     }
 
     pub fn read(&mut self, ty: clif::Type, region: Region, address: impl Into<Address>) -> Register {
-        let (flags, address) = (self.flags(region), address.into());
+        let (flags, mut address) = (self.flags(region), address.into());
+        // The address of a slot is made again, so that it need not stay live.
+        let dfg = &self.builder.func.dfg;
+        if let Some(slot) = dfg.value_def(address.base).inst().and_then(|inst| dfg.insts[inst].stack_slot()) {
+            address.base = self.ins().stack_addr(I64, slot, 0);
+        }
         self.ins().load(ty, flags, address.base, address.offset)
     }
 

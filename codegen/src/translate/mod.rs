@@ -4,6 +4,7 @@ mod arithmetic;
 mod builtins;
 pub mod closures;
 mod control;
+mod far_values;
 mod instructions;
 mod memory;
 mod objects;
@@ -11,7 +12,7 @@ mod objects;
 use std::sync::Arc;
 
 use cranelift_codegen::ir as clif;
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntitySet, SecondaryMap};
 use silo_ir::analysis::{Cfg, Coldness, Dominators, Loops};
 use silo_ir::layout::Layout;
 use silo_ir::{self as ir, Block, Function, Inst, Instruction, Module, Symbol};
@@ -24,6 +25,7 @@ struct Translator<'a, 'b> {
     func: &'b Function,
     frame: Frame,
     values: SecondaryMap<ir::Value, Option<Value>>,
+    far_values: EntitySet<ir::Value>,
     /// `None` for a block that is never reached.
     blocks: SecondaryMap<Block, Option<clif::Block>>,
 }
@@ -38,8 +40,10 @@ fn body(code: &mut Emitter<'_>, func: &Function, frame: Frame) -> Result<()> {
     let cfg = Cfg::new(func);
     let loops = code.unit.options.optimise.then(|| Loops::new(&cfg, &Dominators::new(&cfg)));
     let coldness = Coldness::new(func, &cfg, code.unit.module);
-    code.is_called_once = func.name == Module::entry_name();
-    let mut translator = Translator { code, func, frame, values: SecondaryMap::new(), blocks: SecondaryMap::new() };
+    code.only_loops_matter = func.name == Module::entry_name() || far_values::is_very_long(&cfg);
+    let far_values = far_values::find(func, &cfg);
+    let mut translator =
+        Translator { code, func, frame, values: SecondaryMap::new(), far_values, blocks: SecondaryMap::new() };
     for &block in cfg.reverse_postorder() {
         translator.declare_block(block, coldness.is_cold(block))?;
     }
@@ -67,7 +71,13 @@ fn known_function(func: &Function, callee: ir::Value) -> Option<Symbol> {
 
 impl Translator<'_, '_> {
     fn define(&mut self, name: ir::Value, value: Value) {
-        self.values[name] = Some(self.code.settle(value));
+        let mut value = self.code.settle(value);
+        if self.far_values.contains(name) && value.layout.parts.is_some() {
+            let slot = self.code.frame_memory(value.layout.size);
+            self.code.store(&value, slot);
+            value = Value::at(value.layout, slot);
+        }
+        self.values[name] = Some(value);
     }
 
     fn value(&mut self, value: ir::Value) -> Result<Value> {
