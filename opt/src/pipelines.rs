@@ -45,8 +45,8 @@ const AFTER_LOWERING: &[Line] = &[
     Line(Hot, Once, "inline simplify-cfg unroll-recursion"),
     // This ends the sweep, for what follows needs summaries of the functions as inlining has left them.
     Line(All, Once, "dead-functions borrow-results"),
-    Line(Hot, Once, "scalarise simplify common-subexpressions forward-loads"),
-    Line(Hot, Once, "simplify thread-jumps simplify-cfg common-subexpressions prove-checks simplify simplify-cfg"),
+    Line(Hot, Once, "scalarise simplify common-subexpressions forward-loads simplify-cfg prove-unique simplify"),
+    Line(Hot, Once, "thread-jumps simplify-cfg common-subexpressions forward-loads prove-checks simplify simplify-cfg"),
     Line(Hot, WhileAnyWorks(3), PAIR),
     Line(Looping, Once, "defer-retains"),
     Line(Hot, Once, "form-selects simplify-cfg"),

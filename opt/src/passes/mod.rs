@@ -202,6 +202,13 @@ pub static PASSES: &[Pass] = &[
         run: Run::Informed(memory::dead_stores::run),
     },
     Pass {
+        name: "prove-unique",
+        summary: "Remove uniqueness tests of buffers that nothing can have shared",
+        form: Form::Lowered,
+        after: &[("forward-loads", "it follows a buffer through values, not memory")],
+        run: Run::Informed(memory::uniqueness::run),
+    },
+    Pass {
         name: "prove-checks",
         summary: "Remove the checks and tests that ranges of values decide",
         form: Form::Any,

@@ -3,6 +3,7 @@
 pub mod dead_stores;
 pub mod forward_loads;
 pub mod scalarise;
+pub mod uniqueness;
 
 use silo_ir::{Effects, Function, Inst, Instruction, Type, Value};
 

@@ -1,4 +1,4 @@
-//! Whether a loop's variable only ever moves one way.
+//! Whether a loop's variable only ever moves one way, or keeps its sign.
 
 use silo_ir::analysis::Dominators;
 use silo_ir::{Block, BuiltinOp, Value, ValueList};
@@ -27,6 +27,25 @@ pub struct Induction<'a, 'f> {
 impl Induction<'_, '_> {
     /// Whether each of `next` is `variable` moved that way by steps that cannot wrap.
     pub fn moves(&self, variable: Value, next: &[Value], direction: Direction) -> bool {
+        self.follows_from(variable, next, |value| self.sources(value, direction))
+    }
+
+    /// Whether each of `next` is at least zero if `variable` is.
+    pub fn stays_natural(&self, variable: Value, next: &[Value]) -> bool {
+        use BuiltinOp::*;
+        self.follows_from(variable, next, |value| match self.func.builtin(value) {
+            _ if self.facts.interval(self.func, value)?.is_natural() => Some(ValueList::new()),
+            _ if !self.is_within(value) => None,
+            Some((SAddChecked | SMulChecked | SDiv | UDiv | Or | Xor, args)) => Some(ValueList::from_slice(args)),
+            Some((SRem | AShr | LShr | And, args)) => Some(ValueList::from_slice(&args[..1])),
+            Some((Select, args)) => Some(ValueList::from_slice(&args[1..])),
+            Some(_) => None,
+            None => self.inputs(value),
+        })
+    }
+
+    /// Whether something is true of `next` by induction, if it is true of each value whose `premises` it is true of.
+    fn follows_from(&self, variable: Value, next: &[Value], premises: impl Fn(Value) -> Option<ValueList>) -> bool {
         let mut reached: ValueList = next.iter().map(|&value| canonical(self.func, value)).collect();
         let mut index = 0;
         while let Some(&value) = reached.get(index) {
@@ -34,23 +53,29 @@ impl Induction<'_, '_> {
             if value == variable {
                 continue;
             }
-            let Some(sources) = self.sources(value, direction).filter(|_| index < SEARCH_LIMIT) else { return false };
-            for source in sources.into_iter().map(|source| canonical(self.func, source)) {
-                if !reached.contains(&source) {
-                    reached.push(source);
+            let Some(premises) = premises(value).filter(|_| index < SEARCH_LIMIT) else { return false };
+            for premise in premises.into_iter().map(|premise| canonical(self.func, premise)) {
+                if !reached.contains(&premise) {
+                    reached.push(premise);
                 }
             }
         }
         true
     }
 
+    fn is_within(&self, value: Value) -> bool {
+        self.func.defining_block(value).is_some_and(|home| self.dominators.dominates(self.header, home))
+    }
+
+    fn inputs(&self, param: Value) -> Option<ValueList> {
+        Some(self.func.phi_inputs(param)?.iter().map(|input| input.1).collect())
+    }
+
     /// The values from one of which `value` has moved.
     fn sources(&self, value: Value, direction: Direction) -> Option<ValueList> {
-        let home = self.func.defining_block(value).filter(|&home| self.dominators.dominates(self.header, home))?;
+        let home = self.func.defining_block(value).filter(|_| self.is_within(value))?;
         let Some((op, &[operand, step])) = self.func.builtin(value) else {
-            return Some(
-                self.func.phi_inputs(value).filter(|_| home != self.header)?.iter().map(|input| input.1).collect(),
-            );
+            return self.inputs(value).filter(|_| home != self.header);
         };
         let step = self.facts.interval(self.func, step)?;
         let is_rising = (direction == Direction::Up) == (op != BuiltinOp::SSubChecked);

@@ -116,6 +116,9 @@ impl Walk<'_, '_, '_> {
         let induction = Induction { func, dominators: self.dominators, facts: &self.facts, header: block };
         let moves = |&direction: &Direction| induction.moves(param, &next, direction);
         let Some(direction) = counted.or_else(|| [Direction::Up, Direction::Down].into_iter().find(moves)) else {
+            if interval.is_natural() && induction.stays_natural(param, &next) {
+                self.facts.narrow(func, param, Interval::new(0, i64::MAX.into()));
+            }
             return;
         };
         let onward = match direction {

@@ -80,6 +80,8 @@ impl Simplifier<'_, '_, '_> {
             return self.becomes(inst, if commutes { op } else { mirrored(op)? }, &[right, left]);
         }
         match op {
+            // One order lets equal tests be shared.
+            Eq | Ne if left > right && self.cx.is_silo() => self.becomes(inst, op, &[right, left]),
             _ if left != right || self.func.defining_block(left).is_none() => None,
             And | Or => self.same_as(inst, left),
             Sub | Xor | SSubChecked | USubChecked | Ne | SLt | SGt | ULt | UGt => self.constant(inst, 0),

@@ -1,9 +1,10 @@
 //! Rules for conditional branches and traps.
 
-use silo_ir::{Block, Inst, Instruction, Ownership, Position, Value};
+use silo_ir::{Block, BuiltinOp, Inst, Instruction, Ownership, Position, Value};
 
 use super::{Known, Outcome, Simplifier};
 use crate::Editor;
+use crate::edit::Cloner;
 
 impl Simplifier<'_, '_, '_> {
     pub(super) fn branch(&mut self, inst: Inst) -> Outcome {
@@ -23,13 +24,26 @@ impl Simplifier<'_, '_, '_> {
     }
 
     pub(super) fn cond_fail(&mut self, inst: Inst, condition: Value) -> Outcome {
-        let Some(known) = self.func.integer(condition) else { return self.skip_retyping(inst, &[condition]) };
+        let Some(known) = self.func.integer(condition) else {
+            return self.skip_retyping(inst, &[condition]).or_else(|| self.split_check(inst, condition));
+        };
         if known.is_zero() {
             return self.remove(inst, "removed a check that cannot fail");
         }
         let next = self.func.next_inst(inst)?;
         let is_cut = matches!(self.func[next].instruction, Instruction::Unreachable {});
         (!is_cut).then(|| self.reshape(inst, "removed what follows a certain trap", |func| cut_after(func, inst)))?
+    }
+
+    /// Each half of a check can be proved or hoisted by itself.
+    fn split_check(&mut self, check: Inst, condition: Value) -> Outcome {
+        let (BuiltinOp::Or, &[first, second]) = self.func.builtin(condition)? else { return None };
+        (self.func.users(condition).len() == 1).then_some(())?;
+        self.rewrite(check, "split a check in two", |func| {
+            let earlier = func.duplicate(&mut Cloner::default(), check, Position::Before(check));
+            func.replace_operand(earlier, condition, first);
+            func.replace_operand(check, condition, second);
+        })
     }
 
     /// A rewrite that changes the control-flow graph.
