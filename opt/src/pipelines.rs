@@ -113,6 +113,34 @@ mod tests {
         Pipeline::canonical(OptLevel::O2).then(Pipeline::lowering(OptLevel::O2)).passes().copied().collect()
     }
 
+    /// The pass table, and the pipeline with a line for each group.
+    fn reference() -> String {
+        let mut text = String::from("| pass | works on | form | what it does |\n| --- | --- | --- | --- |\n");
+        for Pass { name, summary, form, run, .. } in crate::PASSES {
+            let unit = if matches!(run, crate::Run::Module(_)) { "module" } else { "function" };
+            text += &format!("| `{name}` | {unit} | {} | {summary} |\n", format!("{form:?}").to_lowercase());
+        }
+        text += "\n`-O2` runs these lines in order:\n\n| functions | rounds | passes |\n| --- | --- | --- |\n";
+        for Line(scope, repeat, names) in [OPTIMISE, LOWER, AFTER_LOWERING].concat() {
+            let names: Vec<_> = names.split_whitespace().collect();
+            text += &format!("| {scope:?} | {repeat:?} | {} |\n", names.join(", "));
+        }
+        text
+    }
+
+    #[test]
+    fn the_reference_is_current() {
+        const MARK: &str = "<!-- generated -->\n";
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/passes.md");
+        let page = std::fs::read_to_string(path).unwrap();
+        let [before, _, after] = page.split(MARK).collect::<Vec<_>>()[..] else { panic!("the page has two marks") };
+        let current = [before, &format!("\n{}\n", reference()), after].join(MARK);
+        if std::env::var_os("UPDATE_DOCS").is_some() {
+            return std::fs::write(path, current).unwrap();
+        }
+        assert!(page == current, "run with UPDATE_DOCS=1");
+    }
+
     #[test]
     fn each_pass_follows_those_that_it_needs() {
         let passes = whole();

@@ -137,7 +137,7 @@ impl Level<'_> {
 
 /// Whether most of a function's tables hold what has been removed.
 fn is_sparse(func: &Function) -> bool {
-    func.inst_capacity() > 64 + 3 * func.all_insts().count()
+    func.inst_capacity() > 64 + 2 * func.all_insts().count()
 }
 
 /// Names the pass and the function if the pass panics.

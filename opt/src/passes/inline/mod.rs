@@ -29,6 +29,8 @@ const LOCAL_BONUS: u32 = 15;
 const CONSTANT_BONUS: u32 = 4;
 /// How much a program may grow by one function's being inlined at all its calls, if that is more than their budgets.
 const GROWTH_BUDGET: u32 = 300;
+/// How many times its own size a function may take from that allowance.
+const CHAIN_FACTOR: u32 = 3;
 /// `[always_inline]` multiplies a budget, so that code which runs once is not made large for nothing.
 const REQUEST_FACTOR: u32 = 5;
 /// Past this size a function takes only small callees, as its own compilation slows.
@@ -120,11 +122,14 @@ impl Caller {
             (false, true) => PLAIN_BUDGET,
             (false, false) => break_even,
         };
+        // A loop outweighs its call, and has more registers to itself in a function of its own.
+        let is_better_apart = || caller_size > PLAIN_BUDGET && loop_membership(callee).contains(&true);
         if callee.attributes.contains(FunctionAttributes::ALWAYS_INLINE) {
             budget *= REQUEST_FACTOR;
-        } else if repeats && cx.is_closed && !(caller_size > PLAIN_BUDGET && loop_membership(callee).contains(&true)) {
-            // A loop outweighs its call, and has more registers to itself in a function of its own.
-            budget = budget.max(GROWTH_BUDGET / cx.call_graph.references(callee_index).max(1) as u32);
+        } else if repeats && cx.is_closed && !is_better_apart() {
+            let share = GROWTH_BUDGET / cx.call_graph.references(callee_index).max(1) as u32;
+            // In a long chain of calls, each link would otherwise take a large copy of all those below it.
+            budget = budget.max(share.min(LOOP_BUDGET + CHAIN_FACTOR * caller_size));
         }
         let args = func[call].instruction.as_call().map_or(&[][..], |call| call.args);
         // A closure may be called in a loop of the callee, however seldom that is called itself.

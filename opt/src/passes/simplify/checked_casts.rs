@@ -10,6 +10,8 @@ use crate::analysis::{DynamicType, cast_operand, dynamic_type, underlying};
 
 /// How many blocks back an earlier test is looked for.
 const SEARCH_LIMIT: usize = 24;
+/// In a program with more types than this, they are not all tried against a protocol at each test.
+const MOST_TABLES: usize = 256;
 
 impl Simplifier<'_, '_, '_> {
     pub(super) fn checked_cast(&mut self, inst: Inst) -> Outcome {
@@ -108,6 +110,11 @@ impl Simplifier<'_, '_, '_> {
             DynamicType::Exact(_) => Some(false),
             _ if is_class(bound) && is_class(target) && !declarations.is_subtype(target, bound) => Some(false),
             _ if !self.cx.is_silo() || !self.cx.is_closed || declarations.class(bound).is_none() => None,
+            // Each live class has a table, and so has each of its superclasses.
+            _ if declarations.class(target).is_some() => {
+                (!self.cx.module.vtables.contains_key(&target)).then_some(false)
+            }
+            _ if self.cx.module.vtables.len() > MOST_TABLES => None,
             _ => {
                 let live = self.cx.module.vtables.keys().copied().filter(|&ty| declarations.is_subtype(ty, bound));
                 let mut outcomes = live.map(passes);
