@@ -51,7 +51,7 @@ const AFTER_LOWERING: &[Line] = &[
     Line(Looping, Once, "defer-retains"),
     Line(Hot, Once, "form-selects simplify-cfg"),
     Line(Looping, Once, "rotate-loops simplify-cfg"),
-    Line(Looping, WhileFirstWorks(2), "unroll-loops simplify simplify-cfg common-subexpressions"),
+    Line(Looping, WhileFirstWorks(2), "unroll-loops simplify-cfg simplify common-subexpressions"),
     Line(Looping, Once, "hoist simplify common-subexpressions forward-loads simplify-cfg prove-checks promote-slots"),
     Line(Hot, Once, "simplify dead-stores dead-code simplify-cfg"),
 ];
