@@ -157,3 +157,13 @@ extension String {
 
 /// The text as a literal would spell it.
 @inline(never) func _quoted(_ text: String) -> String { String(_result: text._withBytes(_runtimeQuote)) }
+
+/// An interpolated literal is built in a string, so an extension of this type adds members to `String`.
+typealias DefaultStringInterpolation = String
+
+extension String {
+    typealias StringInterpolation = String
+
+    mutating func appendLiteral(_ literal: String) { append(literal) }
+    mutating func appendInterpolation<T>(_ value: T) { _describe(value, &self) }
+}
