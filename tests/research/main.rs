@@ -66,7 +66,7 @@ fn validation_names_the_draft_and_passes_the_finished_pass() {
 }
 
 fn the_drafts_failure_reduces_to_a_few_instructions() {
-    let program = test_file("programs/reported/local_lives_to_scope_end.swift");
+    let program = test_file("research/ledger.swift");
     let test = format!(
         "breaks() {{ '{}' opt -j1 --validate --passes=release-early-draft \"$1\" 2>&1 | grep -q 'of the output'; }}; breaks",
         std::env::current_exe().unwrap().display().to_string().replace('\'', r"'\''"),
