@@ -7,7 +7,7 @@ use super::context::Context;
 use super::emitter::Emitter;
 use super::entity::{Callable, Entity};
 use super::local::Source;
-use super::moves;
+use super::moves::Moves;
 use super::reach::Output;
 use super::usage::{Capture, Usage};
 use crate::typed::{Accessor, Body, BodyId, FuncId, FuncKind, Header, Implementation, Member, Passing};
@@ -143,7 +143,9 @@ impl Emitter<'_> {
         let params = || code.params.iter().copied().zip(parameters.iter().copied());
         let movable = params()
             .filter(|&((local, passing), value)| value.is_temporary() && may_move(passing) && is_movable(local));
-        self.variables.last_uses = movable.filter_map(|((local, _), _)| moves::last_use(&code.block, local)).collect();
+        let mut moves = Moves::default();
+        movable.for_each(|((local, _), _)| moves.plan(self.context.program, &code.block, local));
+        self.variables.moves = moves;
         for ((local, _), parameter) in params() {
             self.declare(local, parameter);
         }

@@ -9,9 +9,10 @@ use super::cleanup::{Cleanup, CleanupId, Managed};
 use super::context::reference_type;
 use super::emitter::Emitter;
 use super::flags::Late;
+use super::moves::Moves;
 use super::place::{Memory, Place};
 use super::usage::{Capture, Usage};
-use crate::typed::{Accessor, Body, CodeId, Expr, ExprKind, Local, LocalId, Node, StorageId};
+use crate::typed::{Accessor, Block, Body, CodeId, Expr, ExprKind, Local, LocalId, Node, StorageId};
 
 #[derive(Clone)]
 pub(super) enum Variable {
@@ -42,8 +43,7 @@ pub(super) struct Variables<'a> {
     pub bound: FxHashMap<LocalId, Variable>,
     pub late: FxHashMap<LateName, Late>,
     pub in_defer: bool,
-    /// The mentions that may give up an owned parameter.
-    pub last_uses: Vec<&'a Expr>,
+    pub moves: Moves<'a>,
     /// The locals that may change while the current statement's expression is evaluated.
     changing: Option<SmallVec<[LocalId; 4]>>,
 }
@@ -168,10 +168,22 @@ impl<'a> Emitter<'a> {
         }
     }
 
+    /// Takes the parameters that each branch of an `if` must own, given its first block.
+    pub fn fork_parameters(&mut self, then: &Block) -> Vec<(LocalId, Value)> {
+        let forks = self.variables.moves.forks.clone().into_iter().filter(|&(block, _)| std::ptr::eq(block, then));
+        let take = |(_, local)| {
+            let owned = self.move_out(local)?;
+            let value = self.take(owned);
+            self.variables.bound.insert(local, Variable::Value(value.into()));
+            Some((local, value))
+        };
+        forks.filter_map(take).collect()
+    }
+
     /// A parameter itself, if this mention is the last that needs it.
     pub fn last_use(&mut self, mention: &Expr) -> Option<Managed> {
         let ExprKind::Local(id) = mention.kind else { return None };
-        self.variables.last_uses.iter().any(|&last| std::ptr::eq(last, mention)).then(|| self.move_out(id))?
+        self.variables.moves.last_uses.iter().any(|&last| std::ptr::eq(last, mention)).then(|| self.move_out(id))?
     }
 
     /// Runs `emit` for the whole expression of a statement, so that it can tell which variables are steady.

@@ -1,10 +1,19 @@
 //! Hands an owned parameter on at its last use, as Swift does for one marked `consuming`, instead of copying it.
 
-use crate::typed::{Block, Expr, ExprKind, LocalId, Node, Stmt, StmtKind};
+use crate::typed::{Block, Condition, Expr, ExprKind, LocalId, Node, Passing, Program, Stmt, StmtKind};
 
-fn mentions(statement: &Stmt, local: LocalId) -> Vec<&Expr> {
+/// Where the owned parameters of one function may be given up.
+#[derive(Default)]
+pub(super) struct Moves<'a> {
+    /// The mentions after which nothing needs a parameter.
+    pub last_uses: Vec<&'a Expr>,
+    /// The first block of each `if` that consumes a parameter on some path. Each of its branches owns the parameter.
+    pub forks: Vec<(&'a Block, LocalId)>,
+}
+
+fn mentions(node: Node<'_>, local: LocalId) -> Vec<&Expr> {
     let mut found = Vec::new();
-    Node::Stmt(statement).for_each(&mut |node| match node {
+    node.for_each(&mut |node| match node {
         Node::Expr(mention @ Expr { kind: ExprKind::Local(id), .. }) if *id == local => found.push(mention),
         _ => {}
     });
@@ -24,13 +33,58 @@ fn is_straight(statement: &Stmt) -> bool {
     is_straight
 }
 
-/// The mention of a local that no code captures after which nothing needs it, if every path that goes on passes it.
-pub(super) fn last_use(body: &Block, local: LocalId) -> Option<&Expr> {
-    let mut users = body.statements.iter().rev().map(|statement| (statement, mentions(statement, local)));
-    let (last, found) = users.find(|(_, found)| !found.is_empty())?;
-    // These may still need the local, or what they borrowed from it, when they are over.
-    let lingers =
-        |statement: &Stmt| matches!(statement.kind, StmtKind::Let { .. } | StmtKind::Guard { .. } | StmtKind::Defer(_));
-    let is_free = users.all(|(statement, found)| found.is_empty() || !lingers(statement));
-    (found.len() == 1 && is_free && is_straight(last)).then_some(found[0])
+/// Whether the statement assigns the local, or passes it to a `consuming` parameter.
+fn consumes(program: &dyn Program, statement: &Stmt, local: LocalId) -> bool {
+    let is_local = |mut value: &Expr| {
+        while let ExprKind::Convert(inner) = &value.kind {
+            value = inner;
+        }
+        matches!(value.kind, ExprKind::Local(id) if id == local)
+    };
+    let mut found = false;
+    Node::Stmt(statement).for_each(&mut |node| match node {
+        Node::Expr(Expr { kind: ExprKind::Assign { value, .. }, .. }) => found |= is_local(value),
+        Node::Expr(Expr { kind: ExprKind::Call { callee, .. }, .. }) => {
+            let mut passed = program.func(callee.id).header.params.iter().zip(&callee.args);
+            found |= passed.any(|(param, arg)| param.passing == Passing::Consuming && is_local(arg));
+        }
+        _ => {}
+    });
+    found
+}
+
+/// Whether a condition can only hold or not, and keeps nothing of the local.
+fn is_plain(condition: &Condition, local: LocalId) -> bool {
+    let (Condition::Test(value) | Condition::Match(_, value)) = condition;
+    let mut may_leave = false;
+    Node::Expr(value).for_each(&mut |node| {
+        may_leave |= matches!(node, Node::Expr(Expr { kind: ExprKind::Try(..), .. }));
+    });
+    !may_leave && (matches!(condition, Condition::Test(_)) || mentions(Node::Expr(value), local).is_empty())
+}
+
+impl<'a> Moves<'a> {
+    /// Plans for a local that no code captures, and that the block's scope owns.
+    pub fn plan(&mut self, program: &dyn Program, block: &'a Block, local: LocalId) {
+        let mut users =
+            block.statements.iter().rev().map(|statement| (statement, mentions(Node::Stmt(statement), local)));
+        let Some((last, found)) = users.find(|(_, found)| !found.is_empty()) else { return };
+        // These may still need the local, or what they borrowed from it, when they are over.
+        let lingers = |statement: &Stmt| {
+            matches!(statement.kind, StmtKind::Let { .. } | StmtKind::Guard { .. } | StmtKind::Defer(_))
+        };
+        if users.any(|(statement, found)| !found.is_empty() && lingers(statement)) {
+            return;
+        }
+        match &last.kind {
+            StmtKind::If { conditions, then, otherwise, .. }
+                if consumes(program, last, local) && conditions.iter().all(|condition| is_plain(condition, local)) =>
+            {
+                self.forks.push((then, local));
+                [then].into_iter().chain(otherwise).for_each(|branch| self.plan(program, branch, local));
+            }
+            _ if found.len() == 1 && is_straight(last) => self.last_uses.push(found[0]),
+            _ => {}
+        }
+    }
 }

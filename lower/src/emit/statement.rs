@@ -125,15 +125,24 @@ impl<'a> Emitter<'a> {
     }
 
     fn if_statement(&mut self, conditions: &'a [Condition], then: &'a Block, otherwise: Option<&'a Block>, done: Exit) {
-        let on_false = if otherwise.is_some() { self.exit() } else { done };
+        let parameters = self.fork_parameters(then);
+        let branch = |emitter: &mut Self, block: Option<&'a Block>| {
+            for &(local, value) in &parameters {
+                let value = emitter.manage(value);
+                emitter.declare(local, value);
+            }
+            block.into_iter().for_each(|block| emitter.block(block));
+        };
+        let has_else = otherwise.is_some() || !parameters.is_empty();
+        let on_false = if has_else { self.exit() } else { done };
         self.scoped(|emitter| {
             emitter.conditions(conditions, on_false);
-            emitter.block(then);
+            branch(emitter, Some(then));
         });
-        if let Some(otherwise) = otherwise {
+        if has_else {
             self.jump(done.block, &[]);
             self.enter(on_false.block);
-            self.block(otherwise);
+            self.scoped(|emitter| branch(emitter, otherwise));
         }
     }
 
