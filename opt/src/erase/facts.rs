@@ -3,6 +3,7 @@
 use silo_ir::{BuiltinOp, Instruction, Requirement, Symbol, Type, TypeClass, Value, sym};
 
 use super::Job;
+use super::flow::Cell;
 use super::instance::Callable;
 use super::representation::{opaque, run_time_type, split_head};
 use super::writer::{Writer, bit, word};
@@ -12,7 +13,7 @@ impl Writer<'_, '_> {
     /// Fills in the global of each head.
     pub fn start(&mut self) {
         let types = self.program.types;
-        for head in self.program.heads(|_, _| true) {
+        for head in self.program.heads(Cell::All, |_, _| true) {
             let is_buffer = types.formal.tail_type(head).is_some();
             let kind = if is_buffer { TypeClass::Other } else { types.formal.type_class(head) };
             let [name, qualified] = [false, true].map(|qualified| {
@@ -38,7 +39,7 @@ impl Writer<'_, '_> {
 
     /// Returns null for a type that has none.
     fn related_type(&mut self, find: impl Fn(Type) -> Option<Type>) {
-        let heads = self.program.heads(|_, head| find(head).is_some());
+        let heads = self.program.heads(Cell::All, |_, head| find(head).is_some());
         self.switch_on_head(self.arguments()[0], heads, |writer, ty| {
             let related = writer.type_value(find(ty).expect("only these heads have a case"));
             writer.return_value(related);
@@ -49,7 +50,7 @@ impl Writer<'_, '_> {
 
     pub fn conforms(&mut self, protocol: Symbol) {
         let formal = self.program.types.formal;
-        let heads = self.program.heads(|_, head| formal.conformance(head, protocol).is_some());
+        let heads = self.program.heads(Cell::All, |_, head| formal.conformance(head, protocol).is_some());
         self.switch_on_head(self.arguments()[0], heads, |writer, ty| {
             let (owner, conformance) = formal.conformance(ty, protocol).expect("only these heads have a case");
             let applied = |condition: &Requirement| condition.map(|ty| formal.substitute(ty, nominal_args(owner)));
@@ -61,8 +62,8 @@ impl Writer<'_, '_> {
     /// Whether the first type may be held by the second, an existential.
     pub fn meets(&mut self) {
         let arguments = self.arguments();
-        let subject = self.bind(arguments[0]);
-        let heads = self.program.heads(|_, head| head.as_existential().is_some());
+        let subject = self.bind(arguments[0], Cell::All);
+        let heads = self.program.heads(Cell::All, |_, head| head.as_existential().is_some());
         self.switch_on_head(arguments[1], heads, |writer, ty| {
             let existential = ty.as_existential().expect("only these heads have a case");
             let protocols = existential.protocols.iter().map(|&protocol| Requirement::Conforms(subject, protocol));
@@ -118,22 +119,24 @@ impl Writer<'_, '_> {
     /// The casts that take a value apart: those of optionals, tuples and collections.
     pub fn cast_parts(&mut self) {
         let &[value, from, to] = &self.arguments()[..] else { unreachable!("see `runtime.sil`") };
-        let (any_source, any_target, optional) = (self.bind(from), self.bind(to), Type::optional(Type::param(0)));
+        let [any_source, any_target] = [from, to].map(|ty| self.bind(ty, Cell::Dynamic));
         let cast = |writer: &mut Self, from, to| writer.forward_to(Callable::CastParts, &[from, to], &[value]);
 
-        let number = self.head_number(optional);
-        let depths = [to, from].map(|ty| self.runtime("depth", &[ty, number]));
-        let is_deeper = self.builtin(BuiltinOp::SGt, &depths, bit());
-        let otherwise = self.assume(is_deeper);
-        let target = self.bind_head(to, optional);
-        cast(self, any_source, target);
-        self.builder.switch_to(otherwise);
+        if let [optional] = self.program.heads(Cell::Dynamic, |_, head| head.wrapped().is_some())[..] {
+            let number = self.head_number(optional);
+            let depths = [to, from].map(|ty| self.runtime("depth", &[ty, number]));
+            let is_deeper = self.builtin(BuiltinOp::SGt, &depths, bit());
+            let otherwise = self.assume(is_deeper);
+            let target = self.bind_head(to, optional);
+            cast(self, any_source, target);
+            self.builder.switch_to(otherwise);
+        }
 
         let generic = self.program.generic;
         let pairs = |source, target| casts::goes_part_by_part(generic, source, target);
-        let sources = self.program.heads(|_, head| pairs(head, head));
+        let sources = self.program.heads(Cell::Dynamic, |_, head| pairs(head, head));
         self.switch_on_head(from, sources, |writer, source| {
-            let targets = writer.program.heads(|_, head| pairs(source, head));
+            let targets = writer.program.heads(Cell::Dynamic, |_, head| pairs(source, head));
             writer.switch_on_head(to, targets, |writer, target| cast(writer, source, target));
             if source.wrapped().is_some() { cast(writer, source, any_target) } else { writer.return_failure() }
         });

@@ -7,12 +7,14 @@
 //! | --- | --- |
 //! | `representation` | how the values of each type are held |
 //! | `instance` | which body a generic call reaches |
+//! | `flow` | which heads each run-time type may have |
 //! | `translate` | erases one body |
 //! | `writer` | run-time types, conversions and calls within a function |
 //! | `thunks`, `facts` | the generated functions: conversions, dispatch, and questions about types |
 //! | `runtime.sil` | the rest of what a program does with types |
 
 mod facts;
+mod flow;
 mod instance;
 mod representation;
 mod thunks;
@@ -27,6 +29,7 @@ use silo_ir::{
 
 use crate::InstantiationError;
 use crate::instantiate::{Names, roots};
+use flow::{Cell, Flow};
 use instance::{Callable, Instance, Need};
 use representation::{Representations, run_time_type, split_head, uniform};
 use writer::{Writer, bit};
@@ -63,8 +66,8 @@ enum Hook {
 struct Entry {
     name: Symbol,
     ty: Type,
-    /// For a function that switches over the heads, how many there were when it was written.
-    heads_seen: Option<usize>,
+    /// The cells that it switches over, each with how many heads it had when the function was written.
+    switches: Vec<(Cell, usize)>,
     /// The jobs that it names, each with the place in the user's code that does.
     requests: Vec<(usize, Option<Location>)>,
     /// Why its body is only a trap.
@@ -81,6 +84,7 @@ struct Program<'a> {
     current: usize,
     /// Each head that a run-time type may have, with the name of its global. Its position is its number.
     heads: OrderedMap<Type, Symbol>,
+    flow: Flow<'a>,
     names: Names,
     output: Module,
 }
@@ -112,8 +116,8 @@ pub fn erase(generic: &Module) -> Result<Module> {
             program.write(written, &declarations);
             written += 1;
         }
-        let is_outdated =
-            |index: &usize| program.jobs[*index].heads_seen.is_some_and(|seen| seen < program.heads.len());
+        let has_grown = |&(cell, seen): &(Cell, usize)| program.flow.heads(cell).len() > seen;
+        let is_outdated = |index: &usize| program.jobs[*index].switches.iter().any(has_grown);
         let outdated: Vec<_> = (0..written).filter(is_outdated).collect();
         if outdated.is_empty() {
             return program.into_module(declarations);
@@ -129,7 +133,7 @@ impl<'a> Program<'a> {
         let erased = |(&name, global): (&Symbol, &Global)| (name, Global { ty: types.of(global.ty), ..*global });
         let globals = generic.globals.iter().map(erased).chain(runtime.globals.clone()).collect();
         let output = Module { globals, functions: runtime.functions.clone(), ..Module::default() };
-        Self { generic, runtime, types, needs, jobs, current, heads, names, output }
+        Self { generic, runtime, types, needs, jobs, current, heads, flow: Flow::new(types.formal), names, output }
     }
 
     fn declarations(&self) -> Declarations {
@@ -149,7 +153,7 @@ impl<'a> Program<'a> {
                 let location = refusal.location.and_then(Location::in_user_code).or(caller);
                 return Err(InstantiationError { location, ..refusal });
             }
-            let new = entry.requests.iter().filter(|(next, _)| entry.heads_seen.is_none() && seen.insert(*next));
+            let new = entry.requests.iter().filter(|(next, _)| entry.switches.is_empty() && seen.insert(*next));
             pending.extend(new.map(|&(next, location)| (next, location.or(caller))));
         }
         Ok(Module { declarations, ..self.output })
@@ -158,6 +162,7 @@ impl<'a> Program<'a> {
     fn head_global(&mut self, head: Type) -> (Symbol, Type) {
         let ty = Type::nominal(sym!("_ErasedType"), []);
         let name = *self.heads.entry(head).or_insert_with(|| self.names.fresh(sym!("type"), &[head]));
+        self.flow.add(Cell::All, head);
         self.output.globals.entry(name).or_insert(Global { ty, is_let: false });
         (name, ty)
     }
@@ -167,10 +172,10 @@ impl<'a> Program<'a> {
         self.heads.get_index_of(&head).expect("the head has just been added") as i64
     }
 
-    /// Those of the heads so far that pass a test. The current job is written again if more turn up.
-    fn heads(&mut self, test: impl Fn(&Self, Type) -> bool) -> Vec<Type> {
-        self.jobs[self.current].heads_seen.get_or_insert(self.heads.len());
-        self.heads.keys().copied().filter(|&head| test(self, head)).collect()
+    /// Those of a cell's heads that pass a test. The current job is written again if the cell gets more.
+    fn heads(&mut self, cell: Cell, test: impl Fn(&Self, Type) -> bool) -> Vec<Type> {
+        self.jobs[self.current].switches.push((cell, self.flow.heads(cell).len()));
+        self.flow.heads(cell).filter(|&head| test(self, head)).collect()
     }
 
     /// Makes sure that the `deinit`s of a class that is allocated will run.
@@ -187,12 +192,17 @@ impl<'a> Program<'a> {
 
     /// The name and type of a job's function.
     fn request(&mut self, job: Job, location: Option<Location>) -> (Symbol, Type) {
-        let index = self.jobs.get_index_of(&job).unwrap_or_else(|| {
-            let (name, ty) = (self.name(&job), self.signature(&job));
-            self.jobs.insert_full(job, Entry { name, ty, heads_seen: None, requests: Vec::new(), refusal: None }).0
-        });
+        let index = self.position(job);
         self.jobs[self.current].requests.push((index, location.and_then(Location::in_user_code)));
         (self.jobs[index].name, self.jobs[index].ty)
+    }
+
+    /// Adds the job if it is new.
+    fn position(&mut self, job: Job) -> usize {
+        self.jobs.get_index_of(&job).unwrap_or_else(|| {
+            let (name, ty) = (self.name(&job), self.signature(&job));
+            self.jobs.insert_full(job, Entry { name, ty, switches: Vec::new(), requests: Vec::new(), refusal: None }).0
+        })
     }
 
     fn name(&mut self, job: &Job) -> Symbol {
@@ -242,7 +252,7 @@ impl<'a> Program<'a> {
         self.current = index;
         let (job, entry) = self.jobs.get_index_mut(index).expect("the job has been requested");
         let (job, blank) = (job.clone(), Function::new(entry.name, entry.ty, FunctionAttributes::OSSA));
-        entry.heads_seen = None;
+        entry.switches.clear();
         let mut func = blank.clone();
         if let Err(refusal) = self.write_body(job, &mut func, declarations) {
             func = blank;

@@ -102,7 +102,8 @@ impl Writer<'_, '_> {
     pub fn dispatch(&mut self, instance: &Instance, position: usize) {
         let arguments = self.take_params(instance.params);
         let subject = self.type_value(instance.args[position]);
-        let heads = self.program.heads(|program, head| program.admits(instance.callable, position, head));
+        let cell = self.cell_of(instance.args[position]);
+        let heads = self.program.heads(cell, |program, head| program.admits(instance.callable, position, head));
         self.switch_on_head(subject, heads, |writer, known| {
             let mut args = instance.args.clone();
             args[position] = known;
@@ -120,6 +121,8 @@ impl Writer<'_, '_> {
 
     /// Writes a case for each head, which must end its block, and goes on where the type has none of them.
     pub fn switch_on_head(&mut self, subject: Value, heads: Vec<Type>, mut case: impl FnMut(&mut Self, Type)) {
+        // All callers share one switch, as they share one body.
+        self.builder.func.attributes |= FunctionAttributes::NO_INLINE;
         let value = self.runtime("head", &[subject]);
         let cases: Vec<_> =
             heads.iter().map(|&head| (self.program.head_number(head), self.builder.func.add_block())).collect();

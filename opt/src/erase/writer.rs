@@ -7,7 +7,8 @@ use silo_ir::{
     StoreQualifier, Symbol, Type, TypeKind, TypeList, Value, ValueList,
 };
 
-use super::instance::Callable;
+use super::flow::{Cell, arguments_of};
+use super::instance::{Callable, Instance};
 use super::representation::{run_time_type, split_head};
 use super::{Job, Program};
 use crate::Editor;
@@ -16,7 +17,9 @@ pub struct Writer<'a, 'm> {
     pub builder: Builder<'a>,
     pub program: &'a mut Program<'m>,
     /// The run-time type of each generic parameter in scope.
-    pub params: Vec<Value>,
+    params: Vec<Value>,
+    /// Which heads each of those may have.
+    cells: Vec<Cell>,
     /// Borrows of converted copies, which end after their last uses.
     loans: Vec<Value>,
     /// For the token of each coroutine, what must move back once it has ended.
@@ -48,7 +51,14 @@ pub fn bit() -> Type {
 
 impl<'a, 'm> Writer<'a, 'm> {
     pub fn new(builder: Builder<'a>, program: &'a mut Program<'m>) -> Self {
-        Self { builder, program, params: Vec::new(), loans: Vec::new(), suspended: FxHashMap::default() }
+        Self {
+            builder,
+            program,
+            params: Vec::new(),
+            cells: Vec::new(),
+            loans: Vec::new(),
+            suspended: FxHashMap::default(),
+        }
     }
 
     pub fn arguments(&self) -> ValueList {
@@ -59,12 +69,14 @@ impl<'a, 'm> Writer<'a, 'm> {
     pub fn take_params(&mut self, count: usize) -> ValueList {
         let mut arguments = self.arguments();
         self.params.extend(arguments.drain(arguments.len() - count..));
+        self.cells.extend((0..count).map(|position| Cell::Param(self.program.current, position)));
         arguments
     }
 
     /// Brings a run-time type into scope as a new parameter.
-    pub fn bind(&mut self, run_time: Value) -> Type {
+    pub fn bind(&mut self, run_time: Value, cell: Cell) -> Type {
         self.params.push(run_time);
+        self.cells.push(cell);
         Type::param(self.params.len() as u32 - 1)
     }
 
@@ -77,7 +89,19 @@ impl<'a, 'm> Writer<'a, 'm> {
             run_time = self.runtime("function", &[run_time]);
         }
         self.params.extend(args.into_iter().rev());
+        self.cells.extend(arguments_of(head));
         bound
+    }
+
+    pub fn cell_of(&mut self, ty: Type) -> Cell {
+        self.program.flow.cell_of(ty, &self.cells)
+    }
+
+    /// As [`Self::type_value`], for a type that goes on to `destination`.
+    pub fn flowing_type(&mut self, ty: Type, destination: Cell) -> Value {
+        let source = self.cell_of(ty);
+        self.program.flow.connect(source, destination);
+        self.type_value(ty)
     }
 
     pub fn type_value(&mut self, ty: Type) -> Value {
@@ -183,11 +207,17 @@ impl<'a, 'm> Writer<'a, 'm> {
         self.loans.binary_search(&value).is_ok()
     }
 
-    /// The function of a generic callee with the run-time types that it takes last.
-    pub fn generic_callee(&mut self, callable: Callable, args: &[Type]) -> Option<(Value, ValueList)> {
+    /// The instance that a generic call reaches, with the run-time types that it takes last.
+    pub fn instance_for(&mut self, callable: Callable, args: &[Type]) -> Option<(Instance, ValueList)> {
         let (instance, passed) = self.program.resolve(callable, args)?;
-        let passed = passed.into_iter().map(|ty| self.type_value(ty)).collect();
-        Some((self.refer_to(Job::Instance(instance)), passed))
+        let job = self.program.position(Job::Instance(instance.clone()));
+        let pass = |(position, ty)| self.flowing_type(ty, Cell::Param(job, position));
+        Some((instance, passed.into_iter().enumerate().map(pass).collect()))
+    }
+
+    pub fn generic_callee(&mut self, callable: Callable, args: &[Type]) -> Option<(Value, ValueList)> {
+        let (instance, types) = self.instance_for(callable, args)?;
+        Some((self.refer_to(Job::Instance(instance)), types))
     }
 
     /// Converts the arguments to what the callee takes. Its error is caught if `catches`.

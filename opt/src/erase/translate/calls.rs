@@ -6,6 +6,7 @@ use silo_ir::{
 };
 
 use super::{Handled, Translator, refusal};
+use crate::erase::flow::Cell;
 use crate::erase::instance::{Callable, handles_buffer, value_types};
 use crate::erase::representation::is_abstract;
 use crate::erase::writer::Called;
@@ -64,14 +65,15 @@ impl Translator<'_, '_, '_> {
     /// What a callee that is not a plain value names, with its generic arguments.
     fn callable(&mut self, callee: Value, substitutions: &[Type]) -> Option<(Callable, TypeList)> {
         let mut args: TypeList = substitutions.iter().map(|&ty| self.formal(ty)).collect();
-        let callable = match *self.source.defining_instruction(callee)? {
+        let (callable, receiver) = match *self.source.defining_instruction(callee)? {
             Instruction::FunctionRef { name, .. } => return Some((Callable::Function(name), args)),
             Instruction::WitnessMethod { method, ty, .. } => return Some((Callable::Witness(method, ty), args)),
-            Instruction::ClassMethod { method, ty, .. } => Callable::Method(method, ty),
-            Instruction::OpenMethod { function, .. } => Callable::Function(function),
+            Instruction::ClassMethod { receiver, method, ty } => (Callable::Method(method, ty), receiver),
+            Instruction::OpenMethod { receiver, function, .. } => (Callable::Function(function), receiver),
             _ => return None,
         };
-        args.push(self.writer.bind(self.values[&callee]));
+        let cell = if self.formal_of(receiver).instance().is_some() { Cell::Metatypes } else { Cell::Dynamic };
+        args.push(self.writer.bind(self.values[&callee], cell));
         Some((callable, args))
     }
 
@@ -121,7 +123,7 @@ impl Translator<'_, '_, '_> {
         on_stack: bool,
     ) -> Result<Value> {
         let resolved =
-            self.callable(callee, generics).and_then(|(callable, args)| self.writer.program.resolve(callable, &args));
+            self.callable(callee, generics).and_then(|(callable, args)| self.writer.instance_for(callable, &args));
         let (instance, types) = resolved.ok_or_else(|| refusal("a closure of a function value"))?;
         let callee = self.writer.refer_to(Job::Entry(instance, captures.len()));
         let params = &self.writer.builder.type_of(callee).as_function().expect("an entry is a function").params;
@@ -137,7 +139,7 @@ impl Translator<'_, '_, '_> {
                 false => self.writer.taken_as(value, param.argument_type()),
             });
         }
-        args.extend(types.into_iter().map(|ty| self.writer.type_value(ty)));
+        args.extend(types);
         let (result, substitutions) = (self.source.result(inst), TypeList::new());
         let closure =
             self.writer.builder.value(match args.is_empty() && self.source[result].ownership == Ownership::None {

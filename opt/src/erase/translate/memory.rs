@@ -4,6 +4,7 @@ use silo_ir::{AccessKind, Inst, Instruction, LoadQualifier, Ownership, StoreQual
 
 use super::{Handled, Translator, refusal};
 use crate::erase::Result;
+use crate::erase::flow::Cell;
 use crate::erase::representation::{opaque, root_class};
 
 impl Translator<'_, '_, '_> {
@@ -119,7 +120,9 @@ impl Translator<'_, '_, '_> {
 
     fn allocate(&mut self, class: Type) -> Value {
         self.writer.program.add_deinits(class);
-        let (own_type, ty) = (self.writer.type_value(class), self.types.class(class).unwrap_or(class));
+        // The `deinit` of each superclass finds its own generic arguments.
+        self.types.formal.ancestry(class).for_each(|ancestor| _ = self.writer.cell_of(ancestor));
+        let (own_type, ty) = (self.writer.flowing_type(class, Cell::Dynamic), self.types.class(class).unwrap_or(class));
         let builder = &mut self.writer.builder;
         let value = builder.value(Instruction::AllocRef { ty, tail_count: None });
         let view = builder.value(Instruction::BeginBorrow { value });

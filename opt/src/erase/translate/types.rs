@@ -4,6 +4,7 @@ use silo_ir::{BuiltinOp, Edge, Inst, Instruction, Type, TypeKind, Value};
 
 use super::{Handled, Translator, refusal};
 use crate::erase::Result;
+use crate::erase::flow::Cell;
 use crate::erase::representation::{is_abstract, opaque};
 use crate::erase::writer::bit;
 
@@ -13,7 +14,7 @@ impl Translator<'_, '_, '_> {
         let instruction = &self.source[inst].instruction;
         Ok(Handled::Gives(match *instruction {
             Metatype { .. } if self.uses.is_unused(self.source.result(inst)) => return Ok(Handled::Done),
-            Metatype { ty } => self.writer.type_value(self.formal(ty.instance().unwrap_or(ty))),
+            Metatype { ty } => self.writer.flowing_type(self.formal(ty.instance().unwrap_or(ty)), Cell::Metatypes),
             ValueMetatype { value, .. } => self.type_of(value),
             Upcast { value, to }
             | InitExistentialRef { value, to }
@@ -26,7 +27,7 @@ impl Translator<'_, '_, '_> {
                 self.retype(value, to)
             }
             InitExistentialValue { value, .. } => {
-                let (erased, ty) = (self.value(value), self.writer.type_value(self.formal_of(value)));
+                let (erased, ty) = (self.value(value), self.writer.flowing_type(self.formal_of(value), Cell::Dynamic));
                 let payload = self.writer.taken_as(erased, opaque());
                 self.writer.runtime("pack", &[payload, ty])
             }
@@ -40,7 +41,8 @@ impl Translator<'_, '_, '_> {
                 self.payload_address(address, self.formal(to.pointee().unwrap_or(to)))
             }
             DynamicCast { value, to } => {
-                let [source, target] = [self.formal_of(value), self.formal(to)].map(|ty| self.writer.type_value(ty));
+                let [source, target] =
+                    [self.formal_of(value), self.formal(to)].map(|ty| self.writer.flowing_type(ty, Cell::Dynamic));
                 let args = [self.as_opaque(value), source, target];
                 let result = self.writer.runtime("cast", &args);
                 self.writer.taken_as(result, self.held(Type::optional(to)))
@@ -119,7 +121,7 @@ impl Translator<'_, '_, '_> {
         if self.types.is_object(ty) || matches!(ty.kind(), TypeKind::Existential(_)) {
             return self.writer.runtime("dynamic_type", &[erased]);
         }
-        let fixed = self.writer.type_value(ty);
+        let fixed = self.writer.flowing_type(ty, Cell::Metatypes);
         if is_abstract(ty) { self.writer.runtime("type_of", &[erased, fixed]) } else { fixed }
     }
 
