@@ -18,13 +18,7 @@ pub enum Fixity {
 }
 
 pub fn is_operator(name: Symbol) -> bool {
-    name.as_str().starts_with(|first: char| "/=-+!*%<>&|^~?.".contains(first) || is_operator_symbol(first))
-}
-
-/// The symbols beyond ASCII that Swift counts as operators rather than as letters.
-fn is_operator_symbol(character: char) -> bool {
-    matches!(character, '\u{a1}'..='\u{bf}' | '×' | '÷' | '\u{2016}'..='\u{205e}' | '\u{2190}'..='\u{2bff}' | '\u{2e00}'..='\u{3030}')
-        && !character.is_alphanumeric()
+    name.as_str().starts_with(|first| first == '.' || crate::syntax::is_operator_character(first))
 }
 
 impl Checker<'_> {

@@ -157,7 +157,7 @@ impl<'s> Lexer<'s> {
             '@' => Kind::At,
             '\\' => Kind::Backslash,
             '?' | '!' if left_bound => Kind::Operator,
-            '.' if self.peek(0) != b'.' && !self.character().is_some_and(is_operator) => Kind::Dot,
+            '.' if self.peek(0) != b'.' && !self.character().is_some_and(is_operator_character) => Kind::Dot,
             '0'..='9' => self.number(start),
             '"' | '#' => return self.quotes_or_pound(start),
             '`' => return self.escaped_identifier(start),
@@ -175,7 +175,7 @@ impl<'s> Lexer<'s> {
                     word => Keyword::from_text(word).map_or(Kind::Identifier, Kind::Keyword),
                 }
             }
-            _ if first == '.' || is_operator(first) => self.operator(start, first == '.'),
+            _ if first == '.' || is_operator_character(first) => self.operator(start, first == '.'),
             _ => return self.error(start, format!("invalid character U+{:04X} in source file", u32::from(first))),
         })
     }
@@ -203,7 +203,7 @@ impl<'s> Lexer<'s> {
     /// Only an operator that starts with a dot may contain dots.
     fn operator(&mut self, start: usize, dotted: bool) -> Kind {
         while let Some(next) = self.character()
-            && (is_operator(next) || dotted && next == '.')
+            && (is_operator_character(next) || dotted && next == '.')
             && !matches!(self.rest(), [b'/', b'/' | b'*', ..])
         {
             self.position += next.len_utf8();
@@ -345,10 +345,13 @@ fn starts_word(character: char) -> bool {
     if character.is_ascii() {
         return character.is_ascii_alphabetic() || character == '_';
     }
-    !(is_operator(character) || character.is_whitespace() || character.is_control() || ('‐'..='‟').contains(&character))
+    !(is_operator_character(character)
+        || character.is_whitespace()
+        || character.is_control()
+        || ('‐'..='‟').contains(&character))
 }
 
-fn is_operator(character: char) -> bool {
+pub fn is_operator_character(character: char) -> bool {
     matches!(character,
         '/' | '=' | '-' | '+' | '!' | '*' | '%' | '<' | '>' | '&' | '|' | '^' | '~' | '?'
         | '\u{a1}'..='\u{a7}' | '\u{a9}' | '\u{ab}' | '\u{ac}' | '\u{ae}' | '\u{b0}' | '\u{b1}' | '\u{b6}' | '\u{bb}'

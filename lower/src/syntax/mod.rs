@@ -17,6 +17,7 @@ use bumpalo::Bump;
 use silo_ir::{Diagnostic, FileId, SourceMap};
 
 pub use self::dump::dump;
+pub(crate) use self::lexer::is_operator_character;
 use self::operators::Operators;
 use self::parser::Parser;
 use self::token::{Source, Token};

@@ -55,12 +55,13 @@ impl<'a> Inference<'a> {
             Name(_) | Member { .. } | ImplicitMember(_) => self.reference(syntax, None, span),
             Call { callee, arguments } => self.reference(callee, Some(arguments), span),
             // `a[...]` has only one meaning, so what follows need not wait for it.
-            Subscript { base, arguments: [ast::Argument { label: None, value, .. }] } if matches!(value.kind, Name(name) if name.ident.name == sym!("...")) => {
-let name = ast::Ident { name: sym!("subscript"), span };
-let whole = self.resolver().lookup(ast::Ident { name: sym!("UnboundedRange"), span })?;
-let (base, whole) = (self.link(base)?, self.expression_as(value, whole.unwrap_or(special::invalid()))?);
-self.site(Lookup::Member(base.ty), name, Some(base), Some(vec![whole.into()]), span)
-}
+            Subscript { base, arguments: [ast::Argument { label: None, value, .. }] } if matches!(value.kind, Name(name) if name.ident.name == sym!("...")) =>
+            {
+                let name = ast::Ident { name: sym!("subscript"), span };
+                let whole = self.resolver().lookup(ast::Ident { name: sym!("UnboundedRange"), span })?;
+                let (base, whole) = (self.link(base)?, self.expression_as(value, whole.unwrap_or(special::invalid()))?);
+                self.site(Lookup::Member(base.ty), name, Some(base), Some(vec![whole.into()]), span)
+            }
             Subscript { base, arguments } => {
                 let name = ast::Name { ident: ast::Ident { name: sym!("subscript"), span }, labels: None };
                 self.member(base, name, Some(arguments), span)
