@@ -3,7 +3,7 @@
 use silo_harness::behaviour::SymptomKind;
 use silo_harness::fuzz::{Failure, Fuzzer, Language, Route, Verdict};
 use silo_harness::reduce::instruction_count;
-use silo_ir::{Inst, Instruction, Ownership};
+use silo_ir::{Inst, Instruction, Ownership, Value};
 use silo_opt::{Context, Editor, Form, PASSES, Pass, Run};
 
 /// Frees an object just after its last use, which is too early if its `deinit` prints.
@@ -11,7 +11,8 @@ fn hasten_destroys(func: &mut Editor<'_>, cx: &mut Context<'_>) {
     for inst in func.all_insts().collect::<Vec<_>>() {
         let Instruction::DestroyValue { value } = func[inst].instruction else { continue };
         let is_unrelated_call = |&call: &Inst| {
-            let is_plain = |&operand| func[operand].ownership == Ownership::None && !func[operand].ty.is_address();
+            let is_plain =
+                |&operand: &Value| func[operand].ownership == Ownership::None && !func[operand].ty.is_address();
             let instruction = &func[call].instruction;
             matches!(instruction, Instruction::Apply { .. }) && instruction.operands().iter().all(is_plain)
         };

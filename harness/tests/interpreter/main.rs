@@ -14,7 +14,8 @@ fn run_module(attributes: &str, body: &str, others: &str) -> (Outcome, String) {
     let mut sources = SourceMap::default();
     let file = sources.add("test.sil", format!("{prelude}\n{main}\n{others}"));
     let module = text::parse(&sources, file).unwrap_or_else(|errors| panic!("{}", errors[0].render(&sources, false)));
-    verify(&module).iter().for_each(|fault| panic!("{fault}"));
+    let faults = verify(&module);
+    assert!(faults.is_empty(), "{}", faults[0]);
     let (outcome, output) = interpret_captured(&module, b"", Some(1_000_000));
     (outcome, String::from_utf8(output).unwrap())
 }
