@@ -54,6 +54,10 @@ fn test(source: &Path, mode: Mode) -> Outcome {
     let scratch = tempfile::tempdir()?;
     let stdin = fs::read(source.with_extension("in")).unwrap_or_default();
     let finished = match mode {
+        Mode::Build(flags @ ["--generics", "erase"]) if fs::read_to_string(source)?.contains("// not erased:") => {
+            let refusal = run(silo().arg("run").arg(source).args(flags), b"")?.expect_status(1)?.stderr;
+            return if refusal.contains("not supported") { Ok(()) } else { Err(refusal.into()) };
+        }
         Mode::Build(flags) => {
             let program = scratch.path().join("program");
             run(silo().arg("build").arg(source).args(flags).arg("-o").arg(&program), b"")?.expect_status(0)?;

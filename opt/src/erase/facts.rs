@@ -116,7 +116,7 @@ impl Writer<'_, '_> {
         self.return_value(answer);
     }
 
-    /// The casts that take a value apart: those of optionals, tuples and collections.
+    /// The casts that take a value apart: those of optionals, tuples, collections and `AnyHashable`.
     pub fn cast_parts(&mut self) {
         let &[value, from, to] = &self.arguments()[..] else { unreachable!("see `runtime.sil`") };
         let [any_source, any_target] = [from, to].map(|ty| self.bind(ty, Cell::Dynamic));
@@ -131,6 +131,10 @@ impl Writer<'_, '_> {
             cast(self, any_source, target);
             self.builder.switch_to(otherwise);
         }
+
+        let hashable = self.program.heads(Cell::Dynamic, |_, head| casts::is_any_hashable(head));
+        self.switch_on_head(from, hashable.clone(), |writer, source| cast(writer, source, any_target));
+        self.switch_on_head(to, hashable, |writer, _| writer.trap("not supported: a cast to `AnyHashable`"));
 
         let generic = self.program.generic;
         let pairs = |source, target| casts::goes_part_by_part(generic, source, target);

@@ -63,7 +63,7 @@ fn route(declarations: &Declarations, from: Type, to: Type) -> Route {
     }
 }
 
-fn is_any_hashable(ty: Type) -> bool {
+pub fn is_any_hashable(ty: Type) -> bool {
     ty.as_nominal().is_some_and(|(name, _)| name == sym!("AnyHashable"))
 }
 

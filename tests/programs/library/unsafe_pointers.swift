@@ -43,3 +43,4 @@ print([Int](unsafeUninitializedCapacity: 3) { memory, count in
     count = 3
 })
 print(MemoryLayout<String>.size, MemoryLayout<Character>.size, MemoryLayout<(Int8, Int32)>.stride, "hi".withCString { strlen($0) })
+// not erased: it takes a pointer to an array's elements.
