@@ -12,7 +12,7 @@
 //! the call graph, in which a method call stands for every method with its selector.
 //!
 //! In a loop the frame's slot is used again on each turn, so no reference may last into the next. None can if the
-//! allocation dominates every block parameter that it reaches. Linear in the uses that are followed.
+//! allocation dominates every block parameter that it reaches. Each costs a step for each use, up to a limit.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use silo_ir::analysis::{Cfg, Dominators, Uses};
@@ -26,6 +26,9 @@ use crate::passes::program::{Plans, is_whole};
 
 /// A heuristic: larger buffers would make frames big for little gain.
 const MOST_TAIL_ELEMENTS: i64 = 16;
+
+/// Many allocations may flow into one long-lived variable, so following each to the end would take quadratic time.
+const MOST_USES: usize = 512;
 
 /// The parameter at a position, of one function or of all methods with one selector.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -60,7 +63,7 @@ pub fn run(module: &mut Module, log: &mut Log<'_>) {
             Ok(Some(Parameter::Function(name, _) | Parameter::Method(name, _))) => {
                 log.missed(location, format_args!("left on the heap: `{name}` may keep it"));
             }
-            Err(user) => log.missed(location, format_args!("left on the heap: it escapes through `{user}`")),
+            Err(user) => log.missed(location, format_args!("left on the heap: it may escape through {user}")),
         }
         false
     });
@@ -150,13 +153,14 @@ impl Tracer<'_> {
     /// Follows every value that may hold the same reference, or fails with the instruction that lets it escape.
     fn follow(&self, start: Value) -> Result<Flow, &'static str> {
         let func = self.func;
-        let (mut flow, mut seen) = (Flow::default(), FxHashSet::default());
+        let (mut flow, mut seen, mut budget) = (Flow::default(), FxHashSet::default(), MOST_USES);
         let mut pending: ValueList = smallvec![start];
         while let Some(value) = pending.pop() {
             if self.declarations.is_trivial(func[value].ty) || !seen.insert(value) {
                 continue;
             }
             for user in self.uses.of(value) {
+                budget = budget.checked_sub(1).ok_or("more uses than are followed")?;
                 let escape = func[user.inst].instruction.declaration().name;
                 self.step(user.inst, value, user.role, user.operand as usize, &mut flow, &mut pending).ok_or(escape)?;
             }
