@@ -10,17 +10,19 @@ use silo_opt::{Context, Editor, Form, PASSES, Pass, Run};
 fn hasten_destroys(func: &mut Editor<'_>, cx: &mut Context<'_>) {
     for inst in func.all_insts().collect::<Vec<_>>() {
         let Instruction::DestroyValue { value } = func[inst].instruction else { continue };
-        let is_unrelated_call = |&call: &Inst| {
+        // These cannot depend on the value.
+        let is_unrelated = |&other: &Inst| {
             let is_plain =
                 |&operand: &Value| func[operand].ownership == Ownership::None && !func[operand].ty.is_address();
-            let instruction = &func[call].instruction;
-            matches!(instruction, Instruction::Apply { .. }) && instruction.operands().iter().all(is_plain)
+            let is_other_destroy = matches!(func[other].instruction, Instruction::DestroyValue { .. });
+            func.defining_inst(value) != Some(other)
+                && (is_other_destroy || func[other].instruction.operands().iter().all(is_plain))
         };
-        if let Some(call) = func.previous_inst(inst).filter(is_unrelated_call)
-            && func.defining_inst(value) != Some(call)
+        let earlier = std::iter::successors(func.previous_inst(inst), |&other| func.previous_inst(other));
+        if let Some(place) = earlier.take_while(is_unrelated).last()
             && cx.allow(func[inst].location, "hastened a destroy")
         {
-            func.move_to(inst, silo_ir::Position::Before(call));
+            func.move_to(inst, silo_ir::Position::Before(place));
         }
     }
 }
