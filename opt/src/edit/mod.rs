@@ -6,11 +6,12 @@ mod building;
 mod clone;
 mod graph;
 mod inline;
+mod lists;
 mod ssa;
 
 use std::ops::Deref;
 
-use cranelift_entity::{EntityRef, SecondaryMap};
+use cranelift_entity::EntityRef;
 use silo_ir::{
     Attributes, Block, Builder, Declarations, Function, Inst, Instruction, Ownership, Position, Produces, Type, Use,
     Value,
@@ -21,6 +22,7 @@ pub use building::{Aggregates, Arithmetic, Counting, addressed_field, aggregate_
 pub use clone::{Cloner, compacted};
 use graph::Graph;
 pub use inline::can_inline;
+use lists::Lists;
 pub use ssa::{Repair, Variable};
 
 pub type InstList = SmallVec<[Inst; 4]>;
@@ -30,9 +32,9 @@ pub struct Editor<'a> {
     func: &'a mut Function,
     pub declarations: &'a Declarations,
     /// One entry for each operand of a placed instruction.
-    users: SecondaryMap<Value, InstList>,
+    users: Lists<Value>,
     /// One entry for each edge, naming the terminator that it leaves.
-    incoming: SecondaryMap<Block, InstList>,
+    incoming: Lists<Block>,
     version: u64,
     graph: Graph,
 }
@@ -50,8 +52,8 @@ impl<'a> Editor<'a> {
         let mut editor = Self {
             func,
             declarations,
-            users: SecondaryMap::new(),
-            incoming: SecondaryMap::new(),
+            users: Lists::new(),
+            incoming: Lists::new(),
             version: 0,
             graph: Graph::default(),
         };
@@ -139,8 +141,7 @@ impl<'a> Editor<'a> {
     pub fn rebuild<T>(&mut self, change: impl FnOnce(&mut Function) -> T) -> T {
         let result = change(self.func);
         self.graph = Graph::default();
-        self.users.clear();
-        self.incoming.clear();
+        (self.users, self.incoming) = (Lists::new(), Lists::new());
         self.index_from(0);
         result
     }
@@ -220,7 +221,7 @@ impl<'a> Editor<'a> {
         self.func[inst].instruction.for_each_operand_mut(|operand| {
             if *operand == old {
                 *operand = new;
-                forget(&mut self.users[old], inst);
+                self.users.forget(old, inst);
                 self.users[new].push(inst);
             }
         });
@@ -304,12 +305,7 @@ impl<'a> Editor<'a> {
         self.note_if_terminator(inst);
         self.version += 1;
         let instruction = &self.func[inst].instruction;
-        instruction.for_each_operand(|value| forget(&mut self.users[value], inst));
-        instruction.for_each_successor(|block| forget(&mut self.incoming[block], inst));
+        instruction.for_each_operand(|value| self.users.forget(value, inst));
+        instruction.for_each_successor(|block| self.incoming.forget(block, inst));
     }
-}
-
-fn forget(list: &mut InstList, inst: Inst) {
-    let index = list.iter().rposition(|&entry| entry == inst).expect("a placed instruction is indexed");
-    list.swap_remove(index);
 }

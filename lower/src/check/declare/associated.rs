@@ -115,11 +115,14 @@ impl Inference<'_, '_> {
         let labels = |header: &Header| header.params.iter().map(|param| param.label).collect::<Vec<_>>();
         let own_count = |header: &Header, outer: u32| header.generics.names.len() - outer as usize;
         let in_protocol = owner.self_type == Type::param(0);
+        // A member that is there only if the associated type is some type is a reason for it to be that type.
+        let fixes_it = |each: &Requirement| matches!(*each, Requirement::Same(left, right) if left == self.path() || right == self.path());
+        let conditions: Vec<_> = found.generics.requirements.iter().copied().filter(|each| !fixes_it(each)).collect();
         if labels(wanted) != labels(found)
             || wanted_owner.is_static != owner.is_static
             || own_count(wanted, 1) != own_count(found, owner.generic_count)
             || found.dispatch == crate::typed::Dispatch::Witness
-            || in_protocol && !self.checker.all_hold(self.generics, &found.generics.requirements, &[self.own])
+            || in_protocol && !self.checker.all_hold(self.generics, &conditions, &[self.own])
         {
             return None;
         }

@@ -15,7 +15,8 @@
 //! a destroy moves up only past instructions that nothing could notice, or as far as a consuming use with no release
 //! between: the consumer still holds the object there, so the destroy was not the last release.
 //!
-//! Each value costs a step for each use and each block that it is live in.
+//! Each value costs a step for each use and each block that it is live in. In a function where thousands of values are
+//! live across thousands of blocks, the pass stops once it has spent its allowance.
 
 mod pins;
 mod prepare;
@@ -32,6 +33,9 @@ use crate::analysis::tested_type;
 use crate::edit::InstList;
 use crate::{Context, Editor};
 
+/// How many blocks all the live ranges of a function may span, for each of its instructions.
+const BLOCKS_PER_INSTRUCTION: usize = 32;
+
 pub fn run(func: &mut Editor<'_>, cx: &mut Context<'_>) {
     prepare::run(func, cx);
     if !has_any(func, |instruction| {
@@ -40,6 +44,7 @@ pub fn run(func: &mut Editor<'_>, cx: &mut Context<'_>) {
         return;
     }
     let lifetimes = Lifetimes::new(func, cx);
+    let mut allowance = BLOCKS_PER_INSTRUCTION * func.inst_capacity();
     for root in lifetimes.owned_values(func) {
         if func.defining_block(root).is_none()
             || copied_owner(func, root).is_some()
@@ -49,7 +54,10 @@ pub fn run(func: &mut Editor<'_>, cx: &mut Context<'_>) {
             continue;
         }
         let location = func.defining_inst(root).and_then(|inst| func[inst].location);
-        match Family::of(func, &lifetimes, root).map(|family| family.plan(func, &lifetimes)) {
+        if allowance == 0 {
+            return cx.missed(location, "too many values are live at once");
+        }
+        match Family::of(func, &lifetimes, root).map(|family| family.plan(func, &lifetimes, &mut allowance)) {
             Ok(Some(plan)) if cx.allow(location, plan.describe()) => plan.apply(func, &lifetimes),
             Ok(_) => {}
             Err(obstacle) => cx.missed(location, obstacle),
@@ -138,7 +146,7 @@ impl Family {
     }
 
     /// There is no plan if the lifetime cannot be bettered.
-    fn plan(self, func: &Editor<'_>, lifetimes: &Lifetimes<'_>) -> Option<Plan> {
+    fn plan(self, func: &Editor<'_>, lifetimes: &Lifetimes<'_>, allowance: &mut usize) -> Option<Plan> {
         if self.members.len() == 1 && (self.is_pinned || self.destroys.is_empty()) && !self.is_unused_copy(func) {
             return None;
         }
@@ -148,6 +156,8 @@ impl Family {
             range.extend(pins.iter().copied());
             range.extend(self.members.iter().flat_map(|&member| lifetimes.abandoned_in(func, member)));
         }
+
+        *allowance = allowance.saturating_sub(range.blocks().count());
 
         let is_final = |inst: Inst| !range.is_live_after(inst) && !self.reads.contains(&inst);
         let (mut copies, mut finals) = (InstList::new(), InstList::new());
