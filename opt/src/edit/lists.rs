@@ -16,28 +16,27 @@ pub struct Lists<K: EntityRef> {
     lists: SecondaryMap<K, InstList>,
     /// Where an entry of a long list was last seen. It may have moved since.
     hints: FxHashMap<(K, Inst), usize>,
+    /// How many entries of a long list have been given hints.
+    noted: FxHashMap<K, usize>,
 }
 
 impl<K: EntityRef + Hash> Lists<K> {
     pub fn new() -> Self {
-        Self { lists: SecondaryMap::new(), hints: FxHashMap::default() }
+        Self { lists: SecondaryMap::new(), hints: FxHashMap::default(), noted: FxHashMap::default() }
     }
 
-    /// Removes one entry. A search notes all that it passes, so emptying a list takes linear time in any order.
+    /// Removes one entry, so that emptying a list takes linear time in any order.
     pub fn forget(&mut self, key: K, inst: Inst) {
         let list = &mut self.lists[key];
         let is_long = list.len() > SHORT;
-        let hint = if is_long { self.hints.remove(&(key, inst)) } else { None };
-        let search = || {
-            (0..list.len()).rev().find(|&index| {
-                if is_long && list[index] != inst {
-                    self.hints.insert((key, list[index]), index);
-                }
-                list[index] == inst
-            })
-        };
-        let index = hint.filter(|&index| list.get(index) == Some(&inst)).or_else(search);
-        let index = index.expect("a placed instruction is indexed");
+        let mut hint = None;
+        if is_long {
+            let noted = self.noted.insert(key, list.len() - 1).unwrap_or(0);
+            self.hints.extend((noted..list.len()).map(|index| ((key, list[index]), index)));
+            hint = self.hints.remove(&(key, inst)).filter(|&index| list.get(index) == Some(&inst));
+        }
+        let index =
+            hint.or_else(|| list.iter().rposition(|&entry| entry == inst)).expect("a placed instruction is indexed");
         list.swap_remove(index);
         if let (true, Some(&moved)) = (is_long, list.get(index)) {
             self.hints.insert((key, moved), index);

@@ -82,6 +82,7 @@ impl Solver<'_> {
                 format!("a value of the optional type '{}' must be unwrapped to use its member '{name}'", show(base))
             }
             _ if name == sym!("callAsFunction") => format!("cannot call a value of type '{}'", show(base)),
+            _ if name == sym!("subscript") => format!("a value of type '{}' has no subscript", show(base)),
             _ if has(owner) && base == owner => {
                 format!("'{name}' belongs to the type '{}', not to an instance", show(owner))
             }
