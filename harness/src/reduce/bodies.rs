@@ -21,6 +21,46 @@ pub fn cut_off(editor: &mut Editor<'_>, inst: Inst) {
     });
 }
 
+/// A call of an external function on constants, which can stand anywhere: most often, the last output that is left.
+pub struct Signal {
+    /// What makes each operand.
+    constants: Vec<Instruction>,
+    call: Instruction,
+}
+
+impl Signal {
+    pub fn find(module: &Module) -> Option<Self> {
+        direct_calls(module).into_iter().find_map(|(caller, inst)| {
+            let func = &module.functions[&caller];
+            let call = &func[inst].instruction;
+            let constant = |operand: Value| {
+                func.defining_instruction(operand)
+                    .filter(|maker| maker.operands().is_empty() && maker.effects().is_empty())
+                    .cloned()
+            };
+            let is_external = !module.functions.get(&callee_name(func, inst)?)?.has_body();
+            let constants = call.operands().into_iter().map(constant).collect::<Option<_>>()?;
+            (is_external && !call.is_terminator()).then(|| Self { constants, call: call.clone() })
+        })
+    }
+
+    fn give(&self, editor: &mut Editor<'_>, before: Inst) {
+        editor.before(before, |builder| {
+            let (mut call, mut constants) = (self.call.clone(), self.constants.iter());
+            call.for_each_operand_mut(|operand| {
+                *operand = constants.next().map_or(*operand, |constant| builder.value(constant.clone()));
+            });
+            builder.push(call);
+        });
+    }
+
+    /// Puts the call in the place of another, or of all that would have followed a branch, to skip what led up to it.
+    pub fn replace(&self, editor: &mut Editor<'_>, inst: Inst) {
+        self.give(editor, inst);
+        erase(editor, inst);
+    }
+}
+
 /// Removes an instruction. What it consumed is destroyed, and its results are dropped.
 pub fn erase(editor: &mut Editor<'_>, inst: Inst) {
     use Instruction::*;

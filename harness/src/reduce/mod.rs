@@ -81,6 +81,9 @@ impl Reducer<'_> {
         for successor in 0..3 {
             self.in_bodies(|it| it.successors().len() > 1, |editor, inst| bodies::decide(editor, inst, successor));
         }
+        if let Some(signal) = bodies::Signal::find(&self.module) {
+            self.in_bodies(|it| is_call(it) || it.is_terminator(), |editor, inst| signal.replace(editor, inst));
+        }
         self.in_bodies(|it| !it.is_terminator(), bodies::erase);
         self.in_bodies(|it| !it.is_terminator(), bodies::bypass);
         self.in_bodies(|it| matches!(it, Instruction::Br { .. }), bodies::merge);

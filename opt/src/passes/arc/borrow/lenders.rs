@@ -122,7 +122,9 @@ impl<'a> Checker<'a> {
         }
         if func[operand].ty.is_address() {
             self.check_memory(operand, span)?;
-            loans.unscoped.extend((!self.lifetimes.dominates_phis(func, source, &span.phis)).then_some(source));
+            let is_scoped =
+                self.lifetimes.dominates_phis(func, source, &span.phis) && self.may_stay_open(source, operand, span);
+            loans.unscoped.extend((!is_scoped).then_some(source));
         } else if func[operand].ownership == Ownership::Owned
             && !self.web.members.contains(&operand)
             && !self.lifetimes.dominates_phis(func, source, &span.phis)
@@ -185,11 +187,22 @@ impl<'a> Checker<'a> {
             self.check_memory(operand, span)?;
         }
         match ends {
-            Ok(_) => loans.extended.push(scope),
-            Err(_) if self.lifetimes.is_silo => loans.unscoped.push(scope),
-            Err(obstacle) => return Err(obstacle),
+            Ok(_) if !func[operand].ty.is_address() || self.may_stay_open(scope, operand, span) => {
+                loans.extended.push(scope)
+            }
+            _ if self.lifetimes.is_silo => loans.unscoped.push(scope),
+            _ => return Err(ends.err().unwrap_or(Obstacle::LenderDies)),
         }
         Ok(true)
+    }
+
+    /// The scope of a load encloses every block parameter that its value may reach. So it stays open all round a loop,
+    /// even where that value is no longer in use, and nothing there may write to the memory either.
+    fn may_stay_open(&self, load: Value, address: Value, span: &Span<'_>) -> bool {
+        span.phis.is_empty() || {
+            let ranges = smallvec![self.lifetimes.range(self.func, load, span.users.iter().copied())];
+            self.check_memory(address, &Span { users: span.users.clone(), phis: span.phis.clone(), ranges }).is_ok()
+        }
     }
 
     /// An owner may live longer if nothing can tell, and its count cannot make a buffer look shared. A box whose
