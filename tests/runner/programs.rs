@@ -47,6 +47,10 @@ pub fn trials() -> Vec<Trial> {
             trials.push(trial.with_ignored_flag((position + turn) % period != 0));
         }
     }
+    // The benchmarks run for too long in any other mode.
+    for (name, path) in files_in("bench", &["swift"]) {
+        trials.push(Trial::test(format!("{name} [build]"), move || test(&path, Mode::Build(&[]))));
+    }
     trials
 }
 

@@ -90,16 +90,21 @@ impl Decoder<'_, '_> {
             DeallocStack { address } => Op::DeallocStack { address: self.slot(address)? },
             BeginAccess { address, kind, enforcement } => {
                 self.forward(inst, address)?;
-                if enforcement == Enforcement::Static {
+                if enforcement == Enforcement::Static || self.is_empty(address)? {
                     return Ok(());
                 }
                 let (modifies, is_recorded) = (kind == AccessKind::Modify, self.is_recorded(inst));
                 Op::BeginAccess { address: self.slot(address)?, modifies, is_recorded }
             }
             EndAccess { access } => match self.func.defining_inst(access) {
-                Some(begin) if self.is_recorded(begin) => Op::EndAccess { address: self.slot(access)? },
+                Some(begin) if self.is_recorded(begin) && !self.is_empty(access)? => {
+                    Op::EndAccess { address: self.slot(access)? }
+                }
                 _ => return Ok(()),
             },
+            BeginUnpairedAccess { address, .. } | EndUnpairedAccess { address } if self.is_empty(address)? => {
+                return Ok(());
+            }
             BeginUnpairedAccess { address, kind } => Op::BeginAccess {
                 address: self.slot(address)?,
                 modifies: kind == AccessKind::Modify,
@@ -325,6 +330,11 @@ impl Decoder<'_, '_> {
     fn is_recorded(&self, begin: Inst) -> bool {
         matches!(self.func[begin].instruction, Instruction::BeginAccess { enforcement: Enforcement::Dynamic, .. })
             && !self.func[begin].attributes.contains(Attributes::NO_NESTED_CONFLICT)
+    }
+
+    /// Accesses to a value of no size never conflict: it may share its address with its neighbour.
+    fn is_empty(&self, address: Value) -> Checked<bool> {
+        Ok(self.pointee(address)?.size == 0)
     }
 
     fn global(&mut self, name: Symbol) -> Checked<Address> {
