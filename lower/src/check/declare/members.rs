@@ -7,6 +7,7 @@ use silo_ir::{Case, Diagnostic, FunctionAttributes, Span, Strength, Symbol, Tupl
 use super::types::Mode;
 use crate::check::generics::Generics;
 use crate::check::index::{ContextId, FuncSource, StorageEntry, ValueName, has_attribute, is_static};
+use crate::check::solve::spell_labels;
 use crate::check::{Checker, special};
 use crate::syntax::ast::{self, AccessorKind, DeclKind, Modifiers};
 use crate::typed::*;
@@ -302,8 +303,7 @@ impl<'a> Checker<'a> {
             None if self.index.is_library(decl.span) => ("Swift.".to_owned(), &self.index.library),
             None => ("main.".to_owned(), &self.index.user),
         };
-        let labels: String =
-            params.iter().map(|param| format!("{}:", param.label.map_or("_", Symbol::as_str))).collect();
+        let labels = spell_labels(params.iter().map(|param| param.label));
         let labels = if matches!(decl.kind, DeclKind::Variable(_)) { labels } else { format!("({labels})") };
         match names.values_named(name).iter().position(|&other| other == ValueName::Member(member)) {
             Some(0) | None => format!("{prefix}{name}{labels}").into(),
