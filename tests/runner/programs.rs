@@ -48,9 +48,16 @@ pub fn trials() -> Vec<Trial> {
         }
     }
     // The benchmarks run for too long in any other mode.
-    for (name, path) in files_in("bench", &["swift"]) {
+    let (breadth, programs): (Vec<_>, _) =
+        files_in("bench", &["swift"]).into_iter().partition(|(name, _)| name.starts_with("bench/breadth/"));
+    for (name, path) in programs {
         trials.push(Trial::test(format!("{name} [build]"), move || test(&path, Mode::Build(&[]))));
     }
+    trials.push(Trial::test("bench/breadth [jit]", move || {
+        let main = breadth[0].1.with_file_name("main.swift");
+        let stdin = fs::read(main.with_extension("in"))?;
+        behaves(&main, run(silo().arg("run").args(breadth.iter().map(|(_, path)| path)), &stdin)?)
+    }));
     trials
 }
 

@@ -1,0 +1,75 @@
+//! Microbenchmarks: one program that holds many cases, and times whichever it is asked for.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use crate::{Outcome, STOCK, build, geometric_mean, succeed};
+
+/// The small size shows what it costs to set up, and the large one what each element costs.
+const SIZES: [usize; 2] = [20, 50_000];
+/// More lines than a case can read while it is timed.
+const LINES: usize = 4_000_000;
+/// A case whose ratio is below this at either size is named as lost. Runs differ by about a tenth.
+const LOSS: f64 = 0.9;
+
+struct Case {
+    /// As `group/case`.
+    name: String,
+    /// `swiftc`'s time over Silo's, at each size.
+    ratios: [f64; 2],
+}
+
+pub fn race(silo: &str, sources: &[PathBuf], prefixes: &[String]) -> Outcome<()> {
+    let folder = tempfile::tempdir()?;
+    let (ours, theirs) = (folder.path().join("ours"), folder.path().join("theirs"));
+    build(silo, &["build"], sources, &ours)?;
+    build("swiftc", STOCK, sources, &theirs)?;
+
+    let lines = "1234\n".repeat(LINES);
+    let listing = String::from_utf8(succeed(&mut Command::new(&ours), lines.as_bytes())?.output)?;
+    let mut cases = Vec::new();
+    for name in listing.lines().filter_map(|line| line.strip_prefix("case ")?.split(' ').next()) {
+        if prefixes.is_empty() || prefixes.iter().any(|prefix| name.starts_with(prefix)) {
+            let input = if name.starts_with("read/") { lines.as_bytes() } else { &[] };
+            let [small, large] = SIZES.map(|size| compare(&ours, &theirs, name, size, input));
+            cases.push(Case { name: name.to_owned(), ratios: [small?, large?] });
+        }
+    }
+
+    println!("| cases | number | small | large | lost |\n| --- | ---: | ---: | ---: | --- |");
+    let title = |case: &Case| match case.name.split_once('/') {
+        Some((group, _)) if prefixes.is_empty() => group.to_owned(),
+        _ => case.name.clone(),
+    };
+    for row in cases.chunk_by(|a, b| title(a) == title(b)) {
+        let lost: Vec<_> = row.iter().filter_map(Case::loss).collect();
+        println!("| {} | {} | {} |", title(&row[0]), means(row), lost.join(", "));
+    }
+    println!("| all | {} | |", means(&cases));
+    Ok(())
+}
+
+impl Case {
+    fn loss(&self) -> Option<String> {
+        let (name, worst) = (self.name.rsplit('/').next()?, self.ratios[0].min(self.ratios[1]));
+        (worst < LOSS).then(|| format!("{name} {worst:.2}"))
+    }
+}
+
+fn means(cases: &[Case]) -> String {
+    let [small, large] = [0, 1].map(|size| geometric_mean(cases.iter().map(|case| case.ratios[size])));
+    format!("{} | {small:.2} | {large:.2}", cases.len())
+}
+
+fn compare(ours: &Path, theirs: &Path, name: &str, size: usize, input: &[u8]) -> Outcome<f64> {
+    let measure = |program: &Path| -> Outcome<(String, f64)> {
+        let output = String::from_utf8(succeed(Command::new(program).arg(name).arg(size.to_string()), input)?.output)?;
+        let (checksum, time) = output.lines().last().and_then(|line| line.split_once(' ')).ok_or("no time is given")?;
+        Ok((checksum.to_owned(), time.parse()?))
+    };
+    let ((checksum, time), (expected, rival_time)) = (measure(ours)?, measure(theirs)?);
+    if checksum != expected {
+        return Err(format!("{name} gives {checksum} at size {size}, but {expected} with swiftc").into());
+    }
+    Ok(rival_time / time)
+}
