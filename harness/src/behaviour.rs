@@ -57,7 +57,7 @@ impl Behaviour {
         match (&outcome.ending, outcome.leaks.first()) {
             (Ending::Faulted(fault), _) => Err(SymptomKind::Fault.with(fault)),
             (Ending::OutOfSteps, _) => {
-                Err(SymptomKind::Endless.with(format!("it runs past {} steps", outcome.steps - 1)))
+                Err(SymptomKind::Endless.with(format!("it runs past {} steps", step_limit.unwrap_or(outcome.steps))))
             }
             (_, Some(leak)) => Err(SymptomKind::Leak.with(leak)),
             _ => Ok(Self {

@@ -5,12 +5,16 @@ use std::io::{self, Read, Seek, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use crate::interpreter::Counts;
 
 /// No file that the command writes may grow beyond this, its output included.
 const LARGEST_FILE: libc::rlim_t = 1 << 30;
+
+/// A command that waits uses no processor time, so it is also stopped after this many times its limit on the clock.
+const PATIENCE: u32 = 5;
 
 pub struct Finished {
     pub output: Vec<u8>,
@@ -23,7 +27,7 @@ pub struct Finished {
     pub peak_kibibytes: u64,
 }
 
-/// The system kills each process of the command once it has used `time_limit` on the processor.
+/// Each process of the command is killed once it has used `time_limit` on the processor, or has waited much longer.
 pub fn run(command: &mut Command, input: &[u8], time_limit: Duration) -> io::Result<Finished> {
     let [mut stdin, stdout, stderr] = [tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?];
     stdin.write_all(input).and_then(|()| stdin.rewind())?;
@@ -34,11 +38,13 @@ pub fn run(command: &mut Command, input: &[u8], time_limit: Duration) -> io::Res
             for (resource, limit) in limits {
                 libc::setrlimit(resource, &libc::rlimit { rlim_cur: limit, rlim_max: limit });
             }
+            // In a group of its own it does not see Ctrl-C, so it goes when this process does.
+            libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL);
             Ok(())
         });
     }
-    let child = command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).spawn()?;
-    let (status, time, peak_kibibytes) = wait(child.id())?;
+    let child = command.process_group(0).stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).spawn()?;
+    let (status, time, peak_kibibytes) = wait_at_most(child.id() as libc::pid_t, time_limit * PATIENCE)?;
     Ok(Finished {
         output: contents(stdout)?,
         errors: String::from_utf8_lossy(&contents(stderr)?).into(),
@@ -48,13 +54,25 @@ pub fn run(command: &mut Command, input: &[u8], time_limit: Duration) -> io::Res
     })
 }
 
+/// `child` leads a process group, all of which is killed if it is late.
+fn wait_at_most(child: libc::pid_t, limit: Duration) -> io::Result<(i32, Duration, u64)> {
+    let (_hang_up, ended) = mpsc::channel::<()>();
+    std::thread::Builder::new().spawn(move || {
+        if ended.recv_timeout(limit) == Err(RecvTimeoutError::Timeout) {
+            // SAFETY: this touches no memory.
+            unsafe { libc::killpg(child, libc::SIGKILL) };
+        }
+    })?;
+    wait(child)
+}
+
 /// The standard library does not give the time and the memory that a child used.
-fn wait(child: u32) -> io::Result<(i32, Duration, u64)> {
+fn wait(child: libc::pid_t) -> io::Result<(i32, Duration, u64)> {
     let mut status = 0;
     // SAFETY: `rusage` is plain numbers, and `wait4` writes only to what it is given.
     let usage = unsafe {
         let mut usage: libc::rusage = std::mem::zeroed();
-        (libc::wait4(child as libc::pid_t, &mut status, 0, &mut usage) >= 0).then_some(usage)
+        (libc::wait4(child, &mut status, 0, &mut usage) >= 0).then_some(usage)
     };
     let usage = usage.ok_or_else(io::Error::last_os_error)?;
     let time =

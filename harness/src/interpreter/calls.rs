@@ -153,7 +153,7 @@ impl Machine<'_> {
 
     /// Calls a function with [`Machine::arguments`].
     pub fn enter(&mut self, function: FunctionId, continuation: Continuation) -> Checked<Flow> {
-        self.take_step()?;
+        self.take_steps(1)?;
         let Some(code) = self.code_of(function)? else {
             let result = self.call_foreign(function)?;
             self.frame.set(continuation.result, &result);

@@ -188,6 +188,12 @@ pub enum Op {
         references: References,
         address: Slot,
     },
+    /// Only while a run is observed, as the next is.
+    NoteArrival(SiteId),
+    NoteValue {
+        index: usize,
+        slot: Slot,
+    },
     Deinitialise {
         address: Slot,
         size: u32,

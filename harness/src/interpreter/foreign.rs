@@ -3,7 +3,7 @@
 //! Those that touch the world, or manage memory, are carried out here on the run's own environment. The others are the
 //! real ones of the runtime and the C library: given copies of the text that they read, or else only numbers.
 
-use std::ffi::{CString, c_void};
+use std::ffi::{CStr, CString};
 
 use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
@@ -96,19 +96,20 @@ impl Machine<'_> {
                 self.make_text(argument.as_bytes())
             }
             ("silo_intern", &[start, count]) => {
-                let copy = self.memory.allocate(count, BlockKind::Raw, self.trace())?;
+                let copy = self.allocate(count, BlockKind::Raw)?;
                 self.memory.copy(copy, start, count).map(|()| copy)?
             }
             ("silo_result", []) => self.result_text()?,
             ("silo_exit" | "exit", &[status]) => return Err(Box::new(Stop::Exit(status as i32))),
             ("abort", []) => return Err(Stop::trap("aborted")),
 
-            ("malloc", &[size]) => self.memory.allocate(size, BlockKind::Raw, self.trace())?,
+            ("malloc", &[size]) => self.allocate(size, BlockKind::Raw)?,
             ("aligned_alloc", &[align, size]) => {
+                self.take_steps(size.max(align) >> 10)?;
                 self.memory.allocate_aligned(size, align, BlockKind::Raw, self.trace())?
             }
             ("calloc", &[count, size]) => {
-                let start = self.memory.allocate(count.saturating_mul(size), BlockKind::Raw, self.trace())?;
+                let start = self.allocate(count.saturating_mul(size), BlockKind::Raw)?;
                 self.memory.fill(start, count * size, 0).map(|()| start)?
             }
             ("free", &[0]) => 0,
@@ -179,7 +180,9 @@ impl Machine<'_> {
         let result = Some(signature.result()).filter(|ty| !ty.is_unit());
         let result = result.map(|ty| self.plain_number(ty).ok_or_else(unsupported)).transpose()?;
         let address = *self.library.addresses.entry(function).or_insert_with(|| find_native(func.name.as_str()));
-        if address.is_null() || args.len() > params.len() || integers.spilled() || floats.spilled() {
+        // An observed program is one that a tool has changed, and so may pass anything to `kill` or `sleep`.
+        let is_barred = self.observer.is_some() && !find_in(c"libc.so.6", func.name.as_str()).is_null();
+        if address.is_null() || is_barred || args.len() > params.len() || integers.spilled() || floats.spilled() {
             return Err(unsupported());
         }
         // SAFETY: the module declares the function to take these numbers, which is all that a built program goes by.
@@ -226,13 +229,14 @@ fn checked_format(item: &[u8]) -> Checked<Vec<u8>> {
 
 /// Null if neither the runtime nor the C library has the function.
 fn find_native(name: &str) -> *const u8 {
-    silo_runtime::symbol(name).unwrap_or_else(|| {
-        let Ok(name) = CString::new(name) else { return std::ptr::null() };
-        // SAFETY: both names end in a zero byte. The maths library depends on the C library, so both are searched.
-        let address: *mut c_void =
-            unsafe { libc::dlsym(libc::dlopen(c"libm.so.6".as_ptr(), libc::RTLD_LAZY), name.as_ptr()) };
-        address.cast()
-    })
+    // The maths library depends on the C library, so both are searched.
+    silo_runtime::symbol(name).unwrap_or_else(|| find_in(c"libm.so.6", name))
+}
+
+fn find_in(library: &CStr, name: &str) -> *const u8 {
+    let Ok(name) = CString::new(name) else { return std::ptr::null() };
+    // SAFETY: both names end in a zero byte.
+    unsafe { libc::dlsym(libc::dlopen(library.as_ptr(), libc::RTLD_LAZY), name.as_ptr()).cast() }
 }
 
 /// A `Float` travels in the low half of its register, so its bits pass through an `f64` unchanged.

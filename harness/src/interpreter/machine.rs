@@ -14,6 +14,7 @@ use super::floor::FloorFinder;
 use super::foreign::Library;
 use super::memory::{Address, BlockKind, Memory};
 use super::objects::{Elements, IMMORTAL, Task};
+use super::observation::Observer;
 use super::report::{Checked, Site, SiteId, Stop};
 use super::types::{Descriptor, Types, function_id};
 use super::values::{Held, case_of};
@@ -27,6 +28,7 @@ pub struct Machine<'a> {
     pub library: Library,
     pub counts: Counts,
     pub floor: Option<FloorFinder>,
+    pub observer: Option<Observer>,
     frame_objects: u64,
     steps: u64,
 
@@ -71,6 +73,7 @@ impl<'a> Machine<'a> {
             library: Library::default(),
             counts: Counts::default(),
             floor: None,
+            observer: None,
             frame_objects: 0,
             steps: 0,
             code: SecondaryMap::new(),
@@ -135,9 +138,15 @@ impl<'a> Machine<'a> {
         Ok(address)
     }
 
+    /// Uninitialised memory. It costs steps, so that a limit on those is one on time and memory too.
+    pub fn allocate(&mut self, size: u64, kind: BlockKind) -> Checked<Address> {
+        self.take_steps(size >> 10)?;
+        self.memory.allocate(size, kind, self.trace())
+    }
+
     #[inline]
-    pub fn take_step(&mut self) -> Checked {
-        self.steps += 1;
+    pub fn take_steps(&mut self, count: u64) -> Checked {
+        self.steps += count;
         match self.environment.step_limit {
             Some(limit) if self.steps > limit => Err(Box::new(Stop::OutOfSteps)),
             _ => Ok(()),
@@ -147,7 +156,7 @@ impl<'a> Machine<'a> {
     #[inline]
     fn jump(&mut self, label: Label) -> Checked {
         self.frame.go_to(label);
-        self.take_step()
+        self.take_steps(1)
     }
 
     #[inline(always)]
@@ -189,7 +198,7 @@ impl<'a> Machine<'a> {
             }
 
             Op::AllocStack { to, size } => {
-                let address = self.memory.allocate(size.into(), BlockKind::StackSlot, self.trace())?;
+                let address = self.allocate(size.into(), BlockKind::StackSlot)?;
                 self.frame.set_word(to, address);
             }
             Op::DeallocStack { address } => {
@@ -210,6 +219,8 @@ impl<'a> Machine<'a> {
                     Ok(())
                 })?;
             }
+            Op::NoteArrival(site) => self.note_arrival(site),
+            Op::NoteValue { index, slot } => self.note_value(index, slot),
             Op::Deinitialise { address, size } => self.memory.deinitialise(frame.word(address), size.into())?,
             Op::BeginAccess { address, modifies, is_recorded } => {
                 let address = frame.word(address);

@@ -10,7 +10,8 @@
 //! | `calls`, `foreign`, `libraries` | frames, closures and coroutines; the runtime and the C library; other C code |
 //! | `memory`, `values` | what each byte holds and may be used for; the references and padding within a value |
 //! | `objects`, `types` | counting and destruction; dynamic types |
-//! | `leaks`, `floor`, `report` | what is left at exit; the retains that were needed; explanations |
+//! | `leaks`, `report` | what is left at exit; explanations |
+//! | `floor`, `observation` | the retains that were needed; what was reached, and what values held |
 
 mod arithmetic;
 mod calls;
@@ -23,6 +24,7 @@ mod libraries;
 mod machine;
 mod memory;
 mod objects;
+mod observation;
 mod report;
 mod types;
 mod values;
@@ -35,6 +37,7 @@ use silo_ir::{Location, Module};
 
 pub use floor::Floor;
 use machine::Machine;
+pub use observation::Observation;
 
 /// What a program sees of the world.
 pub struct Environment<'a> {
@@ -45,7 +48,7 @@ pub struct Environment<'a> {
     pub errors: &'a mut dyn Write,
     /// The C code that the program may call unchecked, besides the C library. With `None` it may call none.
     pub libraries: Option<&'a silo_codegen::Libraries>,
-    /// Stops the program after this many branches and calls.
+    /// Stops the program after this many steps: see [`Outcome::steps`].
     pub step_limit: Option<u64>,
 }
 
@@ -55,7 +58,7 @@ pub struct Outcome {
     pub counts: Counts,
     /// How many objects were made in frames, which do not count as allocations.
     pub frame_objects: u64,
-    /// How many branches and calls ran.
+    /// One for each branch and call, and for each kibibyte of a large allocation.
     pub steps: u64,
     /// Objects that outlive `main` with a count that nothing owns, one entry for each place that allocated some.
     pub leaks: Vec<Fault>,

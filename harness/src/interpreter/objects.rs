@@ -63,7 +63,8 @@ impl Machine<'_> {
     pub fn allocate_object(&mut self, descriptor: Descriptor, tail_count: u64, kind: BlockKind) -> Checked<Address> {
         let layout = &self.types.blueprint(descriptor)?.layout;
         let tail_size = layout.tail.as_ref().map_or(0, |element| tail_count.saturating_mul(element.stride().into()));
-        let object = self.memory.allocate(tail_size.saturating_add(layout.size.into()), kind, self.trace())?;
+        let size = tail_size.saturating_add(layout.size.into());
+        let object = self.allocate(size, kind)?;
         self.memory.mark(object, HEADER_SIZE.into(), Shadow::Unusable);
         self.memory.mark(object, 1, Shadow::Header);
         self.memory.poke(object, if kind == BlockKind::Static { IMMORTAL } else { 1 });

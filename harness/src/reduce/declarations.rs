@@ -1,17 +1,20 @@
 //! Edits that shrink what a module declares: functions, signatures, tables and types.
 
-use rustc_hash::FxHashSet;
 use silo_ir::{
-    FunctionAttributes, Inst, Instruction, Module, NominalKind, ParameterConvention, Symbol, Type, TypeKind,
+    Builder, Function, Instruction, Module, NominalKind, ParameterConvention, StoreQualifier, Symbol, Type, Value,
+    ValueList, sym,
 };
+use silo_opt::Editor;
 
-use super::bodies::{callee_name, erase_all};
-use super::{edit_body, instructions};
+use super::calls::callee_name;
+use super::instructions::{erase, erase_all};
+use super::values::{Seen, simplest};
+use super::{edit_body, edit_sites, sites};
 
 /// Something that can be taken out of a module whole. The rest goes once nothing mentions it.
 #[derive(Clone, Copy)]
 pub enum Part {
-    Function(Symbol),
+    Body(Symbol),
     Deinit(Type),
     Method(Type, Symbol),
     Conformance(Symbol, Symbol),
@@ -22,7 +25,7 @@ pub fn parts(module: &Module) -> Vec<Part> {
     let declarations = &module.declarations;
     let mut parts: Vec<_> = declarations.protocols.keys().copied().map(Part::Protocol).collect();
     parts.extend(declarations.conformances.keys().map(|&(nominal, protocol)| Part::Conformance(nominal, protocol)));
-    parts.extend(module.functions.keys().copied().filter(|_| !module.is_closed()).map(Part::Function));
+    parts.extend(other_functions(module).into_iter().filter(|_| !module.is_closed()).map(Part::Body));
     for (&ty, table) in &module.vtables {
         parts.extend(table.deinit.map(|_| Part::Deinit(ty)));
         parts.extend(table.methods.keys().map(|&selector| Part::Method(ty, selector)));
@@ -33,7 +36,7 @@ pub fn parts(module: &Module) -> Vec<Part> {
 pub fn remove(module: &mut Module, parts: &[Part]) {
     for &part in parts {
         match part {
-            Part::Function(name) => _ = module.functions.shift_remove(&name),
+            Part::Body(name) => module.functions[&name].block_order.clear(),
             Part::Deinit(ty) => module.vtables.get_mut(&ty).into_iter().for_each(|table| table.deinit = None),
             Part::Method(ty, selector) => {
                 _ = module.vtables.get_mut(&ty).map(|table| table.methods.shift_remove(&selector))
@@ -46,103 +49,47 @@ pub fn remove(module: &mut Module, parts: &[Part]) {
     }
 }
 
-/// What the roots of a module mention, directly or not.
-#[derive(Default)]
-struct Mentions {
-    names: FxHashSet<Symbol>,
-    types: FxHashSet<Type>,
-    nominals: FxHashSet<Symbol>,
-    pending: Vec<Symbol>,
+/// Those with bodies, but for `main`.
+pub fn other_functions(module: &Module) -> Vec<Symbol> {
+    let others = module.functions.values().filter(|func| func.has_body() && func.name != Module::entry_name());
+    others.map(|func| func.name).collect()
 }
 
-impl Mentions {
-    fn name(&mut self, name: Symbol) {
-        if self.names.insert(name) {
-            self.pending.push(name);
+/// Makes `main` do nothing but call a function with the simplest arguments.
+pub fn make_entry(module: &mut Module, name: Symbol) {
+    let Some(old) = module.functions.get(&Module::entry_name()) else { return };
+    let (mut main, called) = (Function::new(old.name, old.ty, old.attributes), &module.functions[&name]);
+    let mut builder = Builder::with_entry(&mut main, &module.declarations);
+    let (mut args, mut lent) = (ValueList::new(), Vec::new());
+    for param in called.signature().arguments() {
+        let mut arg = simplest(&mut builder, param.ty);
+        if param.argument_type().is_address() {
+            let slot = builder.value(Instruction::AllocStack { ty: param.ty });
+            builder.store(std::mem::replace(&mut arg, slot), slot, StoreQualifier::Init);
+        }
+        lent.extend((param.convention != ParameterConvention::Owned).then_some(arg));
+        args.push(arg);
+    }
+    let callee = builder.value(Instruction::FunctionRef { name, ty: called.ty });
+    let result = builder.value(Instruction::Apply { callee, substitutions: Default::default(), args });
+    for value in std::iter::once(result).chain(lent.into_iter().rev()) {
+        builder.destroy(value);
+        if builder.type_of(value).is_address() {
+            builder.push(Instruction::DestroyAddr { address: value });
+            builder.push(Instruction::DeallocStack { address: value });
         }
     }
-
-    fn ty(&mut self, module: &Module, ty: Type) {
-        if !self.types.insert(ty) {
-            return;
-        }
-        ty.kind().for_each_child(|child| self.ty(module, child));
-        ty.as_function().into_iter().flat_map(|function| function.types()).for_each(|part| self.ty(module, part));
-        if let Some(table) = module.vtable(ty) {
-            table.methods.values().chain(&table.deinit).for_each(|&function| self.name(function));
-        }
-        if let TypeKind::Nominal { name, .. } = *ty.kind()
-            && self.nominals.insert(name)
-        {
-            self.members(module, ty, name);
-        }
-    }
-
-    fn members(&mut self, module: &Module, ty: Type, name: Symbol) {
-        let declarations = &module.declarations;
-        let mut members: Vec<_> = declarations.fields(ty).unwrap_or_default().iter().map(|field| field.ty).collect();
-        members.extend(declarations.cases(ty).unwrap_or_default().iter().filter_map(|case| case.payload));
-        members.extend(declarations.class(ty).into_iter().flat_map(|class| [class.superclass, class.tail]).flatten());
-        for (_, conformance) in declarations.conformances.iter().filter(|((nominal, _), _)| *nominal == name) {
-            members.extend(conformance.associated_types.iter().map(|&(_, ty)| ty));
-            conformance.witnesses.values().for_each(|&function| self.name(function));
-        }
-        members.into_iter().for_each(|member| self.ty(module, member));
-    }
+    let value = builder.unit();
+    builder.push(Instruction::Return { value });
+    module.add_function(main);
 }
 
-/// In a library every function is a root.
-pub fn remove_unused(module: &mut Module) {
-    let mut used = Mentions::default();
-    for func in module.functions.values() {
-        if !module.is_closed()
-            || func.name == Module::entry_name()
-            || func.attributes.contains(FunctionAttributes::EXPORTED)
-        {
-            used.name(func.name);
-        }
+/// Renames `main`, so that the module need no longer make sense when it runs.
+pub fn make_library(module: &mut Module) {
+    if let Some(mut func) = module.functions.shift_remove(&Module::entry_name()) {
+        func.name = sym!("top_level");
+        module.add_function(func);
     }
-    module
-        .declarations
-        .protocols
-        .values()
-        .filter_map(|protocol| protocol.superclass)
-        .for_each(|ty| used.ty(module, ty));
-    while let Some(name) = used.pending.pop() {
-        let Some(func) = module.functions.get(&name) else { continue };
-        used.ty(module, func.ty);
-        for instruction in func.all_insts().map(|inst| &func[inst].instruction) {
-            instruction.for_each_type(|ty| used.ty(module, ty));
-            instruction.for_each_operand(|value| used.ty(module, func[value].ty));
-            if let Instruction::FunctionRef { name, .. }
-            | Instruction::GlobalAddr { name, .. }
-            | Instruction::OpenMethod { function: name, .. } = *instruction
-            {
-                used.name(name);
-            }
-        }
-    }
-    module.functions.retain(|name, _| used.names.contains(name));
-    module.globals.retain(|name, _| used.names.contains(name));
-    let is_generic =
-        |ty: &Type| ty.as_nominal().is_some_and(|(name, _)| !ty.is_concrete() && used.nominals.contains(&name));
-    module.vtables.retain(|ty, _| used.types.contains(ty) || is_generic(ty));
-    module.declarations.nominals.retain(|name, _| used.nominals.contains(name) || name.as_str() == "Optional");
-    module.declarations.conformances.retain(|(nominal, _), _| used.nominals.contains(nominal));
-}
-
-/// The functions that could be called in the place of `main`, since they take nothing.
-pub fn possible_entries(module: &Module) -> Vec<Symbol> {
-    let main = module.functions.get(&Module::entry_name());
-    let others =
-        module.functions.values().filter(|func| main.is_some_and(|main| main.ty == func.ty && main.name != func.name));
-    others.filter(|func| func.has_body()).map(|func| func.name).collect()
-}
-
-pub fn make_entry(module: &mut Module, name: &Symbol) {
-    let mut func = module.functions[name].clone();
-    func.name = Module::entry_name();
-    module.add_function(func);
 }
 
 pub fn params(module: &Module) -> Vec<(Symbol, usize)> {
@@ -150,18 +97,22 @@ pub fn params(module: &Module) -> Vec<(Symbol, usize)> {
     functions.flat_map(|func| (0..func.signature().params.len()).map(|index| (func.name, index))).collect()
 }
 
-/// Valid only if every use of the function is a call.
-pub fn remove_param(module: &mut Module, &(name, index): &(Symbol, usize)) {
+/// Valid only if every use of each function is a call.
+pub fn remove_params(module: &mut Module, params: &[(Symbol, usize)]) {
+    params.iter().rev().for_each(|&(name, index)| remove_param(module, name, index));
+}
+
+fn remove_param(module: &mut Module, name: Symbol, index: usize) {
     let mut signature = module.functions[&name].signature().clone();
     let position = signature.arguments().count() - signature.params.len() + index;
     let is_consumed = signature.params.remove(index).convention == ParameterConvention::Owned;
     let ty = Type::function(signature);
     edit_body(module, name, |editor| {
         let (entry, param) = (editor.entry(), editor.params(editor.entry())[position]);
-        erase_all(editor, Vec::new(), vec![param]);
+        erase_all(editor, Vec::new(), vec![param], Seen::default());
         editor.rebuild(|func| (func.ty, _) = (ty, func.remove_param(entry, position)));
     });
-    for (caller, call) in instructions(module, |func, inst| callee_name(func, inst) == Some(name)) {
+    for (caller, call) in sites(module, |func, inst| callee_name(func, inst) == Some(name)) {
         edit_body(module, caller, |editor| {
             let mut dropped = None;
             editor.update(call, |instruction| {
@@ -179,39 +130,64 @@ pub fn remove_param(module: &mut Module, &(name, index): &(Symbol, usize)) {
         });
     }
     let is_reference = |instruction: &Instruction| matches!(instruction, Instruction::FunctionRef { name: named, .. } if *named == name);
-    for (user, inst) in instructions(module, |func, inst| is_reference(&func[inst].instruction)) {
+    for (user, inst) in sites(module, |func, inst| is_reference(&func[inst].instruction)) {
         let func = &mut module.functions[&user];
         let reference = func.result(inst);
         (func[inst].instruction, func[reference].ty) = (Instruction::FunctionRef { name, ty }, ty);
     }
 }
 
-/// The first two fields of a class with tail elements have a meaning of their own.
-pub fn class_fields(module: &Module) -> Vec<(Symbol, u32)> {
-    let fields = module.declarations.nominals.iter().flat_map(|(&name, nominal)| match &nominal.kind {
-        NominalKind::Class(class) if class.tail.is_none() => {
-            (0..class.fields.len() as u32).map(|index| (name, index)).collect()
-        }
-        _ => Vec::new(),
+/// The first two fields of a class with tail elements have a meaning of their own, as has the only field of a struct.
+pub fn fields(module: &Module) -> Vec<(Symbol, u32)> {
+    let fields = module.declarations.nominals.iter().flat_map(|(&name, nominal)| {
+        let count = match &nominal.kind {
+            NominalKind::Class(class) if class.tail.is_none() => class.fields.len(),
+            NominalKind::Struct(fields) if fields.len() > 1 => fields.len(),
+            _ => 0,
+        };
+        (0..count as u32).map(move |index| (name, index))
     });
     fields.collect()
 }
 
-pub fn remove_class_field(module: &mut Module, &(class, removed): &(Symbol, u32)) {
-    let is_later_field = |func: &silo_ir::Function, inst: Inst| {
-        matches!(func[inst].instruction, Instruction::RefElementAddr { object, field }
-            if field >= removed && func[object].ty.as_nominal().is_some_and(|(name, _)| name == class))
-    };
-    for (function, inst) in instructions(module, is_later_field) {
-        edit_body(module, function, |editor| match editor[inst].instruction {
-            _ if !editor.is_placed(inst) => {}
-            Instruction::RefElementAddr { object, field } if field > removed => {
-                editor.set(inst, Instruction::RefElementAddr { object, field: field - 1 });
-            }
-            _ => erase_all(editor, vec![inst], Vec::new()),
+pub fn remove_fields(module: &mut Module, fields: &[(Symbol, u32)]) {
+    for &(owner, removed) in fields.iter().rev() {
+        let is_owner = |ty: Type| ty.pointee().unwrap_or(ty).as_nominal().is_some_and(|(name, _)| name == owner);
+        let users = sites(module, |func, inst| match func[inst].instruction {
+            Instruction::Struct { ty, .. } => is_owner(ty),
+            Instruction::RefElementAddr { object: whole, .. }
+            | Instruction::StructExtract { value: whole, .. }
+            | Instruction::StructElementAddr { address: whole, .. }
+            | Instruction::DestructureStruct { value: whole } => is_owner(func[whole].ty),
+            _ => false,
         });
+        edit_sites(module, &users, |editor, inst| do_without_field(editor, inst, removed));
+        match &mut module.declarations.nominals[&owner].kind {
+            NominalKind::Class(class) => _ = class.fields.remove(removed as usize),
+            NominalKind::Struct(fields) => _ = fields.remove(removed as usize),
+            NominalKind::Enum(_) => {}
+        }
     }
-    if let NominalKind::Class(class) = &mut module.declarations.nominals[&class].kind {
-        class.fields.remove(removed as usize);
+}
+
+fn do_without_field(editor: &mut Editor<'_>, inst: silo_ir::Inst, removed: u32) {
+    use Instruction::*;
+    let mut instruction = editor[inst].instruction.clone();
+    match &mut instruction {
+        Struct { fields, .. } => {
+            let part = fields.remove(removed as usize);
+            editor.before(inst, |builder| builder.destroy(part));
+        }
+        RefElementAddr { field, .. } | StructExtract { field, .. } | StructElementAddr { field, .. } => {
+            if *field == removed {
+                return erase(editor, inst, Seen::default());
+            }
+            *field -= u32::from(*field > removed);
+        }
+        _ => {
+            let part: Value = editor.rebuild(|func| func[inst].results.remove(removed as usize));
+            return erase_all(editor, Vec::new(), vec![part], Seen::default());
+        }
     }
+    editor.set(inst, instruction);
 }

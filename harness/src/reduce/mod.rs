@@ -1,31 +1,48 @@
 //! Shrinks a module while it stays interesting.
 //!
 //! Each kind of edit is tried on all of its candidates at once, then on halves of them and so on down to one, as in
-//! Zeller's delta debugging. An edit keeps ownership right where it easily can, and the verifier discards the rest. What
-//! is kept is always smaller, so the search ends.
+//! Zeller's delta debugging. An edit keeps ownership right where it easily can, and the verifier discards the rest.
+//! Where the interpreter can run the module, the run says what code is never reached and what constants to use.
+//!
+//! What is kept is always smaller, so the search ends. When nothing is, it takes *detours*: a step that makes the
+//! module larger, such as inlining, which is kept only if the edits then get further than they had.
+//!
+//! | file | job |
+//! | --- | --- |
+//! | `search` | tries edits, and judges what they make |
+//! | `instructions`, `slices`, `control`, `calls` | edits within a function |
+//! | `declarations`, `unused` | edits to signatures, types and tables |
+//! | `values` | what stands in for a value that has lost its definition |
 
-mod bodies;
+mod calls;
+mod control;
 mod declarations;
+mod instructions;
+mod search;
+mod slices;
+mod unused;
+mod values;
 
-use silo_ir::verify::verify;
-use silo_ir::{Function, Inst, Instruction, Module, Ownership, SourceMap, Symbol, Value, text};
+use silo_ir::{Function, Inst, Instruction, Module, Ownership, Symbol, Value};
 use silo_opt::edit::compacted;
-use silo_opt::{Editor, PASSES, Pipeline};
+use silo_opt::{Editor, OptLevel, PASSES, Pipeline};
 
-use crate::behaviour::{run_checked, without_panic};
+use crate::behaviour::run_checked;
+use search::Search;
+
+/// An instruction of a module.
+type Site = (Symbol, Inst);
 
 /// The smallest module that could be found which verifies and is interesting. `module` must be both.
+///
+/// If the interpreter runs `module` to its end, then so it does every module that is tested, and it finds no fault in
+/// those that it did not find in the first.
 pub fn reduce(module: Module, mut is_interesting: impl FnMut(&Module) -> bool) -> Module {
-    let mut reducer = Reducer { size: Size::of(&module), module, is_interesting: &mut is_interesting };
-    loop {
-        let before = reducer.size;
-        reducer.round();
-        if reducer.size == before {
-            break;
-        }
-    }
-    let (module, plain) = (reducer.module.clone(), without_locations(reducer.module));
-    if is_interesting(&plain) { plain } else { module }
+    let mut search = Search::new(module, &mut is_interesting);
+    search.step_aside(|module| *module = without_locations(std::mem::take(module)));
+    descend(&mut search);
+    while take_a_detour(&mut search) {}
+    search.into_module()
 }
 
 /// The module without source locations, and without the names that its author gave to values.
@@ -41,139 +58,108 @@ pub fn instruction_count(module: &Module) -> usize {
     module.functions.values().map(|func| func.all_insts().count()).sum()
 }
 
-/// Compared field by field.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Size {
-    /// An instruction weighs more for each operand, so that a constant is smaller than what it replaces.
-    code: usize,
-    declarations: usize,
-}
-
-impl Size {
-    fn of(module: &Module) -> Self {
-        let of_function = |func: &Function| {
-            let params: usize = func.block_order.iter().map(|&block| 1 + func.params(block).len()).sum();
-            let weight = |inst: Inst| 4 + func[inst].instruction.operands().len();
-            params + func.all_insts().map(weight).sum::<usize>()
-        };
-        let declarations = declarations::parts(module).len()
-            + declarations::class_fields(module).len()
-            + module.declarations.nominals.len();
-        Self { code: module.functions.values().map(of_function).sum(), declarations }
+/// Every kind of edit has a turn with large pieces before any has one with small, so that few tests are of a large module.
+fn descend(search: &mut Search<'_>) {
+    search.pieces = 1;
+    loop {
+        let before = search.size();
+        edit_once(search);
+        let is_finest = search.pieces >= instruction_count(search.module());
+        if is_finest {
+            optimise(search);
+        }
+        if is_finest && search.size() == before {
+            return search.compact();
+        }
+        search.pieces = search.pieces.saturating_mul(3);
     }
 }
 
-struct Reducer<'a> {
-    module: Module,
-    size: Size,
-    is_interesting: &'a mut dyn FnMut(&Module) -> bool,
+/// The edits that remove most come first.
+fn edit_once(search: &mut Search<'_>) {
+    search.drop_what_is_not_reached();
+    search.in_pieces(declarations::parts, declarations::remove);
+    search.at_moments(|_| true, |module, site| edit_sites(module, &[site], control::cut_off));
+    search.at_moments(has_operands, |module, site| edit_sites(module, &[site], calls::report_and_stop));
+    search.in_bodies(is_call, |editor, inst, _| control::cut_off(editor, inst));
+    search.in_bodies(is_call, slices::erase_slice);
+    search.in_bodies(is_call, instructions::erase);
+    search.in_bodies(is_call, calls::signal);
+    search.in_pieces(declarations::other_functions, |module, names| declarations::make_entry(module, names[0]));
+    search.in_bodies(is_branch, control::decide_as_seen);
+    for successor in 0..3 {
+        search.in_bodies(is_branch, |editor, inst, _| control::decide(editor, inst, successor));
+    }
+    search.in_bodies(|it| matches!(it, Instruction::Br { .. }), |editor, inst, _| control::merge(editor, inst));
+    search.in_bodies(|it| !it.is_terminator(), slices::erase_slice);
+    search.in_bodies(|it| !it.is_terminator(), instructions::erase);
+    search.at_moments(has_operands, calls::report_instead);
+    search.in_bodies(|it| !it.is_terminator(), |editor, inst, _| instructions::bypass(editor, inst));
+    search.in_bodies(|it| !it.is_terminator(), instructions::reuse_equal_value);
+    search.in_bodies(has_operands, instructions::use_constants);
+    search.in_bodies(has_operands, |editor, inst, _| instructions::use_simplest(editor, inst));
+    search.in_pieces(control::block_params, control::remove_block_params);
+    search.in_pieces(calls::callees, calls::inline);
+    search.in_pieces(declarations::params, declarations::remove_params);
+    search.in_pieces(declarations::fields, declarations::remove_fields);
 }
 
-impl Reducer<'_> {
-    /// The edits that remove most come first.
-    fn round(&mut self) {
-        self.attempt(|_| {});
-        self.in_chunks(declarations::parts, declarations::remove);
-        self.each(declarations::possible_entries, declarations::make_entry);
-        self.in_bodies(is_call, bodies::cut_off);
-        self.in_bodies(is_call, bodies::erase);
-        self.in_bodies(is_call, bodies::use_constants);
-        for successor in 0..3 {
-            self.in_bodies(|it| it.successors().len() > 1, |editor, inst| bodies::decide(editor, inst, successor));
-        }
-        if let Some(signal) = bodies::Signal::find(&self.module) {
-            self.in_bodies(|it| is_call(it) || it.is_terminator(), |editor, inst| signal.replace(editor, inst));
-        }
-        self.in_bodies(|it| !it.is_terminator(), bodies::erase);
-        self.in_bodies(|it| !it.is_terminator(), bodies::bypass);
-        self.in_bodies(|it| matches!(it, Instruction::Br { .. }), bodies::merge);
-        self.in_chunks(bodies::block_params, bodies::remove_block_params);
-        self.each(bodies::direct_calls, bodies::inline);
-        self.each(declarations::params, declarations::remove_param);
-        self.each(declarations::class_fields, declarations::remove_class_field);
-        // The optimiser knows many more ways to say the same thing in less.
-        for pass in PASSES.iter().filter(|pass| !pass.name.starts_with("lower-")) {
-            self.attempt(|module| _ = run_checked(&Pipeline::from_iter([*pass]), module, Default::default()));
-        }
-        self.attempt(|module| {
-            module.functions.values_mut().filter(|it| it.has_body()).for_each(|it| *it = compacted(it))
-        });
+/// The optimiser knows many more ways to say the same thing in less.
+fn optimise(search: &mut Search<'_>) {
+    for pass in PASSES.iter().filter(|pass| pass.name != "lower-ownership") {
+        search.attempt(|module| run(&Pipeline::from_iter([*pass]), module));
     }
+}
 
-    /// Keeps an edit, with all that it leaves unused removed, if the result is smaller, valid and interesting.
-    fn attempt(&mut self, edit: impl FnOnce(&mut Module)) -> bool {
-        let mut candidate = self.module.clone();
-        let edited = without_panic(|| {
-            edit(&mut candidate);
-            declarations::remove_unused(&mut candidate);
-            Some(Size::of(&candidate))
-                .filter(|&size| size < self.size && is_valid(&candidate, size.code == self.size.code))
-        });
-        let Some(size) = edited.ok().flatten().filter(|_| (self.is_interesting)(&candidate)) else { return false };
-        (self.module, self.size) = (candidate, size);
-        true
-    }
+/// Whether one of them paid.
+fn take_a_detour(search: &mut Search<'_>) -> bool {
+    let (callees, others) = (calls::callees(search.module()), declarations::other_functions(search.module()));
+    let mut detour = |step: &dyn Fn(&mut Module)| search.detour(step, descend);
+    detour(&|module| calls::inline(module, &callees))
+        || [OptLevel::O0, OptLevel::O2].into_iter().any(|it| detour(&|module| run(&Pipeline::canonical(it), module)))
+        || callees.iter().any(|&callee| detour(&|module| calls::inline(module, &[callee])))
+        || others.iter().any(|&name| detour(&|module| declarations::make_entry(module, name)))
+        || detour(&declarations::make_library)
+}
 
-    /// Tries the last candidates first, as later code tends to depend on earlier.
-    fn in_chunks<T>(&mut self, list: impl Fn(&Module) -> Vec<T>, edit: impl Fn(&mut Module, &[T])) {
-        let mut length = list(&self.module).len();
-        while length > 0 {
-            self.sweep(length, &list, &edit);
-            length = if length == 1 { 0 } else { length.div_ceil(2).min(list(&self.module).len()) };
-        }
-    }
+fn run(pipeline: &Pipeline, module: &mut Module) {
+    // What a pass leaves broken, the verifier discards.
+    _ = run_checked(pipeline, module, Default::default());
+    compact(module);
+}
 
-    fn each<T>(&mut self, list: impl Fn(&Module) -> Vec<T>, edit: impl Fn(&mut Module, &T)) {
-        self.sweep(1, &list, &|module, chunk| edit(module, &chunk[0]));
-    }
-
-    fn sweep<T>(&mut self, length: usize, list: &dyn Fn(&Module) -> Vec<T>, edit: &dyn Fn(&mut Module, &[T])) {
-        let mut candidates = list(&self.module);
-        let mut end = candidates.len();
-        while end > 0 {
-            let start = end.saturating_sub(length);
-            if self.attempt(|module| edit(module, &candidates[start..end])) {
-                candidates = list(&self.module);
-            }
-            end = start.min(candidates.len());
-        }
-    }
-
-    fn in_bodies(&mut self, is_candidate: impl Fn(&Instruction) -> bool, edit: impl Fn(&mut Editor<'_>, Inst)) {
-        self.in_chunks(
-            |module| instructions(module, |func, inst| is_candidate(&func[inst].instruction)),
-            |module, chunk| {
-                for group in chunk.chunk_by(|a, b| a.0 == b.0) {
-                    edit_body(module, group[0].0, |editor| {
-                        for &(_, inst) in group.iter().rev() {
-                            if editor.is_placed(inst) {
-                                edit(editor, inst);
-                            }
-                        }
-                    });
-                }
-            },
-        );
-    }
+fn compact(module: &mut Module) {
+    module.functions.values_mut().filter(|func| func.has_body()).for_each(|func| *func = compacted(func));
 }
 
 fn is_call(instruction: &Instruction) -> bool {
     instruction.as_call().is_some()
 }
 
-/// The verifier does not look at declarations that no code uses, but the parser does.
-fn is_valid(module: &Module, must_parse: bool) -> bool {
-    let parses = || {
-        let mut sources = SourceMap::default();
-        let file = sources.add("candidate.sil", text::print(module));
-        text::parse(&sources, file).is_ok()
-    };
-    verify(module).is_empty() && (!must_parse || parses())
+fn has_operands(instruction: &Instruction) -> bool {
+    !instruction.operands().is_empty()
 }
 
-fn instructions(module: &Module, is_wanted: impl Fn(&Function, Inst) -> bool) -> Vec<(Symbol, Inst)> {
+fn is_branch(instruction: &Instruction) -> bool {
+    instruction.successors().len() > 1
+}
+
+fn sites(module: &Module, is_wanted: impl Fn(&Function, Inst) -> bool) -> Vec<Site> {
     let all = module.functions.values().flat_map(|func| func.all_insts().map(move |inst| (func, inst)));
     all.filter(|&(func, inst)| is_wanted(func, inst)).map(|(func, inst)| (func.name, inst)).collect()
+}
+
+/// Edits those of some instructions that are still there, last to first.
+fn edit_sites(module: &mut Module, sites: &[Site], mut edit: impl FnMut(&mut Editor<'_>, Inst)) {
+    for group in sites.chunk_by(|a, b| a.0 == b.0) {
+        edit_body(module, group[0].0, |editor| {
+            for &(_, inst) in group.iter().rev() {
+                if editor.is_placed(inst) {
+                    edit(editor, inst);
+                }
+            }
+        });
+    }
 }
 
 /// What the edit leaves unreachable or unused goes too.

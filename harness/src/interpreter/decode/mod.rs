@@ -33,11 +33,15 @@ pub fn function(machine: &mut Machine<'_>, function: FunctionId) -> Checked<Code
     for &block in Cfg::new(func).reverse_postorder() {
         let label = decoder.label(block);
         decoder.place(label);
+        decoder.note_values(func.params(block));
         for inst in func.insts(block) {
             let location = func[inst].location.and_then(Location::in_user_code);
             decoder.site = decoder.machine.sites.push(Site { function, inst, location });
+            if decoder.machine.observer.is_some() {
+                decoder.emit(Op::NoteArrival(decoder.site));
+            }
             match decoder.decode(inst).map_err(|stop| *stop) {
-                Ok(()) => {}
+                Ok(()) => decoder.note_values(&func[inst].results),
                 // What cannot be interpreted matters only if it is reached.
                 Err(Stop::Invalid(message)) => decoder.emit(Op::Invalid(message.into())),
                 Err(stop) => return Err(stop.into()),
@@ -63,6 +67,15 @@ impl Decoder<'_, '_> {
     fn emit(&mut self, op: Op) {
         self.code.ops.push(op);
         self.code.sites.push(self.site);
+    }
+
+    fn note_values(&mut self, values: &[Value]) {
+        for &value in values {
+            let (Some(observer), Some(slot)) = (&mut self.machine.observer, self.slots[value]) else { continue };
+            let index = observer.values.len();
+            observer.values.push(((self.func.name, value), None));
+            self.emit(Op::NoteValue { index, slot });
+        }
     }
 
     fn label(&mut self, block: Block) -> Label {
