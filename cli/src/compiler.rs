@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use silo_codegen::Listing;
 use silo_harness::behaviour::Behaviour;
 use silo_harness::validate::validate;
+use silo_ir::failure::during;
 use silo_ir::verify::verify;
 use silo_ir::{Dialect, FileId, Module, OrderedMap, SourceMap, Stage, text};
 use silo_opt::{InstantiationError, OptLevel, Pipeline, Remark, RemarkKind, Report, Watcher};
@@ -236,7 +237,7 @@ impl Compiler {
 
     pub fn timed<T>(&mut self, stage: &'static str, work: impl FnOnce(&mut Self) -> T) -> T {
         let start = Instant::now();
-        let result = work(self);
+        let result = during(format_args!("in the stage `{stage}`"), || work(self));
         *self.timings.entry(stage).or_default() += start.elapsed();
         result
     }

@@ -14,6 +14,7 @@ use cranelift_codegen::{CompiledCode, Context, FinalizedMachReloc, FinalizedRelo
 use cranelift_frontend::FunctionBuilderContext;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
+use silo_ir::failure::during;
 use silo_ir::layout::Layouts;
 use silo_ir::{Function, FunctionAttributes, Location, Module, OrderedMap, OrderedSet, Stage, sym};
 
@@ -129,7 +130,7 @@ impl Unit<'_> {
             Name::Preserving(call) => Ok(x86::preserving(call)),
             Name::Code(Routine::Import(_)) => Ok(Item::default()),
             Name::Code(Routine::Variadic(function)) => Ok(x86::variadic(function)),
-            Name::Code(routine) => self.compile(routine, scratch),
+            Name::Code(routine) => during(format_args!("compiling `{routine}`"), || self.compile(routine, scratch)),
         }
     }
 

@@ -1,9 +1,8 @@
 //! What optimisation must preserve: all that a program prints, `deinit`s included, and how it ends.
 
 use std::fmt;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use silo_ir::Module;
+use silo_ir::{Module, failure};
 use silo_opt::{Pipeline, Report};
 
 use crate::interpreter::{Counts, Ending, interpret_captured};
@@ -99,10 +98,7 @@ pub fn first_difference(expected: &[u8], found: &[u8]) -> Option<String> {
 
 /// Turns a panic in the compiler into a symptom.
 pub fn without_panic<T>(work: impl FnOnce() -> T) -> Result<T, Symptom> {
-    catch_unwind(AssertUnwindSafe(work)).map_err(|payload| {
-        let message = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
-        SymptomKind::Panic.with(format!("the compiler panics: {}", message.unwrap_or("no message")))
-    })
+    failure::caught(work).map_err(|message| SymptomKind::Panic.with(format!("the compiler panics: {message}")))
 }
 
 /// Runs passes that may be wrong, and verifies what each leaves.

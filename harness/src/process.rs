@@ -43,7 +43,8 @@ pub fn run(command: &mut Command, input: &[u8], time_limit: Duration) -> io::Res
             Ok(())
         });
     }
-    let child = command.process_group(0).stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).spawn()?;
+    let child =
+        command.process_group(0).stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).spawn()?;
     let (status, time, peak_kibibytes) = wait_at_most(child.id() as libc::pid_t, time_limit * PATIENCE)?;
     Ok(Finished {
         output: contents(stdout)?,

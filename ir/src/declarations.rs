@@ -1,5 +1,7 @@
 //! What the names in types mean: structs, enums, classes, protocols and conformances.
 
+use std::cell::Cell;
+
 use crate::{
     BuiltinType, Contains, FunctionType, Generics, OrderedMap, Requirement, Strength, Symbol, Type, TypeKind, TypeList,
     sym,
@@ -112,6 +114,30 @@ pub enum TypeClass {
     Existential = 7,
 }
 
+/// Makes a look-up that may lead to others. Declarations can make those go on for ever, and no check can tell which do,
+/// so past a limit every one that is under way finds nothing.
+fn bounded<T: Default>(look_up: impl FnOnce() -> T) -> T {
+    const MOST_NESTED: u32 = 256;
+    const MOST_IN_ALL: u32 = 1 << 14;
+    thread_local! {
+        static NESTED: Cell<u32> = const { Cell::new(0) };
+        static IN_ALL: Cell<u32> = const { Cell::new(0) };
+    }
+    let nested = NESTED.get();
+    IN_ALL.set(match nested {
+        0 => 0,
+        MOST_NESTED => MOST_IN_ALL,
+        _ => IN_ALL.get() + 1,
+    });
+    if IN_ALL.get() >= MOST_IN_ALL {
+        return T::default();
+    }
+    NESTED.set(nested + 1);
+    let found = look_up();
+    NESTED.set(nested);
+    if IN_ALL.get() >= MOST_IN_ALL { T::default() } else { found }
+}
+
 impl Declarations {
     pub fn nominal(&self, ty: Type) -> Option<&Nominal> {
         self.nominals.get(&ty.as_nominal()?.0)
@@ -200,9 +226,11 @@ impl Declarations {
     fn associated_type(&self, base: Type, name: Symbol) -> Option<Type> {
         base.as_nominal()?;
         let declaring = self.protocols.iter().filter(|(_, protocol)| protocol.associated_types.contains(&name));
-        declaring.filter_map(|(&protocol, _)| self.conformance(base, protocol)).find_map(|(owner, conformance)| {
-            let (_, witness) = conformance.associated_types.iter().find(|(found, _)| *found == name)?;
-            Some(self.within(owner, *witness))
+        bounded(|| {
+            declaring.filter_map(|(&protocol, _)| self.conformance(base, protocol)).find_map(|(owner, conformance)| {
+                let (_, witness) = conformance.associated_types.iter().find(|(found, _)| *found == name)?;
+                Some(self.within(owner, *witness))
+            })
         })
     }
 
@@ -228,11 +256,11 @@ impl Declarations {
     }
 
     fn holds(&self, requirement: Requirement) -> bool {
-        match requirement {
+        bounded(|| match requirement {
             Requirement::Conforms(ty, protocol) => self.conforms(ty, protocol),
             Requirement::Inherits(ty, class) => self.is_subtype(ty, class),
             Requirement::Same(left, right) => left == right,
-        }
+        })
     }
 
     /// Whether a value whose dynamic type is `dynamic` passes a type test for `target`. This is the one statement of

@@ -7,6 +7,7 @@ pub mod analysis;
 mod builder;
 mod declarations;
 mod diagnostic;
+pub mod failure;
 mod function;
 mod instruction;
 mod intern;

@@ -52,8 +52,6 @@ impl Fuzz {
         let route = self.passes.as_deref().map(|names| session.passes_named(names)).transpose()?.map(Route::Passes);
         let command = (!self.no_native).then(std::env::current_exe).transpose().map_err(Error::input)?;
         let fuzzer = Fuzzer { language, passes: session.passes.clone(), route, command };
-        // A panic is a finding, which the fuzzer reports once.
-        std::panic::set_hook(Box::new(|_| {}));
 
         let bar = progress(self.count as usize);
         let test = |index| {

@@ -41,6 +41,14 @@ pub fn progress(length: usize) -> ProgressBar {
     ProgressBar::new(length as u64).with_finish(ProgressFinish::AndClear)
 }
 
+/// A panic is reported once it has been caught. Only with `RUST_BACKTRACE` set is anything said where it happens.
+pub fn trace_panic(panic: &PanicHookInfo<'_>) {
+    let backtrace = Backtrace::capture();
+    if backtrace.status() == BacktraceStatus::Captured {
+        say(format_args!("{panic}\n{backtrace}"));
+    }
+}
+
 impl Messages {
     pub fn error(self, error: &Error, sources: &SourceMap) {
         match error {
@@ -52,16 +60,6 @@ impl Messages {
             }
             Error::Usage(message) => self.diagnostic(&Diagnostic::error(None, message), sources),
             Error::Internal(message) => self.diagnostic(&internal_error(message), sources),
-        }
-    }
-
-    pub fn panic(self, panic: &PanicHookInfo<'_>) {
-        let place = panic.location().map(|place| format!(" ({place})")).unwrap_or_default();
-        let message = format!("{}{place}", panic.payload_as_str().unwrap_or("a panic"));
-        self.diagnostic(&internal_error(&message), &SourceMap::default());
-        let backtrace = Backtrace::capture();
-        if backtrace.status() == BacktraceStatus::Captured {
-            say(backtrace);
         }
     }
 
@@ -126,7 +124,7 @@ impl Messages {
 
 fn internal_error(message: &str) -> Diagnostic {
     Diagnostic::error(None, format!("internal failure: {message}"))
-        .with_note(None, "this is a bug in Silo, not in your program")
+        .with_note(None, "this is a bug in Silo, not in your program; with RUST_BACKTRACE=1 a panic shows where it was")
 }
 
 fn located(location: Option<Location>, message: &str) -> Value {

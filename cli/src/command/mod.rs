@@ -26,10 +26,10 @@ mod reduce;
 mod run;
 
 use std::num::NonZeroUsize;
-use std::panic::{self, AssertUnwindSafe};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
+use silo_ir::failure;
 use silo_opt::{PASSES, Pass};
 
 use crate::{Compiler, Error, Options, Result};
@@ -104,14 +104,13 @@ impl Session {
 pub fn main(extra_passes: &[Pass]) -> ExitCode {
     let Arguments { command, jobs, message_format } = Arguments::parse();
     let messages = Messages { format: message_format };
-    panic::set_hook(Box::new(move |panic| messages.panic(panic)));
+    std::panic::set_hook(Box::new(messages::trace_panic));
     let passes = PASSES.iter().chain(extra_passes).copied().collect();
     let mut session = Session { compiler: Compiler::new(Options::default()), passes, messages };
-    let work = AssertUnwindSafe(|| on_threads(jobs, || command.execute(&mut session)));
-    let error = match panic::catch_unwind(work) {
+    let error = match failure::caught(|| on_threads(jobs, || command.execute(&mut session))) {
         Ok(Ok(status)) => return status,
         Ok(Err(error)) => error,
-        Err(_) => return INTERNAL_ERROR.into(),
+        Err(panic) => Error::Internal(panic),
     };
     messages.error(&error, &session.compiler.sources);
     ExitCode::from(match error {

@@ -52,8 +52,6 @@ impl Reduce {
             )));
         }
 
-        // An edit that panics is just one that is not kept.
-        std::panic::set_hook(Box::new(|_| {}));
         let (before, bar) = (instruction_count(&module), ProgressBar::new_spinner());
         let reduced = reduce(module, |candidate| {
             let is_interesting = self.run_test(candidate, &path).is_ok_and(|finished| finished.status == 0);

@@ -15,7 +15,7 @@ use super::control::cut_off;
 use super::instructions::erase;
 use super::slices::erase_slice;
 use super::values::Seen;
-use super::{Site, edit_sites, sites};
+use super::{Site, edit_sites, instruction_count, sites};
 
 pub fn callee_name(func: &Function, call: Inst) -> Option<Symbol> {
     direct_callee(func, func[call].instruction.as_call()?.callee)
@@ -28,11 +28,14 @@ pub fn callees(module: &Module) -> Vec<Symbol> {
     defined.into_iter().collect()
 }
 
-/// Inlines every call of some functions.
+/// Inlines every call of some functions, but for those that would add more than the whole module has.
 pub fn inline(module: &mut Module, callees: &[Symbol]) {
+    let mut room = 2 * instruction_count(module);
     for &name in callees {
         let callee = module.functions[&name].clone();
         let calls = sites(module, |func, inst| callee_name(func, inst) == Some(name));
+        let Some(left) = room.checked_sub(calls.len() * callee.all_insts().count()) else { continue };
+        room = left;
         edit_sites(module, &calls, |editor, call| {
             if can_inline(editor, call, &callee) {
                 editor.inline_call(call, &callee);

@@ -2,11 +2,15 @@
 
 use silo_ir::{BuiltinOp, Function, Inst, Instruction, Module, Ownership, Position, Symbol, Type, Value};
 use silo_opt::Editor;
+use silo_opt::edit::Cloner;
 
 use super::instructions::erase_all;
 use super::values::Seen;
 use super::{edit_body, edit_sites, sites};
 use crate::interpreter::Observation;
+
+/// Each loop that is peeled may double its function.
+const LARGEST_PEELED: usize = 2_000;
 
 /// Makes the program trap before an instruction. What never leaves the function owes no cleanup.
 pub fn cut_off(editor: &mut Editor<'_>, inst: Inst) {
@@ -40,7 +44,8 @@ fn is_nearly_over(func: &Function, inst: Inst) -> bool {
 /// Makes a terminator always go to the successor that the run reached last for the first time, as the exit of a loop is.
 pub fn decide_as_seen(editor: &mut Editor<'_>, inst: Inst, seen: Seen<'_>) {
     let successors = editor[inst].instruction.successors().into_iter().enumerate();
-    let arrivals = successors.filter_map(|(index, it)| Some((seen.arrival((editor.name, editor.first_inst(it)?))?, index)));
+    let arrivals =
+        successors.filter_map(|(index, it)| Some((seen.arrival((editor.name, editor.first_inst(it)?))?, index)));
     if let Some((_, index)) = arrivals.max() {
         decide(editor, inst, index);
     }
@@ -95,6 +100,25 @@ pub fn merge(editor: &mut Editor<'_>, jump: Inst) {
     }
 }
 
+/// Takes the first turn of each loop out of it, by sending the jumps back to a copy of all that the header dominates.
+pub fn peel_loops(module: &mut Module) {
+    let jumps = sites(module, |func, inst| matches!(func[inst].instruction, Instruction::Br { .. }));
+    edit_sites(module, &jumps, |editor, jump| {
+        let (header, dominators) = (editor[jump].instruction.successors()[0], editor.dominators());
+        if !dominators.dominates(header, editor.parent(jump)) || editor.inst_capacity() > LARGEST_PEELED {
+            return;
+        }
+        let (mut cloner, original) = (Cloner::default(), Function::clone(editor));
+        let blocks = dominators.subtree(header);
+        editor.extend(|func| blocks.iter().for_each(|&block| _ = cloner.declare_block(&original, block, func)));
+        for &block in blocks {
+            let end = Position::End(cloner.blocks[&block]);
+            original.insts(block).for_each(|inst| _ = editor.duplicate(&mut cloner, inst, end));
+        }
+        editor.redirect(jump, header, cloner.blocks[&header]);
+    });
+}
+
 pub fn block_params(module: &Module) -> Vec<(Symbol, Value)> {
     let functions = module.functions.values().filter(|func| func.has_body());
     let blocks = functions.flat_map(|func| func.block_order[1..].iter().map(move |&block| (func, block)));
@@ -116,4 +140,3 @@ pub fn remove_block_params(module: &mut Module, params: &[(Symbol, Value)]) {
         });
     }
 }
-

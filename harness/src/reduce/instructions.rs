@@ -57,7 +57,8 @@ fn stand_in(editor: &mut Editor<'_>, value: Value, position: Position, seen: See
     }
     let bits = seen.content(editor, value).filter(|_| editor.declarations.scalar(ty).is_some());
     let first_new = editor.inst_capacity();
-    let other = editor.build(position, |it| if let Some(bits) = bits { constant(it, ty, bits) } else { simplest(it, ty) });
+    let other =
+        editor.build(position, |it| if let Some(bits) = bits { constant(it, ty, bits) } else { simplest(it, ty) });
     if may_own || editor[other].ownership == Ownership::None {
         return editor.replace_uses(value, other);
     }
@@ -129,7 +130,8 @@ pub fn reuse_equal_value(editor: &mut Editor<'_>, inst: Inst, seen: Seen<'_>) {
         let earlier = editor.insts(block).take_while(|&other| other != inst);
         editor.params(block).iter().chain(earlier.flat_map(|other| &editor[other].results)).copied()
     };
-    let is_equal = |&other: &Value| editor[other].ty == editor[result].ty && seen.content(editor, other) == Some(content);
+    let is_equal =
+        |&other: &Value| editor[other].ty == editor[result].ty && seen.content(editor, other) == Some(content);
     let Some(mut other) = blocks.into_iter().flat_map(defined_in).find(is_equal) else { return };
     if editor[result].ownership != Ownership::None {
         // It may have been consumed or ended since.

@@ -117,6 +117,7 @@ fn take_a_detour(search: &mut Search<'_>) -> bool {
     let mut detour = |step: &dyn Fn(&mut Module)| search.detour(step, descend);
     detour(&|module| calls::inline(module, &callees))
         || [OptLevel::O0, OptLevel::O2].into_iter().any(|it| detour(&|module| run(&Pipeline::canonical(it), module)))
+        || (1..=3).any(|turns| detour(&|module| (0..turns).for_each(|_| control::peel_loops(module))))
         || callees.iter().any(|&callee| detour(&|module| calls::inline(module, &[callee])))
         || others.iter().any(|&name| detour(&|module| declarations::make_entry(module, name)))
         || detour(&declarations::make_library)

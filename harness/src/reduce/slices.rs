@@ -68,7 +68,9 @@ fn is_never_read(editor: &Editor<'_>, maker: Inst) -> bool {
     use Instruction::*;
     let (mut pending, mut seen) = (vec![maker], FxHashSet::default());
     while let Some(inst) = pending.pop() {
-        for (result, &user) in editor[inst].results.iter().flat_map(|&it| editor.users(it).iter().map(move |user| (it, user))) {
+        for (result, &user) in
+            editor[inst].results.iter().flat_map(|&it| editor.users(it).iter().map(move |user| (it, user)))
+        {
             match editor[user].instruction {
                 Store { address, .. } if address == result => {}
                 DeallocStack { .. } | DestroyAddr { .. } => {}

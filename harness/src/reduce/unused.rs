@@ -88,4 +88,3 @@ pub fn remove(module: &mut Module) {
     module.declarations.nominals.retain(|name, _| used.nominals.contains(name) || name.as_str() == "Optional");
     module.declarations.conformances.retain(|(nominal, _), _| used.nominals.contains(nominal));
 }
-

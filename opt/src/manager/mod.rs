@@ -15,6 +15,7 @@ use std::sync::atomic::AtomicU64;
 use std::time::Instant;
 
 use rustc_hash::FxHashMap;
+use silo_ir::failure::during;
 use silo_ir::text::print_function;
 use silo_ir::verify::{Fault, verify};
 use silo_ir::{Function, Module, Symbol};
@@ -80,7 +81,7 @@ impl Session {
         let mut log = Log::new(self, pass.name, None);
         let before = self.watcher.as_ref().map(|_| texts(module));
         let start = Instant::now();
-        run(module, &mut log);
+        during(format_args!("running pass `{}`", pass.name), || run(module, &mut log));
         report.record(log, start.elapsed());
         if let Some(before) = before {
             let after = texts(module);

@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use silo_ir::failure::during;
 use silo_ir::verify::verify_function;
 use silo_ir::{Function, FunctionAttributes, Module};
 
@@ -122,9 +123,8 @@ impl Level<'_> {
         let log = Log::new(session, pass.name, Some(editor.name));
         let mut cx = Context { module, summaries, call_graph, is_closed, log };
         let (start, version) = (Instant::now(), editor.version());
-        let running = Running(pass, editor.name);
-        run(editor, &mut cx);
-        drop(running);
+        let name = editor.name;
+        during(format_args!("running pass `{}` on `{name}`", pass.name), || run(editor, &mut cx));
         let rewrites = cx.log.rewrites;
         report.record(cx.log, start.elapsed());
         session.watch(pass, module, editor, editor.version() != version, report);
@@ -138,15 +138,4 @@ impl Level<'_> {
 /// Whether most of a function's tables hold what has been removed.
 fn is_sparse(func: &Function) -> bool {
     func.inst_capacity() > 64 + 2 * func.all_insts().count()
-}
-
-/// Names the pass and the function if the pass panics.
-struct Running<'a>(&'a Pass, silo_ir::Symbol);
-
-impl Drop for Running<'_> {
-    fn drop(&mut self) {
-        if std::thread::panicking() {
-            eprintln!("note: while running pass `{}` on `{}`", self.0.name, self.1);
-        }
-    }
 }

@@ -24,6 +24,9 @@ const VARIABLE_WORDS: [&str; 5] = ["let", "var", "name", "argno", "implicit"];
 /// The other words that may follow a comma at the end of an instruction.
 const TRAILER_WORDS: [&str; 3] = ["loc", "scope", "forwarding"];
 
+/// Inlining walks the chain of a location recursively.
+const MAX_INLININGS: usize = 50_000;
+
 pub(in crate::text) struct BodyParser<'a> {
     pub text: Parser<'a>,
     /// The type that the current instruction stated last.
@@ -112,7 +115,7 @@ impl<'a> BodyParser<'a> {
         let is_reborrow = self.text.eat("@reborrow");
         let ownership =
             self.text.keyword().unwrap_or(if is_reborrow { Ownership::Guaranteed } else { Ownership::None });
-        let ty = self.text.sil_type()?;
+        let ty = self.bounded_type()?;
         let param = self.func.add_param(block, ty, ownership.for_type(ty, &self.func, &self.module.declarations));
         self.func[param].is_reborrow = is_reborrow && self.func[param].ownership == Ownership::Guaranteed;
         let slot = self.define(name, Meaning::Value(param))?;
@@ -264,6 +267,10 @@ impl<'a> BodyParser<'a> {
         self.text.eat("*");
         let mut chain = SmallVec::<[Location; 4]>::new();
         while chain.is_empty() || self.text.eat("in") {
+            if chain.len() == MAX_INLININGS {
+                let message = format!("this location has more links than the limit of {MAX_INLININGS}");
+                return Err(self.text.error(self.text.peek(), message));
+            }
             let file = self.text.string()?;
             let mut number = || self.text.expect(":").and_then(|()| self.text.index());
             chain.push(Location::new(file, number()?, number()?));
@@ -317,12 +324,20 @@ impl<'a> BodyParser<'a> {
     /// Reads the type that a value is said to have.
     pub fn annotate(&mut self, value: Value) -> Parse<()> {
         let first = self.text.peek();
-        let ty = self.text.sil_type()?;
-        match &mut self.unresolved.slot(value).meaning {
-            Meaning::Undef(stated) => *stated = Some(ty),
-            _ => self.unresolved.claims.push((Claim::HasType(value, ty), self.text.span_from(first))),
+        if let Meaning::Undef(_) = self.unresolved.slot(value).meaning {
+            self.unresolved.slot(value).meaning = Meaning::Undef(Some(self.bounded_type()?));
+        } else {
+            let ty = self.text.sil_type()?;
+            self.unresolved.claims.push((Claim::HasType(value, ty), self.text.span_from(first)));
         }
         Ok(())
+    }
+
+    /// The type of a value that no instruction makes.
+    fn bounded_type(&mut self) -> Parse<Type> {
+        let (first, ty) = (self.text.peek(), self.text.sil_type()?);
+        let checked = self.unresolved.scale.check(ty, &self.module.declarations);
+        checked.map(|()| ty).map_err(|excess| excess.at(self.text.span_from(first)))
     }
 
     pub fn label(&mut self) -> Parse<Block> {

@@ -2,8 +2,8 @@
 
 mod body;
 mod cursor;
-mod cycles;
 mod declarations;
+mod limits;
 mod outline;
 mod reborrows;
 mod resolve;
@@ -105,7 +105,7 @@ impl TopLevel<'_> {
         let module = &mut self.parsed.module;
         module.written.file = Some(self.text.lexed.sources.file(self.text.lexed.file).name);
         add_stated(std::mem::take(&mut self.stated), &mut module.declarations);
-        cycles::check(&module.declarations, self.text.outline)
+        limits::check_declarations(module, self.text.outline)
     }
 
     fn import_prelude(&mut self) {

@@ -71,7 +71,8 @@ impl Outline {
                 }
             }
             if enclosing.len() > super::MAX_DEPTH as usize {
-                return Err(parser.unsupported(parser.peek(), "declarations nested this deeply"));
+                let message = format!("declarations are nested past the limit of {}", super::MAX_DEPTH);
+                return Err(parser.error(parser.peek(), message));
             }
         }
         if imports_swift {

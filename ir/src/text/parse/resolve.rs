@@ -4,6 +4,7 @@ use cranelift_entity::{PrimaryMap, SecondaryMap};
 use smallvec::SmallVec;
 
 use super::Parse;
+use super::limits::Scale;
 use crate::text::fields::unstated_type;
 use crate::text::template::subject;
 use crate::{
@@ -56,6 +57,7 @@ pub(super) struct Unresolved {
     slots: PrimaryMap<Value, Slot>,
     pub drafts: PrimaryMap<Inst, Draft>,
     pub claims: Vec<(Claim, Span)>,
+    pub scale: Scale,
 }
 
 impl Unresolved {
@@ -131,7 +133,12 @@ impl Unresolved {
         let (draft, declarations) = (&self.drafts[inst], &module.declarations);
         let fault = |message: String| Diagnostic::error(draft.span, message);
         let mut is_complete = true;
-        func[inst].instruction.for_each_type(|ty| is_complete &= is_stated(ty));
+        let mut checked = Ok(());
+        func[inst].instruction.for_each_type(|ty| {
+            is_complete &= is_stated(ty);
+            checked = checked.and_then(|()| self.scale.check(ty, declarations));
+        });
+        checked.map_err(|excess| excess.at(draft.span))?;
         if !is_complete {
             let implied = implied_type(&func[inst].instruction, func, module);
             let implied = implied.ok_or_else(|| fault("this names nothing that the module declares".into()))?;
@@ -146,6 +153,7 @@ impl Unresolved {
             return Err(fault(format!("the number of results of this `{name}` is {count}, not {named}")));
         }
         for (index, ty) in types.into_iter().enumerate() {
+            self.scale.check(ty, declarations).map_err(|excess| excess.at(draft.span))?;
             let ownership = match draft.forwarding.filter(|_| declaration.produces == Produces::Forwarded) {
                 Some(stated) => stated.for_type(ty, func, declarations),
                 None => func[inst].instruction.result_ownership(ty, func, declarations),

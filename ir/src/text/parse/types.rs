@@ -1,10 +1,11 @@
 //! Reads types, and resolves the names in them.
 
 use super::cursor::{Parser, qualify};
+use super::limits::check_spelling;
 use super::outline::EntryKind;
 use super::{MAX_DEPTH, Parse};
 use crate::text::lexer::{Kind, Token};
-use crate::{BuiltinType, Existential, Symbol, TupleElement, Type, TypeKind, TypeList, sym};
+use crate::{BuiltinType, Diagnostic, Existential, Symbol, TupleElement, Type, TypeKind, TypeList, sym};
 
 impl Parser<'_> {
     /// `$T`
@@ -23,12 +24,18 @@ impl Parser<'_> {
 
     pub(super) fn type_at(&mut self, formal: bool) -> Parse<Type> {
         if self.depth >= MAX_DEPTH {
-            return Err(self.error(self.peek(), "this type is nested too deeply, or is defined in terms of itself"));
+            return Err(self.too_deep());
         }
+        let first = self.peek();
         self.depth += 1;
-        let ty = self.prefixed_type(formal);
+        let ty = self.prefixed_type(formal)?;
         self.depth -= 1;
-        ty
+        check_spelling(ty).map(|()| ty).map_err(|excess| excess.at(self.span_from(first)))
+    }
+
+    fn too_deep(&self) -> Diagnostic {
+        let message = format!("this type is nested past the limit of {MAX_DEPTH}, or is defined in terms of itself");
+        self.error(self.peek(), message)
     }
 
     fn prefixed_type(&mut self, formal: bool) -> Parse<Type> {
@@ -108,7 +115,7 @@ impl Parser<'_> {
                 _ => return Ok(ty),
             };
         }
-        Err(self.error(self.peek(), "this type is nested too deeply"))
+        Err(self.too_deep())
     }
 
     fn primary_type(&mut self, formal: bool) -> Parse<Type> {
