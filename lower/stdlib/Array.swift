@@ -22,25 +22,26 @@ struct Array<Element>: RandomAccessCollection, MutableCollection, RangeReplaceab
     @inline(__always) init(repeating element: Element, count: Int) {
         Builtin.condFail(count < 0, "Can't construct Array with count < 0")
         let buffer: _Buffer<Element> = _Buffer<Element>._allocate(capacity: count)
+        // A long run of plain data is copied from its own start.
+        let written: Int = Builtin.and(_Buffer<Element>._isPlain, count > 128) ? 32 : count
         var index: Int = 0
-        while index < count {
+        while index < written {
             Builtin.initializeElement(element, index, buffer)
             index &+= 1
         }
+        if written < count { buffer._repeat(first: written, upTo: count) }
         buffer.count = count
         _buffer = buffer
     }
 
-    @inline(__always) init<S: Sequence>(_ elements: S) where S.Element == Element {
-        self.init()
-        elements._append(to: &self)
-    }
+    @inline(__always) init<S: Sequence>(_ elements: S) where S.Element == Element { self = elements._asArray }
 
     @_transparent var count: Int { Builtin.assumeNonNegative(_buffer.count) }
     @_transparent var capacity: Int { _buffer.capacity }
     @_transparent var isEmpty: Bool { Builtin.cmp_eq(_buffer.count, 0) }
     @_transparent var startIndex: Int { 0 }
     @_transparent var endIndex: Int { count }
+    @_transparent var _asArray: [Element] { self }
 
     subscript(index: Int) -> Element {
         @_transparent get {
@@ -89,7 +90,7 @@ struct Array<Element>: RandomAccessCollection, MutableCollection, RangeReplaceab
         }
     }
 
-    mutating func _reserveRoom(for extra: Int) {
+    @inline(__always) mutating func _reserveRoom(for extra: Int) {
         if extra <= 0 { return }
         if _buffer.capacity == 0 { self = Array<Element>(_uninitializedCount: extra) } else { _reserve(count + extra) }
     }
@@ -114,6 +115,17 @@ extension Array {
         _buffer.count = index &+ 1
     }
 
+    /// Small plain data is always written and only sometimes counted, so that no branch has to be predicted.
+    @inline(__always) mutating func _appendUnique(_ element: Element, if isKept: Bool) {
+        if Builtin.and(_Buffer<Element>._isPlain, Builtin.strideof(Element.self) <= 32) {
+            let index: Int = _buffer.count
+            _appendUnique(element)
+            _buffer.count = index &+ Builtin.zextOrBitCast(isKept)
+        } else if isKept {
+            _appendUnique(element)
+        }
+    }
+
     @inline(__always) mutating func append(_ element: consuming Element) {
         let index: Int = _buffer.count
         _reserve(index &+ 1)
@@ -125,15 +137,19 @@ extension Array {
         elements._append(to: &self)
     }
 
-    func _append(to array: inout [Element]) {
-        if array.capacity == 0 { array = self } else { array._append(copying: self, from: 0, count: count) }
-    }
+    @_transparent func _append(to array: inout [Element]) { array._append(copying: self, from: 0, count: count) }
 
     @inline(never) mutating func _append(copying source: [Element], from start: Int, count extra: Int) {
         if extra == 0 { return }
         _reserveRoom(for: extra)
-        Builtin.copyArray(Element.self, _buffer._address(count), source._buffer._address(start), extra)
-        _buffer.count = count &+ extra
+        let end: Int = count
+        // A few elements are copied sooner than `memmove` is called.
+        if extra <= 4 {
+            for offset in 0..<extra { Builtin.initializeElement(source._element(start &+ offset), end &+ offset, _buffer) }
+        } else {
+            Builtin.copyArray(Element.self, _buffer._address(end), source._buffer._address(start), extra)
+        }
+        _buffer.count = end &+ extra
         Builtin.fixLifetime(source)
     }
 
@@ -259,7 +275,7 @@ extension Array {
 
     @inline(__always) func filter(_ isIncluded: (Element) throws -> Bool) rethrows -> [Element] {
         var kept: [Element] = Array<Element>()
-        for element in self where try isIncluded(element) { kept._appendUnique(element) }
+        for element in self { kept._appendUnique(element, if: try isIncluded(element)) }
         return kept
     }
 }

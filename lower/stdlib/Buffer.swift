@@ -12,6 +12,9 @@
         return buffer
     }
 
+    /// Whether elements need no copying or destruction, and so can be moved about as bytes.
+    @_transparent static var _isPlain: Bool { Builtin.cmp_ne(Builtin.ispod(Element.self), 0) }
+
     /// The caller keeps the buffer alive while it uses the address.
     @_transparent func _address(_ index: Int) -> Builtin.RawPointer {
         Builtin.offset(Builtin.tailAddress(self, Element.self), Builtin.mul(index, Builtin.strideof(Element.self)))
@@ -31,6 +34,16 @@
         }
         Builtin.fixLifetime(self)
         return fresh
+    }
+
+    /// Initialises the places up to `end` with copies of the first few, in pieces that stay in the cache.
+    @inline(__always) func _repeat(first: Int, upTo end: Int) {
+        var filled: Int = first
+        repeat {
+            let piece: Int = Swift.min(filled, 2048, end &- filled)
+            Builtin.copyArray(Element.self, _address(filled), _address(0), piece)
+            filled &+= piece
+        } while filled < end
     }
 
     /// Moves the elements from `start` on, so that they begin at `target`. Any gap is left uninitialised.

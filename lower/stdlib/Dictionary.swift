@@ -157,18 +157,26 @@ extension Dictionary {
         Dictionary<Key, T>(_keys: _keys, values: try _values.map(transform))
     }
 
-    func compactMapValues<T>(_ transform: (Value) throws -> T?) rethrows -> [Key: T] {
-        var result: [Key: T] = Dictionary<Key, T>()
+    @inline(__always) func compactMapValues<T>(_ transform: (Value) throws -> T?) rethrows -> [Key: T] {
+        var keys: [Key] = Array<Key>()
+        var values: [T] = Array<T>()
         for pair in self {
-            if let value = try transform(pair.value) { result._set(value, for: pair.key) }
+            guard let value = try transform(pair.value) else { continue }
+            keys._appendUnique(pair.key)
+            values._appendUnique(value)
         }
-        return result
+        return Dictionary<Key, T>(_keys: Set<Key>(_distinct: keys), values: values)
     }
 
-    func filter(_ isIncluded: ((key: Key, value: Value)) throws -> Bool) rethrows -> [Key: Value] {
-        var kept: [Key: Value] = Dictionary<Key, Value>()
-        for pair in self where try isIncluded(pair) { kept._set(pair.value, for: pair.key) }
-        return kept
+    @inline(__always) func filter(_ isIncluded: ((key: Key, value: Value)) throws -> Bool) rethrows -> [Key: Value] {
+        var keys: [Key] = Array<Key>()
+        var values: [Value] = Array<Value>()
+        for pair in self {
+            let isKept: Bool = try isIncluded(pair)
+            keys._appendUnique(pair.key, if: isKept)
+            values._appendUnique(pair.value, if: isKept)
+        }
+        return Dictionary<Key, Value>(_keys: Set<Key>(_distinct: keys), values: values)
     }
 
     mutating func _merge(_ value: Value, for key: Key, by combine: (Value, Value) throws -> Value) rethrows {
@@ -227,7 +235,7 @@ extension Dictionary {
 
         @_transparent var count: Int { _set.count }
         @_transparent func _element(_ position: Int) -> Key { _set._element(position) }
-        func _append(to array: inout [Key]) { _set._append(to: &array) }
+        @_transparent var _asArray: [Key] { _set._elements }
         func contains(_ key: Key) -> Bool { _set.contains(key) }
         func firstIndex(of key: Key) -> _HashedPosition? { _set.firstIndex(of: key) }
         static func == (a: Keys, b: Keys) -> Bool { a._set == b._set }
@@ -244,7 +252,7 @@ extension Dictionary {
 
         @_transparent var count: Int { _array.count }
         @_transparent func _element(_ position: Int) -> Value { _array._element(position) }
-        func _append(to array: inout [Value]) { _array._append(to: &array) }
+        @_transparent var _asArray: [Value] { _array }
         var description: String { _array.description }
         var debugDescription: String { "Dictionary.Values(" + description + ")" }
 

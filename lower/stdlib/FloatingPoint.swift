@@ -136,12 +136,6 @@ extension FloatingPoint {
     func hash(into hasher: inout Hasher) { hasher._combine(isZero ? 0 : _bits) }
     @_transparent func distance(to other: Self) -> Self { other - self }
     @_transparent func advanced(by distance: Self) -> Self { self + distance }
-
-    /// Works from the start, so that rounding errors do not add up.
-    @inline(__always) static func _advance(_ iterator: inout _StrideIterator<Self>) {
-        iterator._steps &+= 1
-        iterator._move(to: iterator._start.addingProduct(Self(iterator._steps), iterator._stride))
-    }
 }
 
 // Conversions.

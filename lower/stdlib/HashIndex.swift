@@ -13,8 +13,15 @@ struct _HashIndex {
         size &- size &>> Builtin.select(size > 0x1_0000, 2, 1)
     }
 
+    /// Fibonacci hashing of the last word: keys that count up spread evenly, and so collide less than by chance.
     @inline(__always) static func tag<Key: Hashable>(of key: Key) -> UInt64 {
-        Builtin.and(Builtin.bitcast(_hash(key)), 0xFFFF_FFFF_0000_0000)
+        var hasher: Hasher = Hasher._seeded
+        key.hash(into: &hasher)
+        return Builtin.and(Builtin.mul(hasher._state, Hasher._goldenRatio), 0xFFFF_FFFF_0000_0000)
+    }
+
+    @_transparent static func entry(tag: UInt64, position: Int) -> UInt64 {
+        Builtin.or(tag, Builtin.bitcast(Builtin.add(position, 1)))
     }
 
     @_transparent static func position(in entry: UInt64) -> Int {
@@ -25,8 +32,8 @@ struct _HashIndex {
     @inline(__always) func slot(after slot: Int) -> Int { (slot &+ 1) & (slots.count &- 1) }
 
     /// `slot` is the free one at which the search for the key ended.
-    @inline(never) mutating func insert(tag: UInt64, position: Int, at slot: Int) {
-        let entry: UInt64 = tag | Builtin.bitcast(position &+ 1)
+    @inline(__always) mutating func insert(tag: UInt64, position: Int, at slot: Int) {
+        let entry: UInt64 = _HashIndex.entry(tag: tag, position: position)
         if position >= _HashIndex.capacity(ofSize: slots.count) { grow(adding: entry) } else { slots[slot] = entry }
     }
 
@@ -42,13 +49,14 @@ struct _HashIndex {
         if size <= slots.count { return }
         let old: [UInt64] = slots
         slots = Array<UInt64>(repeating: 0, count: size)
-        for entry in old where entry != 0 { place(entry) }
+        for entry in old { place(entry) }
     }
 
+    /// A free entry changes nothing. No branch asks whether it is one, since that could not be predicted.
     @inline(__always) mutating func place(_ entry: UInt64) {
         var free: Int = home(of: entry)
-        while slots._element(free) != 0 { free = slot(after: free) }
-        Builtin[element: free, of: slots._buffer] = entry
+        while Builtin.select(entry == 0, 0, slots._element(free)) != 0 { free = slot(after: free) }
+        Builtin[element: free, of: slots._buffer] = slots._element(free) | entry
     }
 
     /// The slot of a key that is in the table.

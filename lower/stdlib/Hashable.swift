@@ -1,4 +1,5 @@
-// Hashing. There is no random seed, so a program behaves alike on every run.
+// Hashing. The hashes that a program can see are the same on every run. Those within a table have a random seed, on
+// which no order depends.
 
 protocol Hashable: Equatable {
     func hash(into hasher: inout Hasher)
@@ -20,19 +21,24 @@ struct Hasher {
 
     @_transparent init() { _state = 0x243F_6A88_85A3_08D3 }
 
-    /// Folds the two halves of a full product together, so that every bit of the word reaches every bit of the state.
-    @inline(__always) mutating func _combine(_ word: UInt64) {
-        let mixed: UInt64 = Builtin.xor(_state, word)
-        let factor: UInt64 = 0x9E37_79B9_7F4A_7C15
-        _state = Builtin.xor(Builtin.umulhi(mixed, factor), Builtin.mul(mixed, factor))
+    /// The seed is an address, which the system chooses at random for each run and which costs nothing to fetch.
+    @inline(__always) static var _seeded: Hasher {
+        var hasher: Hasher = Hasher()
+        hasher._state = Builtin.bitcast(Builtin.bridgeToRawPointer(Array<UInt8>()._buffer))
+        return hasher
     }
 
+    @_transparent static var _goldenRatio: UInt64 { 0x9E37_79B9_7F4A_7C15 }
+
+    /// Folds the two halves of a full product together, so that every bit of the state reaches every other.
+    @inline(__always) var _mixed: UInt64 {
+        Builtin.xor(Builtin.umulhi(_state, Hasher._goldenRatio), Builtin.mul(_state, Hasher._goldenRatio))
+    }
+
+    /// The last word is left unmixed, for `_HashIndex.tag(of:)`.
+    @inline(__always) mutating func _combine(_ word: UInt64) { _state = Builtin.xor(_mixed, word) }
     @_transparent mutating func combine<T: Hashable>(_ value: T) { value.hash(into: &self) }
-
-    @inline(__always) func finalize() -> Int {
-        let factor: UInt64 = 0xD6E8_FEB8_6659_FD93
-        return Builtin.bitcast(Builtin.mul(_state, factor))
-    }
+    @inline(__always) func finalize() -> Int { Builtin.bitcast(Builtin.mul(_mixed, 0xD6E8_FEB8_6659_FD93)) }
 }
 
 /// Any hashable value. Values of different types are unequal.

@@ -118,7 +118,9 @@ extension BinaryInteger {
         Builtin.truncOrBitCast(Builtin.select(_isNegative, Builtin.sub(0, _wide), _wide))
     }
 
-    @inline(__always) func signum() -> Self { Builtin.truncOrBitCast(_isNegative ? -1 : _wide == 0 ? 0 : 1) }
+    @inline(__always) func signum() -> Self {
+        Builtin.truncOrBitCast(Builtin.select(_isNegative, -1, Builtin.select(_wide == 0, 0, 1)))
+    }
 
     @inline(__always) func isMultiple(of other: Self) -> Bool {
         other._wide == 0 ? _wide == 0 : (magnitude % other.magnitude)._wide == 0
@@ -174,22 +176,39 @@ extension BinaryInteger {
     @_transparent init<T: BinaryInteger>(truncatingIfNeeded source: T) { self = Builtin.truncOrBitCast(source._wide) }
 
     @inline(__always) init<T: BinaryInteger>(_ source: T) {
-        let result: Self = Builtin.truncOrBitCast(source._wide)
-        Builtin.condFail(Builtin.and(!Self.isSigned, source._isNegative), "Negative value is not representable")
-        Builtin.condFail(!result._equals(source), "Not enough bits to represent the passed value")
-        self = result
+        if Self.isSigned {
+            Builtin.condFail(Self._isTooSmall(source), "Not enough bits to represent the passed value")
+        } else {
+            Builtin.condFail(source._isNegative, "Negative value is not representable")
+        }
+        Builtin.condFail(Self._isTooLarge(source), "Not enough bits to represent the passed value")
+        self.init(truncatingIfNeeded: source)
     }
 
     @inline(__always) init?<T: BinaryInteger>(exactly source: T) {
-        let result: Self = Builtin.truncOrBitCast(source._wide)
-        guard result._equals(source) else { return nil }
-        self = result
+        if Self._isTooSmall(source) || Self._isTooLarge(source) { return nil }
+        self.init(truncatingIfNeeded: source)
     }
 
     @inline(__always) init<T: BinaryInteger>(clamping source: T) {
-        let result: Self = Builtin.truncOrBitCast(source._wide)
-        let least: Self = Builtin.truncOrBitCast(Self.isSigned ? 1 &<< (Self._width &- 1) : 0)
-        self = result._equals(source) ? result : source._isNegative ? least : ~least
+        let wide: Int = Self._isTooSmall(source) ? Self._least : Self._isTooLarge(source) ? Self._greatest : source._wide
+        self.init(truncatingIfNeeded: wide)
+    }
+
+    /// The limits of the type, as `_wide` gives them.
+    @_transparent static var _least: Int { Builtin.select(isSigned, Builtin.shl(-1, Builtin.sub(_width, 1)), 0) }
+    @_transparent static var _greatest: Int { Builtin.lshr(-1, Builtin.sub(64, _valueWidth)) }
+    @_transparent static var _valueWidth: Int { Builtin.sub(_width, Builtin.zextOrBitCast(isSigned)) }
+
+    // Each of these is one comparison with a constant, which range analysis can decide, or else none.
+
+    @inline(__always) static func _isTooSmall<T: BinaryInteger>(_ source: T) -> Bool {
+        Builtin.and(T._least < _least, source._wide < _least)
+    }
+
+    @inline(__always) static func _isTooLarge<T: BinaryInteger>(_ source: T) -> Bool {
+        let exceeds: Bool = T.isSigned ? source._wide > _greatest : Builtin.cmp_ugt(source._wide, _greatest)
+        return Builtin.and(T._valueWidth > _valueWidth, exceeds)
     }
 
     @inline(__always) init<T: BinaryFloatingPoint>(_ source: T) {
@@ -206,7 +225,7 @@ extension BinaryInteger {
 
     /// Whether the whole part of a value is in range.
     @inline(__always) static func _holds(_ value: Double) -> Bool {
-        let exponent: Int = 1023 &+ (isSigned ? _width &- 1 : _width)
+        let exponent: Int = 1023 &+ _valueWidth
         let end: Double = Builtin.bitcast(exponent &<< 52)
         // At 64 bits, the integer below the least value rounds to that value.
         if isSigned && _width == 64 { return Builtin.and(value >= -end, value < end) }
@@ -242,15 +261,6 @@ extension BinaryInteger {
 
     @_transparent var _successor: Self { Builtin.add(self, Builtin.truncOrBitCast(1)) }
     @_transparent func _successor(exists: Bool) -> Self { Builtin.add(self, Builtin.truncOrBitCast(1)) }
-
-    /// Goes by the distance that is left, since the value past the end may not fit.
-    @inline(__always) static func _advance(_ iterator: inout _StrideIterator<Self>) {
-        let current: Int = iterator._current._wide
-        let end: Int = iterator._end._wide
-        let left: UInt = Builtin.bitcast(Builtin.select(iterator._stride > 0, end &- current, current &- end))
-        iterator._isDone = left <= iterator._stride.magnitude &- Builtin.zextOrBitCast(iterator._includesEnd)
-        iterator._current = Builtin.truncOrBitCast(current &+ iterator._stride)
-    }
 }
 
 @_transparent func numericCast<T: BinaryInteger, U: BinaryInteger>(_ value: T) -> U { U(value) }
@@ -318,22 +328,14 @@ extension FixedWidthInteger where Self: UnsignedInteger {
         _dividingFullWidth(high: dividend.high, low: dividend.low)
     }
 
-    /// Long division, a bit at a time.
     func _dividingFullWidth(high: Self, low: Self) -> (quotient: Self, remainder: Self) {
         Builtin.condFail(_wide == 0, "Division by zero")
         Builtin.condFail(high >= self, "Quotient is not representable")
-        var remainder: Self = high
-        var quotient: Self = low
-        for _ in 0..<Self._width {
-            let carried: Bool = remainder.leadingZeroBitCount == 0
-            remainder = remainder &<< 1 | quotient &>> (Self._width - 1)
-            quotient = quotient &<< 1
-            if carried || remainder >= self {
-                remainder &-= self
-                quotient = quotient._successor
-            }
-        }
-        return (quotient, remainder)
+        let whole: Int = Self._width < 64
+            ? Builtin.udiv(high._wide &<< Self._width | low._wide, _wide)
+            : _runtimeDivideWide(high._wide, low._wide, _wide)
+        let quotient: Self = Builtin.truncOrBitCast(whole)
+        return (quotient, low &- quotient &* self)
     }
 }
 

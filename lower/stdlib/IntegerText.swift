@@ -6,24 +6,37 @@ extension BinaryInteger {
     }
 }
 
-/// Builds the digits in registers, last first, for all numbers that fit a small string.
+/// Builds the digits in registers, for all numbers that fit a small string.
 @inline(never) func _decimal(_ magnitude: UInt64, isNegative: Bool) -> String {
     if magnitude >= 100_000_000_000_000 {
         return String(_result: _runtimeDescribeInteger(magnitude, isNegative, 10, 0))
     }
-    var rest: UInt64 = magnitude
-    var low: UInt64 = 0
+    let upper: UInt64 = Builtin.udiv(magnitude, 100_000_000)
+    let leading: UInt64 = _eightDigits(upper == 0 ? magnitude : upper)
+    // The last digit stays even if it is zero.
+    let zeros: Int = (leading | 0x0100_0000_0000_0000).trailingZeroBitCount & -8
+    var low: UInt64 = (leading | 0x3030_3030_3030_3030) &>> zeros
     var high: UInt64 = 0
-    var count: Int = 0
-    repeat {
-        let quotient: UInt64 = Builtin.udiv(rest, 10)
-        high = high &<< 8 | low &>> 56
-        low = low &<< 8 | (48 &+ rest &- quotient &* 10)
-        rest = quotient
-        count &+= 1
-    } while rest != 0
+    var count: Int = 8 &- zeros &>> 3
+    if upper != 0 {
+        let trailing: UInt64 = _eightDigits(magnitude &- upper &* 100_000_000) | 0x3030_3030_3030_3030
+        low |= trailing &<< (64 &- zeros)
+        high = trailing &>> zeros
+        count &+= 8
+    }
     if isNegative { return String(_low: low &<< 8 | 45, high: high &<< 8 | low &>> 56, count: count &+ 1, flags: 0) }
     return String(_low: low, high: high, count: count, flags: 0)
+}
+
+/// A digit in each byte, the first lowest. Each step splits every group of digits in two, by a multiplication that
+/// divides them all at once.
+@inline(never) func _eightDigits(_ number: UInt64) -> UInt64 {
+    let firstFour: UInt64 = Builtin.udiv(number, 10_000)
+    let fours: UInt64 = firstFour | (number &- firstFour &* 10_000) &<< 32
+    let firstTwos: UInt64 = (fours &* 5243) &>> 19 & 0x7F_0000_007F
+    let twos: UInt64 = firstTwos | (fours &- firstTwos &* 100) &<< 16
+    let tens: UInt64 = (twos &* 103) &>> 10 & 0x000F_000F_000F_000F
+    return tens | (twos &- tens &* 10) &<< 8
 }
 
 extension String {

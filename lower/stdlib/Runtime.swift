@@ -25,6 +25,8 @@
 
 // Numbers.
 
+/// The quotient of an unsigned number of two words, whose high one is below the divisor.
+@_extern(c, "silo_divide_wide") func _runtimeDivideWide(_ high: Int, _ low: Int, _ divisor: Int) -> Int
 /// `ten` is the letter for the digit ten.
 @_extern(c, "silo_describe_integer")
 func _runtimeDescribeInteger(_ magnitude: UInt64, _ isNegative: Bool, _ radix: Int, _ ten: UInt8) -> Int
@@ -45,7 +47,8 @@ func _runtimeParseFloat(_ bytes: Builtin.RawPointer, _ count: Int, _ result: Bui
 /// Makes the text as a literal would spell it, with its quotes.
 @_extern(c, "silo_quote") func _runtimeQuote(_ bytes: Builtin.RawPointer, _ count: Int) -> Int
 /// Of at least sixteen bytes.
-@_extern(c, "silo_hash_text") func _runtimeHashText(_ bytes: Builtin.RawPointer, _ count: Int) -> UInt64
+@_extern(c, "silo_hash_text")
+func _runtimeHashText(_ bytes: Builtin.RawPointer, _ count: Int, _ seed: UInt64) -> UInt64
 /// A copy that is never freed, and is made only once.
 @_extern(c, "silo_intern") func _runtimeIntern(_ bytes: Builtin.RawPointer, _ count: Int) -> Builtin.RawPointer
 
@@ -55,6 +58,7 @@ func _runtimeParseFloat(_ bytes: Builtin.RawPointer, _ count: Int, _ result: Bui
 @_extern(c, "silo_first_grapheme") func _runtimeFirstGrapheme(_ bytes: Builtin.RawPointer, _ count: Int) -> Int
 /// The length of the last one.
 @_extern(c, "silo_last_grapheme") func _runtimeLastGrapheme(_ bytes: Builtin.RawPointer, _ count: Int) -> Int
+@_extern(c, "silo_count_graphemes") func _runtimeCountGraphemes(_ bytes: Builtin.RawPointer, _ count: Int) -> Int
 /// Negative, zero or positive, as the scalars of the two texts compare in normal form C.
 @_extern(c, "silo_compare_normalized")
 func _runtimeCompareNormalized(_ a: Builtin.RawPointer, _ aCount: Int, _ b: Builtin.RawPointer, _ bCount: Int) -> Int

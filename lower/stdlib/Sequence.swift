@@ -10,8 +10,10 @@ protocol Sequence<Element> {
     associatedtype Iterator: IteratorProtocol where Iterator.Element == Element
     func makeIterator() -> Iterator
     var underestimatedCount: Int { get }
-    /// Lets a type that holds its elements side by side copy them in one go, or share them.
+    /// Lets a type that holds its elements side by side copy them in one go.
     func _append(to array: inout [Element])
+    /// Lets a type that holds its elements in an array share that.
+    var _asArray: [Element] { get }
 }
 
 extension Sequence where Self: IteratorProtocol {
@@ -27,6 +29,12 @@ extension Sequence {
         for element in self { array.append(element) }
     }
 
+    @inline(__always) var _asArray: [Element] {
+        var array: [Element] = Array<Element>()
+        _append(to: &array)
+        return array
+    }
+
     @inline(__always) func map<T>(_ transform: (Element) throws -> T) rethrows -> [T] {
         var result: [T] = Array<T>(_uninitializedCount: underestimatedCount)
         for element in self { result._appendUnique(try transform(element)) }
@@ -35,7 +43,7 @@ extension Sequence {
 
     @inline(__always) func filter(_ isIncluded: (Element) throws -> Bool) rethrows -> [Element] {
         var result: [Element] = Array<Element>()
-        for element in self where try isIncluded(element) { result._appendUnique(element) }
+        for element in self { result._appendUnique(element, if: try isIncluded(element)) }
         return result
     }
 

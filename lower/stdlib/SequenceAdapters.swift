@@ -32,6 +32,8 @@ struct Zip2Sequence<A: Sequence, B: Sequence>: Sequence {
     let _sequence1: A
     let _sequence2: B
 
+    var underestimatedCount: Int { Swift.min(_sequence1.underestimatedCount, _sequence2.underestimatedCount) }
+
     @inline(__always) func makeIterator() -> Iterator {
         Iterator(_first: _sequence1.makeIterator(), _second: _sequence2.makeIterator(), _isDone: false)
     }

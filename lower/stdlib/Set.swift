@@ -18,14 +18,27 @@ struct Set<Element: Hashable>: _HashedCollection, ExpressibleByArrayLiteral {
     }
 
     init<S: Sequence>(_ elements: S) where S.Element == Element {
-        self.init()
+        self.init(minimumCapacity: Swift.min(elements.underestimatedCount, Set._mostGuessedCapacity))
         formUnion(elements)
+    }
+
+    /// A long sequence may well hold few distinct elements.
+    @_transparent static var _mostGuessedCapacity: Int { 0x1_0000 }
+
+    /// Compares no elements, and makes its table only once.
+    @inline(never) init(_distinct elements: [Element]) {
+        _elements = elements
+        if elements.isEmpty { return }
+        _table.reserve(elements.count)
+        for position in 0..<elements.count {
+            _table.place(_HashIndex.entry(tag: _HashIndex.tag(of: _element(position)), position: position))
+        }
     }
 
     @_transparent var count: Int { _elements.count }
     var capacity: Int { _HashIndex.capacity(ofSize: _table.slots.count) }
     @_transparent func _element(_ position: Int) -> Element { _elements._element(position) }
-    func _append(to array: inout [Element]) { _elements._append(to: &array) }
+    @_transparent var _asArray: [Element] { _elements }
 
     mutating func reserveCapacity(_ capacity: Int) {
         if capacity <= count { return }
@@ -116,9 +129,7 @@ struct Set<Element: Hashable>: _HashedCollection, ExpressibleByArrayLiteral {
     }
 
     func filter(_ isIncluded: (Element) throws -> Bool) rethrows -> Set<Element> {
-        var kept: Set<Element> = Set<Element>()
-        for element in _elements where try isIncluded(element) { kept.insert(element) }
-        return kept
+        Set<Element>(_distinct: try _elements.filter(isIncluded))
     }
 }
 

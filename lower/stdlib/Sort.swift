@@ -83,11 +83,14 @@ extension _Buffer {
         var runMask: Int = 0
         var moves: Int = 0
         var index: Int = 1
-        // Elements that strictly descend have no order among equals to keep.
-        while index < total, try precedes(Builtin[element: index, of: self], Builtin[element: index &- 1, of: self]) {
+        var descends: Bool = false
+        while index < total {
+            let drops: Bool = try precedes(Builtin[element: index, of: self], Builtin[element: index &- 1, of: self])
+            if index == 1 { descends = drops } else if drops != descends { break }
             index &+= 1
         }
-        _reverse(count: index)
+        // Elements that strictly descend have no order among equals to keep.
+        if descends { _reverse(count: index) }
         while index < total {
             let element: Element = Builtin.takeElement(index, self)
             var hole: Int = index
@@ -146,7 +149,7 @@ extension _Buffer {
         while left <= leftLast && right <= rightLast {
             let takesRight: Bool =
                 try precedes(Builtin[element: right, of: self], Builtin[element: left, of: self])
-            if Builtin.cmp_eq(Builtin.ispod(Element.self), 0) {
+            if !_Buffer._isPlain {
                 let place: Int = left &+ right &- middle
                 if takesRight {
                     _move(right, to: place, of: target)

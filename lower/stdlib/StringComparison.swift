@@ -3,7 +3,9 @@
 extension String: Hashable, Comparable {
     @inline(__always) static func == (a: String, b: String) -> Bool {
         if Builtin.and(a._low == b._low, a._word == b._word) { return true }
-        return !a._isSmallAndPlain(with: b) && a._equals(b)
+        // Plain strings with different words are equal only if both are long.
+        let flags: UInt64 = (a._word | b._word) & String._special | a._word & b._word & 0x4000_0000_0000_0000
+        return flags != 0 && a._equals(b)
     }
 
     /// With their bytes reversed, the words of small strings order by text, and then by the count in the tag.
@@ -14,7 +16,7 @@ extension String: Hashable, Comparable {
     }
 
     @inline(__always) func hash(into hasher: inout Hasher) {
-        let words: (UInt64, UInt64) = _isSmallAndPlain(with: self) ? _words : _hashWords()
+        let words: (UInt64, UInt64) = _isSmallAndPlain(with: self) ? _words : _hashWords(seed: hasher._mixed)
         hasher._combine(words.0)
         hasher._combine(words.1)
     }
@@ -60,12 +62,12 @@ extension String: Hashable, Comparable {
     }
 
     /// Two words that are the same for all strings that equal this one.
-    @inline(never) func _hashWords() -> (UInt64, UInt64) {
+    @inline(never) func _hashWords(seed: UInt64) -> (UInt64, UInt64) {
         if _isSmallAndLatin { return _words }
         var text: String = self
         if !_isPlain && _withBytes(_runtimeIsNormal) == 0 { text = String(_result: _withBytes(_runtimeNormalize)) }
         if text._isSmall { return text._words }
-        let hash: UInt64 = _runtimeHashText(text._largeBytes, text._count)
+        let hash: UInt64 = _runtimeHashText(text._largeBytes, text._count, seed)
         Builtin.fixLifetime(text)
         return (hash, 0)
     }
@@ -97,6 +99,7 @@ extension StringProtocol {
     func _hasBytes<Other: StringProtocol>(of other: Other, at offset: Int) -> Bool {
         let end: Int = offset &+ other._end &- other._start
         if offset < _start || end > _end { return false }
+        if offset < end && _whole._byte(at: offset) != other._whole._byte(at: other._start) { return false }
         return _whole._order(offset, end, other._whole, other._start, other._end) == 0
     }
 }

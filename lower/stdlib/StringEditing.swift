@@ -61,20 +61,33 @@ extension String: StringProtocol, RangeReplaceableCollection, CustomDebugStringC
 
     mutating func replaceSubrange<C: Collection>(_ bounds: Range<String.Index>, with characters: C)
     where C.Element == Character {
-        var replacement: String = String()
-        replacement.append(contentsOf: characters)
-        _replace(bounds, with: replacement)
+        _replace(bounds, with: String(characters))
     }
 
     @inline(never) mutating func _replace(_ bounds: Range<String.Index>, with replacement: String) {
         _checkRange(bounds)
-        let rest: String = _copy(from: _scalarStart(bounds.upperBound._offset), to: _count)
-        _truncate(to: _scalarStart(bounds.lowerBound._offset))
-        append(replacement)
-        append(rest)
+        let start: Int = _scalarStart(bounds.lowerBound._offset)
+        let end: Int = _scalarStart(bounds.upperBound._offset)
+        let count: Int = _count
+        let total: Int = count &- (end &- start) &+ replacement._count
+        if total < 16 || _isSmall {
+            let rest: String = _copy(from: end, to: count)
+            _truncate(to: start)
+            append(replacement)
+            append(rest)
+            return
+        }
+        _ = _grow(by: Swift.max(0, total &- count), flags: replacement._specialFlag)
+        let gap: Builtin.RawPointer = Builtin.offset(_largeBytes, start)
+        replacement._withBytes({ (bytes: Builtin.RawPointer, length: Int) -> Void in
+            Builtin.moveArray(UInt8.self, Builtin.offset(gap, length), Builtin.offset(gap, end &- start), count &- end)
+            Builtin.copyArray(UInt8.self, gap, bytes, length)
+        })
+        _low = Builtin.bitcast(total)
+        Builtin.fixLifetime(_object)
     }
 
-    mutating func _removePrefix(upTo end: String.Index) { self = _copy(from: end._offset, to: _count) }
+    mutating func _removePrefix(upTo end: String.Index) { _replace(startIndex..<end, with: String()) }
     mutating func _removeSuffix(from start: String.Index) { _truncate(to: start._offset) }
 }
 
@@ -108,12 +121,16 @@ struct Substring: StringProtocol, RangeReplaceableCollection, CustomDebugStringC
     func hash(into hasher: inout Hasher) { _string.hash(into: &hasher) }
     mutating func write(_ text: String) { append(contentsOf: text) }
 
-    /// The text before the substring stays, so that its indices do.
     mutating func replaceSubrange<C: Collection>(_ bounds: Range<String.Index>, with characters: C)
     where C.Element == Character {
+        _replace(bounds, with: String(characters))
+    }
+
+    /// The text before the substring stays, so that its indices do.
+    mutating func _replace(_ bounds: Range<String.Index>, with replacement: String) {
         _checkRange(bounds)
         _whole._truncate(to: _end)
-        _whole.replaceSubrange(bounds, with: characters)
+        _whole._replace(bounds, with: replacement)
         _end = _whole._count
     }
 

@@ -43,7 +43,7 @@ protocol StringProtocol: _TextSpan, Hashable, Comparable, LosslessStringConverti
 where Element == Character, SubSequence == Substring, StringLiteralType == String {}
 
 extension StringProtocol {
-    @inline(__always) var count: Int { _whole._isPlain ? _end &- _start : _steps(from: startIndex, to: endIndex) }
+    @inline(__always) var count: Int { _whole._isPlain ? _end &- _start : _whole._characterCount(_start, _end) }
     @inline(__always) var description: String { _string }
 
     @inline(__always) subscript(position: String.Index) -> Character {
@@ -124,6 +124,12 @@ extension String {
         var start: Int = offset
         while start < _count && _isContinuation(_byte(at: start)) { start &-= 1 }
         return start
+    }
+
+    @inline(never) func _characterCount(_ start: Int, _ end: Int) -> Int {
+        _withBytes({ (bytes: Builtin.RawPointer, _: Int) -> Int in
+            _runtimeCountGraphemes(Builtin.offset(bytes, start), end &- start)
+        })
     }
 
     @inline(never) func _boundary(after offset: Int, limit: Int) -> Int {

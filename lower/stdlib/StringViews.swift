@@ -1,33 +1,47 @@
 // A string's UTF-8 bytes, UTF-16 code units and Unicode scalars.
 
-extension StringProtocol {
-    @inline(__always) var utf8: String.UTF8View { String.UTF8View(_whole: _whole, _start: _start, _end: _end) }
-    var utf16: String.UTF16View { String.UTF16View(_whole: _whole, _start: _start, _end: _end) }
+/// Another way to see the bytes of a substring.
+protocol _TextView: _TextSpan {
+    var _text: Substring { get }
+    init(_text: Substring)
+}
 
-    @inline(__always) var unicodeScalars: String.UnicodeScalarView {
-        String.UnicodeScalarView(_whole: _whole, _start: _start, _end: _end)
+extension _TextView {
+    @_transparent var _whole: String { _text._whole }
+    @_transparent var _start: Int { _text._start }
+    @_transparent var _end: Int { _text._end }
+
+    /// The bounds may lie within a scalar.
+    @inline(__always) func _units(in bounds: Range<String.Index>) -> Self {
+        _checkRange(bounds)
+        return Self(_text: Substring(_whole: _whole, _start: bounds.lowerBound._offset, _end: bounds.upperBound._offset))
     }
+}
+
+extension StringProtocol {
+    @_transparent var _asSubstring: Substring { Substring(_whole: _whole, _start: _start, _end: _end) }
+    @inline(__always) var utf8: String.UTF8View { String.UTF8View(_text: _asSubstring) }
+    @inline(__always) var utf16: String.UTF16View { String.UTF16View(_text: _asSubstring) }
+    @inline(__always) var unicodeScalars: String.UnicodeScalarView { String.UnicodeScalarView(_text: _asSubstring) }
 }
 
 extension String {
     var unicodeScalars: String.UnicodeScalarView {
-        @inline(__always) get { String.UnicodeScalarView(_whole: self, _start: 0, _end: _count) }
+        @inline(__always) get { String.UnicodeScalarView(_text: _asSubstring) }
         _modify {
-            var view: String.UnicodeScalarView = String.UnicodeScalarView(_whole: self, _start: 0, _end: _count)
+            var view: String.UnicodeScalarView = String.UnicodeScalarView(_text: _asSubstring)
             self = String()
             defer { self = view._string }
             yield &view
         }
     }
 
-    struct UTF8View: _TextSpan, CustomStringConvertible {
+    struct UTF8View: _TextView, CustomStringConvertible {
         typealias Element = UInt8
         typealias Index = String.Index
         typealias Iterator = IndexingIterator<String.UTF8View>
         typealias SubSequence = String.UTF8View
-        let _whole: String
-        let _start: Int
-        let _end: Int
+        let _text: Substring
 
         @_transparent var count: Int { _end &- _start }
         var description: String { String(decoding: self, as: UTF8.self) }
@@ -41,10 +55,7 @@ extension String {
             _index(i, bytes: distance, limit: limit)
         }
 
-        subscript(bounds: Range<String.Index>) -> String.UTF8View {
-            _checkRange(bounds)
-            return String.UTF8View(_whole: _whole, _start: bounds.lowerBound._offset, _end: bounds.upperBound._offset)
-        }
+        subscript(bounds: Range<String.Index>) -> String.UTF8View { _units(in: bounds) }
 
         @inline(__always) func _next(_ position: inout String.Index) -> UInt8? {
             let offset: Int = position._offset
@@ -68,33 +79,35 @@ extension String {
         }
     }
 
-    struct UTF16View: _TextSpan, CustomStringConvertible {
+    struct UTF16View: _TextView, CustomStringConvertible {
         typealias Element = UInt16
         typealias Index = String.Index
         typealias Iterator = IndexingIterator<String.UTF16View>
         typealias SubSequence = String.UTF16View
-        let _whole: String
-        let _start: Int
-        let _end: Int
+        let _text: Substring
 
         var description: String { String(decoding: self, as: UTF16.self) }
 
         subscript(position: String.Index) -> UInt16 {
-            let start: Int = _whole._scalarStart(_checked(position._offset))
-            let value: UInt32 = _whole._scalar(at: start).value
-            if value < 0x10000 { return UInt16(value) }
-            return UInt16(start == position._offset ? 0xD7C0 &+ value &>> 10 : 0xDC00 | value & 0x3FF)
+            var cursor: String.Index = String.Index(_offset: _checked(position._offset))
+            return _next(&cursor)!
         }
 
-        subscript(bounds: Range<String.Index>) -> String.UTF16View {
-            _checkRange(bounds)
-            return String.UTF16View(_whole: _whole, _start: bounds.lowerBound._offset, _end: bounds.upperBound._offset)
+        @inline(__always) func _next(_ position: inout String.Index) -> UInt16? {
+            let offset: Int = position._offset
+            guard offset < _end else { return .none }
+            let lead: UInt8 = _whole._byte(at: offset)
+            let unit: (value: UInt16, end: Int) = lead < 0x80 ? (UInt16(lead), offset &+ 1) : _whole._longUnit(at: offset)
+            position = String.Index(_offset: unit.end)
+            return .some(unit.value)
         }
+
+        subscript(bounds: Range<String.Index>) -> String.UTF16View { _units(in: bounds) }
 
         func index(after i: String.Index) -> String.Index {
-            let start: Int = _whole._scalarStart(_checked(i._offset))
-            let length: Int = _scalarLength(lead: _whole._byte(at: start))
-            return String.Index(_offset: length == 4 && start == i._offset ? start &+ 1 : start &+ length)
+            var cursor: String.Index = String.Index(_offset: _checked(i._offset))
+            _ = _next(&cursor)
+            return cursor
         }
 
         func index(before i: String.Index) -> String.Index {
@@ -111,14 +124,15 @@ extension String {
         }
     }
 
-    struct UnicodeScalarView: _TextSpan, RangeReplaceableCollection, CustomStringConvertible {
+    struct UnicodeScalarView: _TextView, RangeReplaceableCollection, CustomStringConvertible {
         typealias Element = Unicode.Scalar
         typealias Index = String.Index
         typealias Iterator = IndexingIterator<String.UnicodeScalarView>
         typealias SubSequence = String.UnicodeScalarView
-        var _whole: String = String()
-        var _start: Int = 0
-        var _end: Int = 0
+        var _text: Substring
+
+        @_transparent init(_text: Substring) { self._text = _text }
+        init() { _text = Substring() }
 
         var description: String { _string }
 
@@ -126,10 +140,7 @@ extension String {
             _whole._scalar(at: _whole._scalarStart(_checked(position._offset)))
         }
 
-        subscript(bounds: Range<String.Index>) -> String.UnicodeScalarView {
-            let part: Substring = Substring(_whole: _whole, _start: _start, _end: _end)[bounds]
-            return part.unicodeScalars
-        }
+        subscript(bounds: Range<String.Index>) -> String.UnicodeScalarView { _text[bounds].unicodeScalars }
 
         @inline(__always) func index(after i: String.Index) -> String.Index {
             let start: Int = _whole._scalarStart(_checked(i._offset))
@@ -154,16 +165,13 @@ extension String {
 
         mutating func replaceSubrange<C: Collection>(_ bounds: Range<String.Index>, with scalars: C)
         where C.Element == Unicode.Scalar {
-            _checkRange(bounds)
             var replacement: String = String()
             for scalar in scalars { replacement.append(scalar.description) }
-            _whole._truncate(to: _end)
-            _whole._replace(bounds, with: replacement)
-            _end = _whole._count
+            _text._replace(bounds, with: replacement)
         }
 
-        mutating func _removePrefix(upTo end: String.Index) { _start = end._offset }
-        mutating func _removeSuffix(from start: String.Index) { _end = start._offset }
+        mutating func _removePrefix(upTo end: String.Index) { _text._removePrefix(upTo: end) }
+        mutating func _removeSuffix(from start: String.Index) { _text._removeSuffix(from: start) }
     }
 }
 
@@ -175,17 +183,32 @@ extension String {
     }
 
     @inline(never) func _longScalar(at offset: Int) -> Unicode.Scalar {
-        let length: Int = _scalarLength(lead: _byte(at: offset))
-        var value: UInt32 = Builtin.zextOrBitCast(_byte(at: offset) & (0x7F &>> length))
-        var position: Int = 1
-        while position < length {
-            value = value &<< 6 | Builtin.zextOrBitCast(_byte(at: offset &+ position) & 0x3F)
-            position &+= 1
-        }
-        return Unicode.Scalar(_literal: value)
+        var words: (UInt64, UInt64) = _words
+        let bytes: Builtin.RawPointer = Builtin.offset(_bytes(orAt: Builtin.addressOf(&words)), offset)
+        let length: Int = (~_loadByte(bytes, at: 0)).leadingZeroBitCount
+        // Reads as if there were four bytes, with the last repeated, and then drops the bits that are too many.
+        let lead: Int = _loadByte(bytes, at: 0)._wide & 0x7F &>> length
+        let second: Int = _loadByte(bytes, at: 1)._wide & 0x3F
+        let third: Int = _loadByte(bytes, at: Builtin.select(length > 2, 2, 1))._wide & 0x3F
+        let fourth: Int = _loadByte(bytes, at: length &- 1)._wide & 0x3F
+        Builtin.fixLifetime(self)
+        let value: Int = (lead &<< 18 | second &<< 12 | third &<< 6 | fourth) &>> (24 &- length &* 6)
+        return Unicode.Scalar(_literal: Builtin.truncOrBitCast(value))
     }
 
-    init(_repairing bytes: Builtin.RawPointer, count: Int) { self.init(_result: _runtimeRepairUTF8(bytes, count)) }
+    /// The UTF-16 code unit at a byte that is not ASCII, and the offset of the next.
+    @inline(never) func _longUnit(at offset: Int) -> (value: UInt16, end: Int) {
+        let start: Int = _leadOffset(offset)
+        let scalar: Unicode.Scalar = _longScalar(at: start)
+        if scalar.value < 0x10000 { return (UInt16(scalar.value), start &+ scalar._length) }
+        if start == offset { return (UInt16(0xD7C0 &+ scalar.value &>> 10), start &+ 1) }
+        return (UInt16(0xDC00 | scalar.value & 0x3FF), start &+ 4)
+    }
+
+    init(_repairing bytes: Builtin.RawPointer, count: Int) {
+        self.init(_bytes: bytes, count: count, flags: String._special)
+        if !_isPlain { self = String(_result: _runtimeRepairUTF8(bytes, count)) }
+    }
 
     init<C: Collection>(decoding units: C, as encoding: UTF8.Type) where C.Element == UInt8 {
         let bytes: [UInt8] = Array<UInt8>(units)

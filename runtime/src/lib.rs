@@ -31,13 +31,13 @@ symbols! {
     exclusivity: silo_end_buried_access;
     io: silo_write silo_write_error silo_flush silo_read_line;
     numbers: silo_describe_integer silo_describe_double silo_describe_float silo_parse_double silo_parse_float
-        silo_format_integer silo_format_double;
+        silo_format_integer silo_format_double silo_divide_wide;
     process: silo_run silo_exit silo_argument_count silo_argument silo_random;
     profile: silo_profile_enter silo_profile_type_test silo_profile_uniqueness;
     result: silo_result;
     stack: silo_call_on_new_stack;
     text: silo_quote silo_hash_text silo_intern;
     threads: silo_thread_state;
-    unicode: silo_first_grapheme silo_last_grapheme silo_compare_normalized silo_is_normal silo_normalize
-        silo_uppercase silo_lowercase silo_repair_utf8 silo_scalar_properties;
+    unicode: silo_first_grapheme silo_last_grapheme silo_count_graphemes silo_compare_normalized silo_is_normal
+        silo_normalize silo_uppercase silo_lowercase silo_repair_utf8 silo_scalar_properties;
 }

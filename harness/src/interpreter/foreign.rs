@@ -56,7 +56,10 @@ fn runtime_signature(name: &str) -> Option<(&'static [Param], bool)> {
         "silo_parse_double" => (&[Bytes, Number, Out(8)], false),
         "silo_parse_float" => (&[Bytes, Number, Out(4)], false),
         "silo_format_integer" | "silo_format_double" => (&[Format, Number], true),
-        "silo_first_grapheme" | "silo_last_grapheme" | "silo_is_normal" | "silo_hash_text" => (&[Text, Number], false),
+        "silo_first_grapheme" | "silo_last_grapheme" | "silo_count_graphemes" | "silo_is_normal" => {
+            (&[Text, Number], false)
+        }
+        "silo_hash_text" => (&[Text, Number, Number], false),
         "silo_compare_normalized" => (&[Text, Number, Text, Number], false),
         "silo_normalize" | "silo_uppercase" | "silo_lowercase" | "silo_quote" => (&[Text, Number], true),
         "silo_repair_utf8" => (&[Bytes, Number], true),

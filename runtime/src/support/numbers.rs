@@ -5,6 +5,8 @@ use alloc::string::String;
 use alloc::vec;
 use core::ffi::{c_char, c_int};
 use core::fmt::Write;
+use core::num::{NonZeroU64, NonZeroU128};
+use core::str::FromStr;
 use core::{iter, ptr};
 
 use super::{bytes, result, unicode};
@@ -17,6 +19,12 @@ pub extern "C" fn silo_describe_double(value: f64) -> usize {
 #[unsafe(no_mangle)]
 pub extern "C" fn silo_describe_float(value: f32) -> usize {
     result::make(|text| describe(text, value.into(), ryu::Buffer::new().format(value.abs()), f32::MANTISSA_DIGITS))
+}
+
+/// The quotient of a number of two words, whose high one is below the divisor.
+#[unsafe(no_mangle)]
+pub extern "C" fn silo_divide_wide(high: u64, low: u64, divisor: NonZeroU64) -> u64 {
+    ((u128::from(high) << 64 | u128::from(low)) / NonZeroU128::from(divisor)) as u64
 }
 
 /// `ten` is the letter for the digit ten.
@@ -87,7 +95,11 @@ pub unsafe extern "C" fn silo_parse_float(start: *const u8, count: usize, number
     parse(unsafe { bytes(start, count) }, libc::strtof).map(|parsed| *number = parsed).is_some().into()
 }
 
-fn parse<T>(text: &[u8], convert: unsafe extern "C" fn(*const c_char, *mut *mut c_char) -> T) -> Option<T> {
+/// Rust is quicker on decimal numbers, and C also reads hexadecimal ones.
+fn parse<T: FromStr>(text: &[u8], convert: unsafe extern "C" fn(*const c_char, *mut *mut c_char) -> T) -> Option<T> {
+    if let Ok(number) = str::from_utf8(text).ok()?.parse() {
+        return Some(number);
+    }
     // C would skip white space.
     text.first().filter(|first| first.is_ascii_graphic())?;
     let terminated = CString::new(text).ok()?;

@@ -37,13 +37,13 @@ pub unsafe extern "C" fn silo_quote(start: *const u8, count: usize) -> usize {
 
 /// Folds the halves of a full product together for each sixteen bytes. The last sixteen may overlap those before.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn silo_hash_text(start: *const u8, count: usize) -> u64 {
+pub unsafe extern "C" fn silo_hash_text(start: *const u8, count: usize, seed: u64) -> u64 {
     // SAFETY: by the module's contract.
     let text = unsafe { bytes(start, count) };
     let (chunks, _) = text[..count.saturating_sub(1)].as_chunks::<16>();
-    chunks.iter().chain(text.last_chunk()).fold(count as u64, |state, chunk| {
+    chunks.iter().chain(text.last_chunk()).fold(count as u64 ^ seed, |state, chunk| {
         let words = u128::from_le_bytes(*chunk) ^ 0x9E37_79B9_7F4A_7C15_D6E8_FEB8_6659_FD93;
-        let product = u128::from(words as u64 ^ state) * (words >> 64);
+        let product = u128::from(words as u64 ^ state) * u128::from((words >> 64) as u64 ^ seed);
         product as u64 ^ (product >> 64) as u64
     })
 }

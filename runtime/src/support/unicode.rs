@@ -3,6 +3,7 @@
 //! # Safety
 //! Each unsafe function here takes `count` bytes at `start`. They are valid UTF-8, except for `silo_repair_utf8`.
 
+use alloc::borrow::Cow;
 use alloc::string::String;
 
 use unicode_normalization::UnicodeNormalization;
@@ -60,6 +61,14 @@ text_functions! {
         }
     }
 
+    fn silo_count_graphemes(text) {
+        // Without `all`'s early exit, this is vectorised.
+        match text.bytes().fold(true, |are_stable, byte| are_stable & is_stable(byte) & (byte != b'\r')) {
+            true => text.chars().count(),
+            false => text.graphemes(true).count(),
+        }
+    }
+
     fn silo_is_normal(text) {
         usize::from(text.bytes().all(is_stable) || unicode_normalization::is_nfc(text))
     }
@@ -69,11 +78,20 @@ text_functions! {
     }
 
     fn silo_uppercase(text) {
-        result::make(|made| made.extend(text.chars().flat_map(char::to_uppercase)))
+        result::make(|made| map_case(made, text, str::make_ascii_uppercase, char::to_uppercase))
     }
 
     fn silo_lowercase(text) {
-        result::make(|made| made.extend(text.chars().flat_map(char::to_lowercase)))
+        result::make(|made| map_case(made, text, str::make_ascii_lowercase, char::to_lowercase))
+    }
+}
+
+fn map_case<I: Iterator<Item = char>>(made: &mut String, text: &str, ascii: fn(&mut str), scalar: fn(char) -> I) {
+    if text.is_ascii() {
+        made.push_str(text);
+        ascii(made);
+    } else {
+        made.extend(text.chars().flat_map(scalar));
     }
 }
 
@@ -106,7 +124,8 @@ pub unsafe extern "C" fn silo_repair_utf8(start: *const u8, count: usize) -> usi
 }
 
 pub(super) fn append_repaired(text: &mut String, bytes: &[u8]) {
-    text.push_str(&String::from_utf8_lossy(bytes));
+    // The strict test takes a word at a time, and the lossy one a byte.
+    text.push_str(&str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed));
 }
 
 /// One bit for each property, in the order that `Runtime.swift` lists them.
