@@ -5,7 +5,7 @@ use silo_ir::{Block, BuiltinOp, Instruction, Value};
 use super::{mirrored, opposite};
 use crate::Editor;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Counter {
     /// The header's parameter.
     pub variable: Value,

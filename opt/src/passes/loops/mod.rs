@@ -2,9 +2,7 @@
 
 mod copy;
 pub mod hoist;
-mod invariance;
 pub mod rotate;
-mod slow_copy;
 pub mod unroll;
 
 use std::rc::Rc;

@@ -11,13 +11,13 @@ use crate::analysis::{Base, Place};
 
 /// Names memory: two addresses with equal cells are equal.
 #[derive(Clone, PartialEq, Eq, Hash)]
-enum Cell {
+pub enum Cell {
     Exact(Place, Type),
     Address(Value),
 }
 
 impl Cell {
-    fn of(func: &Function, address: Value, place: &Place) -> Self {
+    pub fn of(func: &Function, address: Value, place: &Place) -> Self {
         match place.base {
             Base::Raw(_) | Base::Yielded(_) => Self::Address(address),
             _ if place.is_exact() => Self::Exact(place.clone(), func[address].ty),

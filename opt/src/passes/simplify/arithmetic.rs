@@ -80,6 +80,7 @@ impl Simplifier<'_, '_, '_> {
             return self.becomes(inst, if commutes { op } else { mirrored(op)? }, &[right, left]);
         }
         match op {
+            FDiv => self.reciprocal(inst, left, right),
             // One order lets equal tests be shared.
             Eq | Ne if left > right && self.cx.is_silo() => self.becomes(inst, op, &[right, left]),
             _ if left != right || self.func.defining_block(left).is_none() => None,
@@ -110,6 +111,18 @@ impl Simplifier<'_, '_, '_> {
             }
             _ => None,
         }
+    }
+
+    /// A power of two has an exact reciprocal, so multiplying by that rounds alike.
+    fn reciprocal(&mut self, inst: Inst, dividend: Value, divisor: Value) -> Outcome {
+        let (ty, divisor) = (self.result_type(inst), self.func.float(divisor)?);
+        let is_power_of_two = divisor.to_bits().trailing_zeros() >= f64::MANTISSA_DIGITS - 1;
+        let fits_any_float = (divisor as f32).is_normal() && (divisor.recip() as f32).is_normal();
+        (is_power_of_two && fits_any_float).then_some(())?;
+        self.rebuild(inst, "multiplied by a reciprocal", |builder| {
+            let factor = builder.value(Instruction::FloatLiteral { ty, bits: divisor.recip().to_bits() });
+            builder.operate(BuiltinOp::FMul, &[dividend, factor], ty)
+        })
     }
 
     fn negation(&mut self, inst: Inst, condition: Value) -> Outcome {

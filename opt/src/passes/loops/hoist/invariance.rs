@@ -1,6 +1,6 @@
 //! What the hot blocks of a loop leave as it is.
 
-use silo_ir::{Block, Inst, Instruction, Type, Value};
+use silo_ir::{Block, Inst, Type};
 
 use crate::analysis::{Access, Memory, Place};
 use crate::passes::memory::may_write;
@@ -13,15 +13,6 @@ pub struct Invariance<'a> {
     insts: Vec<Inst>,
 }
 
-/// What a loop does to the memory at one address.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Change {
-    None,
-    /// It stores to that very place, and in no other way.
-    Stores,
-    Unknown,
-}
-
 impl<'a> Invariance<'a> {
     pub fn new(func: &Editor<'_>, cx: &Context<'a>, blocks: &[Block]) -> Self {
         let insts = || blocks.iter().flat_map(|&block| func.insts(block));
@@ -32,20 +23,9 @@ impl<'a> Invariance<'a> {
         }
     }
 
-    pub fn change(&self, func: &Editor<'_>, address: Value, place: &Place) -> Change {
-        let mut change = Change::None;
-        for &writer in &self.writers {
-            match func[writer].instruction {
-                Instruction::Store { address: target, .. }
-                    if func[target].ty == func[address].ty && Place::of(func, target) == *place =>
-                {
-                    change = Change::Stores
-                }
-                _ if self.memory.may_access(func, writer, Access::WRITE, place) => return Change::Unknown,
-                _ => {}
-            }
-        }
-        change
+    pub fn writers(&self, func: &Editor<'_>, place: &Place) -> Vec<Inst> {
+        let writes = |&writer: &Inst| self.memory.may_access(func, writer, Access::WRITE, place);
+        self.writers.iter().copied().filter(writes).collect()
     }
 
     /// Whether a buffer of this class that is unique when the loop begins must stay so.

@@ -7,24 +7,27 @@
 //!   …                                      …
 //! ```
 //!
-//! A load moves if nothing in the loop may write there and the memory is sure to exist. A check moves by becoming a
-//! *guard*: if it could fail in any turn, a [`SlowCopy`] of the body runs instead. That serves checks of values that
-//! do not change, uniqueness tests, and checks of a linear function of the loop's counter, which hold throughout if
-//! they hold for its first and last values. The cold paths go to the slow copy too, so what they may write no longer
-//! counts. A loop that is large, or calls functions, gains too little to be copied.
+//! A check moves by becoming a *guard*: if it could fail in any turn, a [`SlowCopy`] of the body runs instead. That
+//! serves checks of values that do not change, uniqueness tests, and checks of [`linear`] functions of the loop's
+//! counter. The cold paths go to the slow copy too, so what they may write no longer keeps [`loads`] in the loop.
+//! A loop that is large, or calls functions, gains too little to be copied.
 
-use rustc_hash::{FxHashMap, FxHashSet};
-use silo_ir::{
-    Block, BuiltinOp, BuiltinType, CaseTarget, Effects, Inst, Instruction, LoadQualifier, Position, Type, Value,
-};
+mod invariance;
+mod linear;
+mod loads;
+mod slow_copy;
 
-use super::invariance::{Change, Invariance};
-use super::slow_copy::SlowCopy;
+use rustc_hash::FxHashMap;
+use silo_ir::{Block, BuiltinOp, BuiltinType, CaseTarget, Effects, Inst, Instruction, Position, Type, Value};
+
 use super::{Nest, funnel, makes_no_calls, size_of};
-use crate::analysis::{Base, Counter, Place, Region, Step, mirrored, opposite};
-use crate::edit::{Aggregates, Arithmetic, Cloner, InstList, operation};
+use crate::edit::{Aggregates, Arithmetic, InstList};
+use crate::passes::memory::Cell;
 use crate::passes::simplify_cfg::drop_redundant_params;
 use crate::{Context, Editor};
+use invariance::Invariance;
+use loads::Effort;
+use slow_copy::SlowCopy;
 
 /// The largest loop that is copied, and the largest that is looked at.
 const COPY_LIMIT: u32 = 300;
@@ -55,6 +58,8 @@ struct Hoister<'a, 'f, 'c> {
     slow: Option<SlowCopy>,
     /// For each linear function of the counter, its values for the counter's first and last.
     extremes: FxHashMap<Value, [Value; 2]>,
+    /// What has been loaded before the loop, from memory that the loop leaves alone.
+    loaded: FxHashMap<Cell, Value>,
 }
 
 fn bit() -> Type {
@@ -67,6 +72,7 @@ impl<'a, 'f, 'c> Hoister<'a, 'f, 'c> {
         let entries: InstList =
             func.incoming(header).iter().copied().filter(|&branch| !blocks.contains(&func.parent(branch))).collect();
         let preheader = funnel(func, &entries, header);
+        drop_redundant_params(func, cx, preheader);
         let (cold, hot): (Vec<Block>, Vec<Block>) = blocks.iter().partition(|&&block| nest.coldness.is_cold(block));
         let may_copy = size <= COPY_LIMIT
             && makes_no_calls(func, nest, blocks)
@@ -86,6 +92,7 @@ impl<'a, 'f, 'c> Hoister<'a, 'f, 'c> {
             may_copy,
             slow: None,
             extremes: Default::default(),
+            loaded: Default::default(),
         };
         if may_copy && !cold.is_empty() {
             this.copy(&cold);
@@ -144,15 +151,20 @@ impl<'a, 'f, 'c> Hoister<'a, 'f, 'c> {
             drop_redundant_params(self.func, self.cx, block);
         }
         let invariance = Invariance::new(self.func, self.cx, &self.blocks);
-        for inst in self.insts() {
-            if self.func[inst].instruction.operands().iter().all(|&operand| self.is_invariant(operand)) {
-                self.hoist(inst, &invariance);
-            } else if let Instruction::CondFail { condition, .. } = self.func[inst].instruction {
-                self.hoist_half_of_check(inst, condition);
+        for effort in [Effort::Plain, Effort::Guarded] {
+            for inst in self.insts() {
+                if !self.func.is_placed(inst) {
+                    continue;
+                }
+                if self.func[inst].instruction.operands().iter().all(|&operand| self.is_invariant(operand)) {
+                    self.hoist(inst, &invariance, effort);
+                } else if let Instruction::CondFail { condition, .. } = self.func[inst].instruction {
+                    self.hoist_half_of_check(inst, condition);
+                }
             }
         }
         if self.may_copy {
-            self.predicate();
+            self.hoist_linear_checks();
         }
     }
 
@@ -161,15 +173,17 @@ impl<'a, 'f, 'c> Hoister<'a, 'f, 'c> {
     }
 
     /// Takes out an instruction whose operands do not change, if that is safe.
-    fn hoist(&mut self, inst: Inst, invariance: &Invariance<'_>) {
+    fn hoist(&mut self, inst: Inst, invariance: &Invariance<'_>, effort: Effort) {
         use Instruction::*;
         match self.func[inst].instruction.clone() {
-            Load { address, .. } => self.hoist_load(inst, address, invariance),
+            Load { address, .. } => self.hoist_load(inst, address, invariance, effort),
             CondFail { condition, .. } if self.can_guard() => {
                 self.guard(condition, true);
                 self.func.remove(inst);
             }
-            CondBr { condition, .. } => self.hoist_rare_branch(inst, condition),
+            CondBr { condition, .. } if self.func.integer(condition).is_none() => {
+                self.hoist_rare_branch(inst, condition)
+            }
             BeginCowMutation { value }
                 if invariance.keeps_unique(self.func, self.cx, self.func[value].ty) && self.can_guard() =>
             {
@@ -210,18 +224,27 @@ impl<'a, 'f, 'c> Hoister<'a, 'f, 'c> {
     }
 
     fn hoist_rare_branch(&mut self, branch: Inst, condition: Value) {
-        let arms = self.func[branch].instruction.successors();
-        let is_rare = |arm: Block| {
-            !self.nest.cfg.is_reachable(arm) && self.leads_to_slow_copy(arm) || self.nest.coldness.is_cold(arm)
-        };
-        if let Some(usual) = arms.iter().position(|arm| self.blocks.contains(arm))
-            && is_rare(arms[1 - usual])
+        if let Some(is_rare_if) = self.rare_outcome(branch)
             && self.can_guard()
         {
-            self.guard(condition, usual == 1);
-            let certain = self.func.before(self.entry, |builder| builder.integer(bit(), -i64::from(usual == 0)));
-            self.func.replace_operand(branch, condition, certain);
+            self.guard(condition, is_rare_if);
+            self.decide(branch, condition, !is_rare_if);
         }
+    }
+
+    /// The value of its condition, if any, for which a branch leaves the fast loop for a cold path.
+    fn rare_outcome(&self, branch: Inst) -> Option<bool> {
+        let arms = self.func[branch].instruction.successors();
+        let usual = arms.iter().position(|arm| self.blocks.contains(arm))?;
+        let other = arms[1 - usual];
+        let is_rare =
+            !self.nest.cfg.is_reachable(other) && self.leads_to_slow_copy(other) || self.nest.coldness.is_cold(other);
+        is_rare.then_some(usual == 1)
+    }
+
+    fn decide(&mut self, branch: Inst, condition: Value, outcome: bool) {
+        let certain = self.func.before(self.entry, |builder| builder.integer(bit(), -i64::from(outcome)));
+        self.func.replace_operand(branch, condition, certain);
     }
 
     /// A block on a new edge leads either out of the loop, to a block that was there before, or into the copy.
@@ -239,168 +262,6 @@ impl<'a, 'f, 'c> Hoister<'a, 'f, 'c> {
         {
             self.guard(half, true);
             self.func.remove(check);
-        }
-    }
-
-    fn hoist_load(&mut self, load: Inst, address: Value, invariance: &Invariance<'_>) {
-        let place = Place::of(self.func, address);
-        let change = invariance.change(self.func, address, &place);
-        let carries = change == Change::Stores
-            && self.blocks[0] == self.func.parent(load)
-            && !self.is_stored_before(load, &place);
-        if !(change == Change::None || carries) || !self.make_loadable(load, &place) {
-            return;
-        }
-        match change {
-            Change::None => self.move_out(load),
-            // With a value on the way in too, the load in the loop can be forwarded.
-            _ => _ = self.func.duplicate(&mut Cloner::default(), load, Position::Before(self.entry)),
-        }
-    }
-
-    fn is_stored_before(&self, load: Inst, place: &Place) -> bool {
-        let mut earlier = self.func.insts(self.func.parent(load)).take_while(|&inst| inst != load);
-        earlier.any(|inst| matches!(self.func[inst].instruction, Instruction::Store { address, .. } if Place::of(self.func, address) == *place))
-    }
-
-    /// Whether the memory holds a value before the loop, even if the loop would not have got as far as the load.
-    fn make_loadable(&mut self, load: Inst, place: &Place) -> bool {
-        let is_certain = self.func.parent(load) == self.blocks[0];
-        match (place.base, &place.path[..]) {
-            _ if !place.is_exact() => false,
-            (Base::Object(buffer, Region::Tail(_)), [Step::Index(index), fields @ ..]) => {
-                let can_check = !fields.iter().any(|step| matches!(step, Step::Index(_)))
-                    && self.func.integer_width(self.func[*index].ty) == Some(64)
-                    && self.can_guard();
-                if can_check {
-                    let count = self.func.before(self.entry, |builder| {
-                        let field = builder.value(Instruction::RefElementAddr { object: buffer, field: 0 });
-                        builder.load(field, LoadQualifier::Unqualified)
-                    });
-                    self.guard_against(BuiltinOp::UGe, *index, count);
-                }
-                can_check
-            }
-            (_, path) if path.iter().any(|step| matches!(step, Step::Index(_))) => false,
-            (Base::Object(_, Region::Field(..) | Region::Box(_)) | Base::Local(_), _) => true,
-            // A global is zero until it is initialised, which is no reference to follow.
-            (Base::Global(_), _) => is_certain || self.func.is_trivial(self.func[self.func.result(load)].ty),
-            _ => false,
-        }
-    }
-
-    /// Replaces the checks on linear functions of the counter by guards.
-    fn predicate(&mut self) {
-        let header = self.blocks[0];
-        let latches: Vec<Block> = self.func.predecessors(header).filter(|block| self.blocks.contains(block)).collect();
-        let &[latch] = &latches[..] else { return };
-        let Some(counter) = Counter::of(self.func, header, latch, |value| self.is_invariant(value)) else { return };
-        let mut linear = FxHashSet::from_iter([counter.variable]);
-        let mut checks = Vec::new();
-        let mut is_steered = false;
-        for inst in self.insts() {
-            match self.func[inst].instruction {
-                Instruction::Builtin { op, ref args, .. } if self.is_linear(op, args, &linear) => {
-                    linear.insert(self.func.result(inst));
-                    checks.extend((!op.effects().is_empty() && !is_steered).then_some(inst));
-                }
-                Instruction::CondFail { condition, .. }
-                    if !is_steered && self.linear_test(condition, &linear).is_some() =>
-                {
-                    checks.push(inst)
-                }
-                // A check behind a test of the counter may well fail for the values that the test keeps from it.
-                Instruction::CondBr { condition, .. } => {
-                    is_steered |= self
-                        .func
-                        .builtin(condition)
-                        .is_some_and(|(_, args)| args.iter().any(|arg| linear.contains(arg)));
-                }
-                _ => {}
-            }
-        }
-        if checks.is_empty() || !self.can_guard() {
-            return;
-        }
-        self.bound_counter(counter);
-        for check in checks {
-            self.remove_check(check, &linear);
-        }
-    }
-
-    fn is_linear(&self, op: BuiltinOp, args: &[Value], linear: &FxHashSet<Value>) -> bool {
-        use BuiltinOp::*;
-        let varying = args.iter().filter(|&arg| linear.contains(arg)).count();
-        let is_known = args.iter().all(|&arg| linear.contains(&arg) || self.is_invariant(arg));
-        match op {
-            Add | Sub | SAddChecked | SSubChecked => is_known && varying > 0,
-            Mul | SMulChecked => is_known && varying == 1,
-            _ => false,
-        }
-    }
-
-    /// A comparison of a linear value, on the left, with a fixed one, which is false between any two values for which
-    /// it is false.
-    fn linear_test(&self, condition: Value, linear: &FxHashSet<Value>) -> Option<(BuiltinOp, Value, Value)> {
-        use BuiltinOp::*;
-        let (op, &[left, right]) = self.func.builtin(condition)? else { return None };
-        opposite(op)?;
-        let (op, varying, fixed) =
-            if linear.contains(&left) { (op, left, right) } else { (mirrored(op)?, right, left) };
-        (matches!(op, SLt | SLe | SGt | SGe | UGt | UGe) && linear.contains(&varying) && self.is_invariant(fixed))
-            .then_some((op, varying, fixed))
-    }
-
-    /// The counter stays between its extremes if it steps towards its limit and no step overflows.
-    fn bound_counter(
-        &mut self,
-        Counter { variable, next, step, step_is_natural, limit, slack, is_monotonic, .. }: Counter,
-    ) {
-        let passed = |branch: Inst, param: Value| {
-            let (_, index) = self.func.param_position(param).expect("the counter is a parameter");
-            self.func[branch].instruction.operands()[index]
-        };
-        // Where it first started is more often a constant than where it has got to after some slow turns.
-        let resumed = passed(self.entry, variable);
-        let first = if is_monotonic { passed(self.first_entry, resumed) } else { resumed };
-        let ty = self.func[variable].ty;
-        let slack = self.func.before(self.entry, |builder| builder.integer(ty, slack));
-        let last = self.func.before(self.entry, |builder| builder.operate(BuiltinOp::Add, &[limit, slack], ty));
-        self.extremes.insert(variable, [first, last]);
-        self.guard_against_sign(if step_is_natural { BuiltinOp::SLt } else { BuiltinOp::SGt }, step);
-        self.extremes_of(next);
-    }
-
-    fn extremes_of(&mut self, value: Value) -> [Value; 2] {
-        if self.is_invariant(value) {
-            return [value; 2];
-        }
-        if let Some(&known) = self.extremes.get(&value) {
-            return known;
-        }
-        let Some((op, &[left, right])) = self.func.builtin(value) else { unreachable!("a linear value is arithmetic") };
-        let (left, right, ty) = (self.extremes_of(left), self.extremes_of(right), self.func[value].ty);
-        let reporting = reporting_form(op).expect("a linear operation can overflow");
-        let extremes = [0, 1].map(|end| self.guarded(reporting, [left[end], right[end]], ty));
-        self.extremes.insert(value, extremes);
-        extremes
-    }
-
-    fn remove_check(&mut self, check: Inst, linear: &FxHashSet<Value>) {
-        if let Instruction::CondFail { condition, .. } = self.func[check].instruction {
-            let (op, varying, fixed) = self.linear_test(condition, linear).expect("the check was chosen for its test");
-            if matches!(op, BuiltinOp::UGt | BuiltinOp::UGe) {
-                self.guard_against_sign(BuiltinOp::SLt, fixed);
-            }
-            self.extremes_of(varying).into_iter().for_each(|extreme| self.guard_against(op, extreme, fixed));
-            return self.func.remove(check);
-        }
-        let value = self.func.result(check);
-        self.extremes_of(value);
-        if let Some((op, args)) = self.func.builtin(value)
-            && let Some((plain, _)) = crate::analysis::wrapping_form(op)
-        {
-            self.func.set(check, operation(plain, args, self.func[value].ty));
         }
     }
 }

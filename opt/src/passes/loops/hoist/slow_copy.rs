@@ -12,9 +12,9 @@
 
 use silo_ir::{Block, BuiltinType, Edge, Inst, Instruction, Position, Type, Value};
 
-use super::copy::LoopCopy;
-use super::funnel;
 use crate::Editor;
+use crate::passes::loops::copy::LoopCopy;
+use crate::passes::loops::funnel;
 
 pub struct SlowCopy {
     /// Starts a slow turn, and has no parameters.
