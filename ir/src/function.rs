@@ -3,7 +3,7 @@
 use std::ops::{Index, IndexMut};
 
 use cranelift_entity::packed_option::{PackedOption, ReservedValue};
-use cranelift_entity::{PrimaryMap, entity_impl};
+use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 use smallvec::SmallVec;
 
 use crate::text::WrittenBody;
@@ -59,7 +59,7 @@ struct BlockData {
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct FunctionAttributes: u8 {
+    pub struct FunctionAttributes: u16 {
         /// In ownership SSA.
         const OSSA = 1;
         /// Inlined even without optimisation.
@@ -73,6 +73,8 @@ bitflags::bitflags! {
         /// Initialises a lazy global and sets the flag that guards it. It runs at most once, before any other access
         /// to that global.
         const LAZY_INITIALISER = 1 << 6;
+        /// Has no loop and is not called from one, so it should be quick to compile rather than fast.
+        const RUNS_ONCE = 1 << 7;
     }
 }
 
@@ -89,7 +91,7 @@ pub struct Function {
     pub block_order: Vec<Block>,
     pub written: WrittenBody,
     blocks: PrimaryMap<Block, BlockData>,
-    insts: PrimaryMap<Inst, InstData>,
+    insts: Vec<InstData>,
     values: PrimaryMap<Value, ValueData>,
 }
 
@@ -123,19 +125,27 @@ impl Function {
         !self.block_order.is_empty()
     }
 
+    #[inline]
     pub fn has_ownership(&self) -> bool {
         self.attributes.contains(FunctionAttributes::OSSA)
     }
 
+    #[inline]
     pub fn entry(&self) -> Block {
         self.block_order[0]
     }
 
-    /// Gives back the room that the tables keep for growing.
-    pub fn shrink_to_fit(&mut self) {
-        self.blocks.shrink_to_fit();
-        self.insts.shrink_to_fit();
-        self.values.shrink_to_fit();
+    /// Makes room for about this many more instructions, with their results.
+    pub fn reserve(&mut self, insts: usize) {
+        self.reserve_insts(insts);
+        self.values.reserve(insts);
+    }
+
+    /// Instructions are most of the compiler's memory, so their table grows by half, and not twofold.
+    fn reserve_insts(&mut self, more: usize) {
+        if self.insts.len() + more > self.insts.capacity() {
+            self.insts.reserve_exact(more.max(self.insts.len() / 2) + 8);
+        }
     }
 
     /// One more than the largest value id, for sizing side tables.
@@ -153,14 +163,17 @@ impl Function {
         self.insts.len()
     }
 
+    #[inline]
     pub fn params(&self, block: Block) -> &[Value] {
         &self.blocks[block].params
     }
 
+    #[inline]
     pub fn first_inst(&self, block: Block) -> Option<Inst> {
         self.blocks[block].first.expand()
     }
 
+    #[inline]
     pub fn last_inst(&self, block: Block) -> Option<Inst> {
         self.blocks[block].last.expand()
     }
@@ -169,15 +182,18 @@ impl Function {
         self.last_inst(block).filter(|&last| self[last].instruction.is_terminator())
     }
 
+    #[inline]
     pub fn next_inst(&self, inst: Inst) -> Option<Inst> {
         self[inst].next.expand()
     }
 
+    #[inline]
     pub fn previous_inst(&self, inst: Inst) -> Option<Inst> {
         self[inst].previous.expand()
     }
 
     /// The block that an instruction stands in, unless it has been removed.
+    #[inline]
     pub fn block_of(&self, inst: Inst) -> Option<Block> {
         self[inst].block.expand()
     }
@@ -195,19 +211,23 @@ impl Function {
         self.block_order.iter().flat_map(|&block| self.insts(block))
     }
 
+    #[inline]
     pub fn successors(&self, block: Block) -> SmallVec<[Block; 2]> {
         self.last_inst(block).map(|last| self[last].instruction.successors()).unwrap_or_default()
     }
 
     /// The first result of an instruction that has one.
+    #[inline]
     pub fn result(&self, inst: Inst) -> Value {
         self[inst].results[0]
     }
 
+    #[inline]
     pub fn defining_inst(&self, value: Value) -> Option<Inst> {
         if let Definition::Result(inst) = self[value].definition { Some(inst) } else { None }
     }
 
+    #[inline]
     pub fn defining_instruction(&self, value: Value) -> Option<&Instruction> {
         self.defining_inst(value).map(|inst| &self[inst].instruction)
     }
@@ -250,7 +270,9 @@ impl Function {
 
     /// Adds an instruction that stands nowhere yet.
     pub fn create_inst(&mut self, data: InstData) -> Inst {
-        self.insts.push(data)
+        self.reserve_insts(1);
+        self.insts.push(data);
+        Inst::new(self.insts.len() - 1)
     }
 
     pub fn add_result(&mut self, inst: Inst, ty: Type, ownership: Ownership) -> Value {
@@ -289,7 +311,7 @@ impl Function {
 
     /// Rewrites every operand, in time linear in the function.
     pub fn map_operands(&mut self, mut map: impl FnMut(Value) -> Value) {
-        for data in self.insts.values_mut().filter(|data| data.block.is_some()) {
+        for data in self.insts.iter_mut().filter(|data| data.block.is_some()) {
             data.instruction.for_each_operand_mut(|operand| *operand = map(*operand));
         }
     }
@@ -305,26 +327,30 @@ impl Value {
 impl Index<Inst> for Function {
     type Output = InstData;
 
+    #[inline]
     fn index(&self, inst: Inst) -> &InstData {
-        &self.insts[inst]
+        &self.insts[inst.index()]
     }
 }
 
 impl IndexMut<Inst> for Function {
+    #[inline]
     fn index_mut(&mut self, inst: Inst) -> &mut InstData {
-        &mut self.insts[inst]
+        &mut self.insts[inst.index()]
     }
 }
 
 impl Index<Value> for Function {
     type Output = ValueData;
 
+    #[inline]
     fn index(&self, value: Value) -> &ValueData {
         &self.values[value]
     }
 }
 
 impl IndexMut<Value> for Function {
+    #[inline]
     fn index_mut(&mut self, value: Value) -> &mut ValueData {
         &mut self.values[value]
     }

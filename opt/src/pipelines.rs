@@ -7,7 +7,7 @@ use crate::{Group, Pass, Pipeline, Repeat, Scope};
 struct Line(Scope, Repeat, &'static str);
 
 use Repeat::{Once, WhileAnyWorks, WhileFirstWorks};
-use Scope::{All, Changed, Hot, Kept, Looping};
+use Scope::{All, Changed, Hot, Kept, Looping, RunOnce};
 
 /// Inlines, and exposes the callees that the next round can inline.
 const FLATTEN: &str = "inline simplify-cfg demote-allocations split-slots promote-slots simplify thread-jumps \
@@ -21,7 +21,8 @@ const PAIR: &str = "narrow-counts hoist-releases pair-counts sink-retains";
 const MANDATORY: &[Line] = &[Line(All, Once, "lower-coroutines inline-transparent dead-functions")];
 
 const OPTIMISE: &[Line] = &[
-    Line(All, Once, "devirtualise lower-coroutines weaken-exclusivity constant-globals localise-globals"),
+    Line(All, Once, "outline devirtualise lower-coroutines weaken-exclusivity constant-globals localise-globals"),
+    Line(RunOnce, Once, "split-slots promote-slots simplify common-subexpressions"),
     Line(All, WhileFirstWorks(6), FLATTEN),
     Line(Kept, Once, CLEAN),
     Line(Kept, Once, UNCOUNT),

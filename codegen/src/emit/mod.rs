@@ -192,18 +192,20 @@ impl<'a> Emitter<'a> {
     }
 
     pub fn read(&mut self, ty: clif::Type, region: Region, address: impl Into<Address>) -> Register {
-        let (flags, mut address) = (self.flags(region), address.into());
-        // The address of a slot is made again, so that it need not stay live.
-        let dfg = &self.builder.func.dfg;
-        if let Some(slot) = dfg.value_def(address.base).inst().and_then(|inst| dfg.insts[inst].stack_slot()) {
-            address.base = self.ins().stack_addr(I64, slot, 0);
-        }
+        let (flags, address) = (self.flags(region), self.near(address.into()));
         self.ins().load(ty, flags, address.base, address.offset)
     }
 
     pub fn write(&mut self, register: Register, region: Region, address: impl Into<Address>) {
-        let (flags, address) = (self.flags(region), address.into());
+        let (flags, address) = (self.flags(region), self.near(address.into()));
         self.ins().store(flags, register, address.base, address.offset);
+    }
+
+    /// The address of a slot is made again, so that it need not stay live.
+    fn near(&mut self, address: Address) -> Address {
+        let dfg = &self.builder.func.dfg;
+        let slot = dfg.value_def(address.base).inst().and_then(|inst| dfg.insts[inst].stack_slot());
+        Address { base: slot.map_or(address.base, |slot| self.ins().stack_addr(I64, slot, 0)), ..address }
     }
 
     /// Takes any constant out of a pointer, to become the displacement of a load or a store.

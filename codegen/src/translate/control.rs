@@ -6,25 +6,41 @@ use silo_ir::{self as ir, Block, CaseTarget, Edge, Inst, Instruction, Type};
 use smallvec::SmallVec;
 
 use super::{Translator, known_function};
-use crate::emit::{Register, Registers, Value, block_args};
+use crate::emit::{Region, Register, Registers, Value, block_args};
 use crate::{Error, Result};
 
 impl Translator<'_, '_> {
-    pub(super) fn declare_block(&mut self, block: Block, is_cold: bool) -> Result<()> {
+    pub(super) fn declare_block(&mut self, block: Block, is_cold: bool, is_crowded: bool) -> Result<()> {
         let declared = if is_cold { self.code.cold_block() } else { self.code.block() };
         self.blocks[block] = Some(declared);
-        for &param in self.func.params(block) {
-            for ty in Value::flat_types(&*self.layout_of(param)?) {
-                self.code.builder.append_block_param(declared, ty);
-            }
+        let types = self.parameter_types(block)?;
+        if is_crowded {
+            self.waiting_rooms.insert(block, self.code.frame_memory(8 * types.len() as u32));
+        } else {
+            types.into_iter().for_each(|ty| _ = self.code.builder.append_block_param(declared, ty));
         }
         Ok(())
+    }
+
+    fn parameter_types(&self, block: Block) -> Result<SmallVec<[clif::Type; 8]>> {
+        let mut types = SmallVec::new();
+        for &param in self.func.params(block) {
+            types.extend(Value::flat_types(&*self.layout_of(param)?));
+        }
+        Ok(types)
     }
 
     pub(super) fn open_block(&mut self, block: Block) -> Result<()> {
         let opened = self.block(block)?;
         self.code.switch_to(opened);
-        let mut registers = &self.code.builder.block_params(opened).to_vec()[..];
+        let registers = match self.waiting_rooms.get(&block) {
+            Some(&room) => {
+                let types = (0..).zip(self.parameter_types(block)?);
+                types.map(|(index, ty)| self.code.read(ty, Region::Values, room.plus(8 * index))).collect()
+            }
+            None => Registers::from_slice(self.code.builder.block_params(opened)),
+        };
+        let mut registers = &registers[..];
         let mut in_memory = Vec::new();
         for &param in self.func.params(block) {
             let layout = self.layout_of(param)?;
@@ -51,7 +67,14 @@ impl Translator<'_, '_> {
 
     /// An argument for which the block has no parameter is dropped, as an unwanted payload is.
     fn arguments(&mut self, block: Block, args: &[Value]) -> Registers {
-        args.iter().take(self.func.params(block).len()).flat_map(|arg| self.code.flatten(arg)).collect()
+        let args = args.iter().take(self.func.params(block).len());
+        let mut registers: Registers = args.flat_map(|arg| self.code.flatten(arg)).collect();
+        if let Some(&room) = self.waiting_rooms.get(&block) {
+            for (index, register) in (0..).zip(registers.drain(..)) {
+                self.code.write(register, Region::Values, room.plus(8 * index));
+            }
+        }
+        registers
     }
 
     pub(super) fn jump(&mut self, block: Block, args: &[Value]) -> Result<()> {

@@ -5,14 +5,25 @@
 
 use cranelift_entity::EntitySet;
 use silo_ir::analysis::Cfg;
-use silo_ir::{Function, Instruction, Value};
+use silo_ir::{Block, Function, Instruction, Value};
 
 /// In blocks.
 const VERY_LONG: usize = 1000;
 const FAR: u32 = 100;
+/// In edges.
+const CROWDED: usize = 500;
 
 pub fn is_very_long(cfg: &Cfg) -> bool {
     cfg.reverse_postorder().len() > VERY_LONG
+}
+
+/// Whether a block takes its arguments in the frame. The allocator would join them all to its parameters, and go over
+/// the whole join again for each.
+pub fn is_crowded(func: &Function, cfg: &Cfg, block: Block) -> bool {
+    let has_one_edge = |&from: &Block| {
+        func.last_inst(from).is_some_and(|last| matches!(func[last].instruction, Instruction::Br { .. }))
+    };
+    cfg.predecessors(block).len() > CROWDED && cfg.predecessors(block).iter().all(has_one_edge)
 }
 
 pub fn find(func: &Function, cfg: &Cfg) -> EntitySet<Value> {

@@ -80,28 +80,7 @@ impl Translator<'_, '_> {
             PartialApply { callee, ref args, .. } => self.closure(inst, callee, args)?,
             ThinToThickFunction { value, .. } => self.closure(inst, value, &[])?,
 
-            MoveValue { value }
-            | MarkDependence { value, .. }
-            | ConvertFunction { value, .. }
-            | RefToUnowned { value, .. }
-            | UnownedToRef { value, .. }
-            | RefToUnmanaged { value, .. }
-            | UnmanagedToRef { value, .. }
-            | InitExistentialRef { value, .. }
-            | InitExistentialMetatype { value, .. }
-            | OpenExistentialRef { value, .. }
-            | Upcast { value, .. }
-            | UncheckedRefCast { value, .. }
-            | UncheckedValueCast { value, .. }
-            | UncheckedAddrCast { value, .. }
-            | UncheckedTrivialBitCast { value, .. }
-            | UncheckedBitwiseCast { value, .. }
-            | RefToRawPointer { value, .. }
-            | RawPointerToRef { value, .. }
-            | AddressToPointer { value, .. }
-            | PointerToAddress { value, .. }
-            | BridgeObjectToWord { value, .. }
-            | ValueToBridgeObject { value } => {
+            ref cast if let Some(value) = cast.same_bits_as() => {
                 let value = self.value(value)?;
                 self.cast(&value, self.result_layout(inst)?)?
             }

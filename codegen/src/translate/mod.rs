@@ -13,6 +13,7 @@ use std::sync::Arc;
 
 use cranelift_codegen::ir as clif;
 use cranelift_entity::{EntitySet, SecondaryMap};
+use rustc_hash::FxHashMap;
 use silo_ir::analysis::{Cfg, Coldness, Dominators, Loops};
 use silo_ir::layout::Layout;
 use silo_ir::{self as ir, Block, Function, Inst, Instruction, Module, Symbol};
@@ -28,6 +29,8 @@ struct Translator<'a, 'b> {
     far_values: EntitySet<ir::Value>,
     /// `None` for a block that is never reached.
     blocks: SecondaryMap<Block, Option<clif::Block>>,
+    /// Where the registers of a crowded block's arguments wait, a word each.
+    waiting_rooms: FxHashMap<Block, Address>,
 }
 
 pub fn function(code: &mut Emitter<'_>, func: &Function) -> Result<()> {
@@ -40,12 +43,15 @@ fn body(code: &mut Emitter<'_>, func: &Function, frame: Frame) -> Result<()> {
     let cfg = Cfg::new(func);
     let loops = code.unit.options.optimise.then(|| Loops::new(&cfg, &Dominators::new(&cfg)));
     let coldness = Coldness::new(func, &cfg, code.unit.module);
-    code.only_loops_matter = func.name == Module::entry_name() || far_values::is_very_long(&cfg);
+    code.only_loops_matter = func.name == Module::entry_name()
+        || func.attributes.contains(ir::FunctionAttributes::RUNS_ONCE)
+        || far_values::is_very_long(&cfg);
     let far_values = far_values::find(func, &cfg);
+    let (values, blocks) = (SecondaryMap::with_capacity(func.value_capacity()), SecondaryMap::new());
     let mut translator =
-        Translator { code, func, frame, values: SecondaryMap::new(), far_values, blocks: SecondaryMap::new() };
+        Translator { code, func, frame, values, far_values, blocks, waiting_rooms: Default::default() };
     for &block in cfg.reverse_postorder() {
-        translator.declare_block(block, coldness.is_cold(block))?;
+        translator.declare_block(block, coldness.is_cold(block), far_values::is_crowded(func, &cfg, block))?;
     }
     let arguments = std::mem::take(&mut translator.frame.arguments);
     translator.jump(func.entry(), &arguments)?;

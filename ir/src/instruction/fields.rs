@@ -117,10 +117,12 @@ plain_fields!(LoadQualifier, StoreQualifier, AccessKind, Enforcement, CastConsum
 macro_rules! leaf_field {
     ($ty:ty, $shared:ident, $mutable:ident) => {
         impl Field for $ty {
+            #[inline]
             fn $shared(&self, visit: &mut impl FnMut($ty)) {
                 visit(*self);
             }
 
+            #[inline]
             fn $mutable(&mut self, visit: &mut impl FnMut(&mut $ty)) {
                 visit(self);
             }
@@ -144,6 +146,7 @@ macro_rules! composite_field {
         }
     };
     (@method $name:ident(& $($receiver:ident)+, $item:ty), $this:ident, $each:ident, $body:expr) => {
+        #[inline]
         fn $name(& $($receiver)+, visit: &mut impl FnMut($item)) {
             macro_rules! $each {
                 ($field:expr) => { $field.$name(visit) };

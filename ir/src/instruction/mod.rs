@@ -63,7 +63,8 @@ macro_rules! define_instructions {
     (@role $role:ident) => { Role::$role };
     ($(
         $(#[doc = $doc:literal])+
-        $variant:ident $syntax:literal { $($field:ident: $ty:ty $(= $role:ident)?),* } -> $produces:ident [$($effect:ident)*];
+        $variant:ident $syntax:literal { $($field:ident: $ty:ty $(= $role:ident)?),* } -> $produces:ident [$($effect:ident)*]
+            $(= $source:ident)?;
     )*) => {
         #[derive(Clone, Debug, PartialEq, Eq, Hash)]
         pub enum Instruction {
@@ -71,6 +72,7 @@ macro_rules! define_instructions {
         }
 
         impl Instruction {
+            #[inline]
             pub fn declaration(&self) -> &'static Declaration {
                 match self {
                     $(Self::$variant { .. } => const { &Declaration {
@@ -80,6 +82,14 @@ macro_rules! define_instructions {
                         produces: Produces::$produces,
                         effects: Effects::empty()$(.union(Effects::$effect))*,
                     } },)*
+                }
+            }
+
+            /// The operand whose bits are the result, if the instruction changes only their type or their ownership.
+            pub fn same_bits_as(&self) -> Option<Value> {
+                match self {
+                    $($(Self::$variant { $source, .. } => Some(*$source),)?)*
+                    _ => None,
                 }
             }
 
@@ -136,12 +146,21 @@ impl Instruction {
         operands
     }
 
+    #[inline]
     pub fn successors(&self) -> SmallVec<[Block; 2]> {
-        let mut successors = SmallVec::new();
-        self.for_each_successor(|block| successors.push(block));
-        successors
+        match self {
+            // Every walk of a graph asks, and nearly always of these two.
+            Self::Br { target } => SmallVec::from_slice(&[target.block]),
+            Self::CondBr { on_true, on_false, .. } => SmallVec::from_buf([on_true.block, on_false.block]),
+            _ => {
+                let mut successors = SmallVec::new();
+                self.for_each_successor(|block| successors.push(block));
+                successors
+            }
+        }
     }
 
+    #[inline]
     pub fn is_terminator(&self) -> bool {
         self.declaration().effects.contains(Effects::TERMINATES)
     }
@@ -153,6 +172,7 @@ impl Instruction {
     }
 
     /// The declared effects, and those that a qualifier or a builtin adds.
+    #[inline]
     pub fn effects(&self) -> Effects {
         self.declaration().effects
             | match self {
@@ -166,6 +186,7 @@ impl Instruction {
     }
 
     /// The parts that every kind of call has.
+    #[inline]
     pub fn as_call(&self) -> Option<Call<'_>> {
         match self {
             Self::Apply { callee, substitutions, args }

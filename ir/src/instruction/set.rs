@@ -2,7 +2,8 @@
 //!
 //! A row reads `Variant "syntax" { field: Type = Role, … } -> Produces [EFFECTS];`. The syntax starts with the
 //! instruction's name, and `text::template` explains the rest. The `Role` says what the instruction does to the values
-//! in that field, and is `Reads` if left out. Types of results are in `typing`.
+//! in that field, and is `Reads` if left out. A row that ends in `= field` gives the bits of that field unchanged. Types
+//! of results are in `typing`.
 
 /// Passes the declarations to a macro, which generates code from them.
 macro_rules! with_instructions {
@@ -13,9 +14,9 @@ macro_rules! with_instructions {
             /// Ends the life of an owned value.
             DestroyValue "destroy_value {value}" { value: Value = Consumes } -> Nothing [RELEASES];
             /// Moves an owned value into a new lifetime.
-            MoveValue "move_value {value}" { value: Value = Consumes } -> Owned [];
+            MoveValue "move_value {value}" { value: Value = Consumes } -> Owned [] = value;
             /// Opens a scope in which the value stays alive.
-            BeginBorrow "begin_borrow {value}" { value: Value = Borrows } -> Guaranteed [MARKS];
+            BeginBorrow "begin_borrow {value}" { value: Value = Borrows } -> Guaranteed [MARKS] = value;
             /// Closes the scope of a `begin_borrow`, `load_borrow`, `store_borrow` or reborrow.
             EndBorrow "end_borrow {value}" { value: Value = EndsBorrow } -> Nothing [MARKS];
             /// Borrows the value in memory, which must not change within the scope.
@@ -27,10 +28,10 @@ macro_rules! with_instructions {
                 { value: Value = Borrows, address: Value } -> Trivial [WRITES MARKS];
             /// Changes a value's ownership without counting.
             UncheckedOwnershipConversion "unchecked_ownership_conversion {value}, {value:ownership} to {to}"
-                { value: Value = Forwards, to: Ownership } -> Varies [MARKS];
+                { value: Value = Forwards, to: Ownership } -> Varies [MARKS] = value;
             /// Forwards a value, whose uses then need `base` to be alive.
             MarkDependence "mark_dependence {value} on {base}"
-                { value: Value = Forwards, base: Value = Escapes } -> Forwarded [];
+                { value: Value = Forwards, base: Value = Escapes } -> Forwarded [] = value;
             /// Keeps a value alive up to here.
             FixLifetime "fix_lifetime {value}" { value: Value } -> Nothing [MARKS];
             /// Consumes a value without releasing it.
@@ -59,15 +60,15 @@ macro_rules! with_instructions {
             /// A strong optional from a weak reference: `nil` once the object has begun to die.
             StrongCopyWeakValue "strong_copy_weak_value {value}" { value: Value } -> Owned [READS RETAINS];
             /// Views a reference as an unowned one, without counting.
-            RefToUnowned "ref_to_unowned {value} to {to}" { value: Value = Escapes, to: Type } -> Unowned [];
+            RefToUnowned "ref_to_unowned {value} to {to}" { value: Value = Escapes, to: Type } -> Unowned [] = value;
             /// Views an unowned reference as a strong one, without counting.
-            UnownedToRef "unowned_to_ref {value} to {to}" { value: Value = Escapes, to: Type } -> Unowned [];
+            UnownedToRef "unowned_to_ref {value} to {to}" { value: Value = Escapes, to: Type } -> Unowned [] = value;
             /// A strong reference from an unowned one. Traps if the object has died.
             StrongCopyUnownedValue "strong_copy_unowned_value {value}" { value: Value } -> Owned [READS RETAINS TRAPS];
             /// Views a reference as an uncounted one.
-            RefToUnmanaged "ref_to_unmanaged {value} to {to}" { value: Value = Escapes, to: Type } -> Trivial [];
+            RefToUnmanaged "ref_to_unmanaged {value} to {to}" { value: Value = Escapes, to: Type } -> Trivial [] = value;
             /// Views an uncounted reference as a strong one, without counting.
-            UnmanagedToRef "unmanaged_to_ref {value} to {to}" { value: Value, to: Type } -> Unowned [];
+            UnmanagedToRef "unmanaged_to_ref {value} to {to}" { value: Value, to: Type } -> Unowned [] = value;
             /// A strong reference from an uncounted one.
             StrongCopyUnmanagedValue "strong_copy_unmanaged_value {value}" { value: Value } -> Owned [READS RETAINS];
 
@@ -191,7 +192,7 @@ macro_rules! with_instructions {
             /// A closure without a context.
             ThinToThickFunction "thin_to_thick_function {value} to {to}" { value: Value, to: Type } -> Trivial [];
             /// Views a function as one of another type that is called in the same way.
-            ConvertFunction "convert_function {value} to {to}" { value: Value = Forwards, to: Type } -> Forwarded [];
+            ConvertFunction "convert_function {value} to {to}" { value: Value = Forwards, to: Type } -> Forwarded [] = value;
             /// Looks a method up by the dynamic type of a class instance, an existential or a metatype.
             ClassMethod "class_method {receiver}, {method}, {ty}"
                 { receiver: Value, method: Method, ty: Type } -> Trivial [];
@@ -205,15 +206,15 @@ macro_rules! with_instructions {
 
             /// Wraps a class instance or another existential.
             InitExistentialRef "init_existential_ref {value}< : {value:type}>, {to}"
-                { value: Value = Forwards, to: Type } -> Forwarded [];
+                { value: Value = Forwards, to: Type } -> Forwarded [] = value;
             /// Wraps any value. After instantiation it is one that needs a box.
             InitExistentialValue "init_existential_value {value}, {to}"
                 { value: Value = Consumes, to: Type } -> Owned [ALLOCATES];
             /// Views a metatype as an existential one.
-            InitExistentialMetatype "init_existential_metatype {value}, {to}" { value: Value, to: Type } -> Trivial [];
+            InitExistentialMetatype "init_existential_metatype {value}, {to}" { value: Value, to: Type } -> Trivial [] = value;
             /// The class instance in an existential.
             OpenExistentialRef "open_existential_ref {value} to {to}"
-                { value: Value = Forwards, to: Type } -> Forwarded [];
+                { value: Value = Forwards, to: Type } -> Forwarded [] = value;
             /// The payload of a borrowed existential, which is known to have the type `to`.
             OpenExistentialValue "open_existential_value {value} to {to}"
                 { value: Value = Projects, to: Type } -> Forwarded [];
@@ -228,28 +229,28 @@ macro_rules! with_instructions {
                 { payload: Type, value: Value = PointsInto } -> Trivial [];
 
             /// Views an instance or a metatype as one of a superclass.
-            Upcast "upcast {value} to {to}" { value: Value = Forwards, to: Type } -> Forwarded [];
+            Upcast "upcast {value} to {to}" { value: Value = Forwards, to: Type } -> Forwarded [] = value;
             /// Views a reference as one of another type.
-            UncheckedRefCast "unchecked_ref_cast {value} to {to}" { value: Value = Forwards, to: Type } -> Forwarded [];
+            UncheckedRefCast "unchecked_ref_cast {value} to {to}" { value: Value = Forwards, to: Type } -> Forwarded [] = value;
             /// Views a value as one of a type with the same layout and the same references.
             UncheckedValueCast "unchecked_value_cast {value} to {to}"
-                { value: Value = Forwards, to: Type } -> Forwarded [];
+                { value: Value = Forwards, to: Type } -> Forwarded [] = value;
             /// Views an address as one of another type.
-            UncheckedAddrCast "unchecked_addr_cast {value} to {to}" { value: Value, to: Type } -> Trivial [];
+            UncheckedAddrCast "unchecked_addr_cast {value} to {to}" { value: Value, to: Type } -> Trivial [] = value;
             /// Views the bits of a value as a trivial type that is no larger.
             UncheckedTrivialBitCast "unchecked_trivial_bit_cast {value} to {to}"
-                { value: Value = Escapes, to: Type } -> Trivial [];
+                { value: Value = Escapes, to: Type } -> Trivial [] = value;
             /// Views the bits of a value as any type that is no larger, without counting.
             UncheckedBitwiseCast "unchecked_bitwise_cast {value} to {to}"
-                { value: Value = Escapes, to: Type } -> Unowned [];
+                { value: Value = Escapes, to: Type } -> Unowned [] = value;
             /// The address of an object.
-            RefToRawPointer "ref_to_raw_pointer {value} to {to}" { value: Value = Escapes, to: Type } -> Trivial [];
+            RefToRawPointer "ref_to_raw_pointer {value} to {to}" { value: Value = Escapes, to: Type } -> Trivial [] = value;
             /// The object at an address, without counting.
-            RawPointerToRef "raw_pointer_to_ref {value} to {to}" { value: Value, to: Type } -> Unowned [];
+            RawPointerToRef "raw_pointer_to_ref {value} to {to}" { value: Value, to: Type } -> Unowned [] = value;
             /// An address as a raw pointer.
-            AddressToPointer "address_to_pointer {value} to {to}" { value: Value, to: Type } -> Trivial [];
+            AddressToPointer "address_to_pointer {value} to {to}" { value: Value, to: Type } -> Trivial [] = value;
             /// A raw pointer as an address.
-            PointerToAddress "pointer_to_address {value} to [attributes] {to}" { value: Value, to: Type } -> Trivial [];
+            PointerToAddress "pointer_to_address {value} to [attributes] {to}" { value: Value, to: Type } -> Trivial [] = value;
             /// Casts a class instance, an existential or a metatype to another of these, or traps.
             UnconditionalCheckedCast "unconditional_checked_cast {value} to {to:formal}"
                 { value: Value = Forwards, to: Type } -> Forwarded [TRAPS];
@@ -269,9 +270,9 @@ macro_rules! with_instructions {
                 { value: Value = Forwards, to: Type } -> Forwarded [];
             /// All the bits of a bridge object.
             BridgeObjectToWord "bridge_object_to_word {value} to {to}"
-                { value: Value = Escapes, to: Type } -> Trivial [];
+                { value: Value = Escapes, to: Type } -> Trivial [] = value;
             /// A bridge object that is not counted, from a word whose top bit is set.
-            ValueToBridgeObject "value_to_bridge_object {value}" { value: Value } -> Trivial [];
+            ValueToBridgeObject "value_to_bridge_object {value}" { value: Value } -> Trivial [] = value;
 
             /// Traps with a message if the condition is true.
             CondFail "cond_fail {condition}<, {message:quoted}>"

@@ -69,7 +69,8 @@ pub(super) struct Form {
 macro_rules! define_forms {
     ($(
         $(#[doc = $doc:literal])+
-        $variant:ident $syntax:literal { $($field:ident: $ty:ty $(= $role:ident)?),* } -> $produces:ident [$($effect:ident)*];
+        $variant:ident $syntax:literal { $($field:ident: $ty:ty $(= $role:ident)?),* } -> $produces:ident [$($effect:ident)*]
+            $(= $source:ident)?;
     )*) => {
         pub(super) static FORMS: LazyLock<Vec<Form>> = LazyLock::new(|| vec![$(
             Form::new($syntax, &[$(stringify!($field)),*], Instruction::$variant { $($field: Syntax::blank()),* }),

@@ -84,7 +84,6 @@ impl<'a> Emitter<'a> {
         }
         self.output.types.extend(types);
         self.output.calls.push(Calls::of(&self.func, &self.requirements));
-        self.func.shrink_to_fit();
         self.output.functions.push(self.func);
     }
 

@@ -2,7 +2,7 @@
 
 use cranelift_entity::SecondaryMap;
 use petgraph::algo::kosaraju_scc;
-use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::graph::DiGraph;
 use petgraph::visit::DfsPostOrder;
 use rayon::prelude::*;
 use silo_ir::{Block, Function, FunctionAttributes, Instruction, Module, Symbol, Value};
@@ -10,7 +10,8 @@ use silo_ir::{Block, Function, FunctionAttributes, Instruction, Module, Symbol, 
 /// Functions are numbered by their position in [`Module::functions`]. Taking a function's address counts as calling
 /// it, since inlining may turn the one into the other.
 pub struct CallGraph {
-    graph: DiGraph<(), ()>,
+    /// The longest chain of calls below each function. Within a cycle, a depth-first search decides what is below.
+    heights: Vec<usize>,
     /// The strongly connected component of each function.
     components: Vec<usize>,
     /// How many places name each function, counting one in a function that is inlined everywhere for each copy.
@@ -18,6 +19,11 @@ pub struct CallGraph {
     recursive: Vec<bool>,
     repeats: Vec<bool>,
 }
+
+/// No ordinary program has a chain of calls this long.
+const TALL: usize = 128;
+/// Over how many levels the functions above that height are spread.
+const TALL_LEVELS: usize = 16;
 
 pub const INLINED_EVERYWHERE: FunctionAttributes =
     FunctionAttributes::TRANSPARENT.union(FunctionAttributes::ALWAYS_INLINE);
@@ -93,11 +99,12 @@ impl CallGraph {
         }
 
         let (components, references, recursive) = (vec![0; count], vec![0; count], vec![false; count]);
-        let mut this = Self { graph, components, references, recursive, repeats: vec![!module.is_closed(); count] };
+        let heights = heights(&graph);
+        let mut this = Self { heights, components, references, recursive, repeats: vec![!module.is_closed(); count] };
         let methods = module.vtables.values().flat_map(|table| table.methods.values().chain(&table.deinit));
         methods.filter_map(|name| module.functions.get_index_of(name)).for_each(|method| this.repeats[method] = true);
         // Callers first.
-        for (component, members) in kosaraju_scc(&this.graph).iter().enumerate().rev() {
+        for (component, members) in kosaraju_scc(&graph).iter().enumerate().rev() {
             for member in members.iter().map(|member| member.index()) {
                 let attributes = module.functions[member].attributes;
                 this.components[member] = component;
@@ -131,22 +138,33 @@ impl CallGraph {
         self.references[function]
     }
 
-    /// Groups the functions so that each comes after all its callees in other components. Within a component it comes
-    /// after those that a depth-first search finishes first.
+    /// Whether a very long chain of calls hangs from a function.
+    pub fn is_tall(&self, function: usize) -> bool {
+        self.heights[function] >= TALL
+    }
+
+    /// Groups the functions by height, so that callees come first. Tall ones share a few levels, for a long chain would
+    /// otherwise keep all but one thread idle.
     pub fn levels(&self) -> Vec<Vec<usize>> {
-        let mut level_of: Vec<Option<usize>> = vec![None; self.components.len()];
         let mut levels: Vec<Vec<usize>> = Vec::new();
-        let mut search = DfsPostOrder::empty(&self.graph);
-        for root in self.graph.node_indices() {
-            search.move_to(root);
-            while let Some(node) = search.next(&self.graph) {
-                let below = self.graph.neighbors(node).filter_map(|callee: NodeIndex| level_of[callee.index()]).max();
-                let level = below.map_or(0, |level| level + 1);
-                level_of[node.index()] = Some(level);
-                levels.resize_with(levels.len().max(level + 1), Vec::new);
-                levels[level].push(node.index());
-            }
+        for (function, &height) in self.heights.iter().enumerate() {
+            let level = if height < TALL { height } else { TALL + height % TALL_LEVELS };
+            levels.resize_with(levels.len().max(level + 1), Vec::new);
+            levels[level].push(function);
         }
         levels
     }
+}
+
+fn heights(graph: &DiGraph<(), ()>) -> Vec<usize> {
+    let mut heights: Vec<Option<usize>> = vec![None; graph.node_count()];
+    let mut search = DfsPostOrder::empty(graph);
+    for root in graph.node_indices() {
+        search.move_to(root);
+        while let Some(node) = search.next(graph) {
+            let below = graph.neighbors(node).filter_map(|callee| heights[callee.index()]).max();
+            heights[node.index()] = Some(below.map_or(0, |height| height + 1));
+        }
+    }
+    heights.into_iter().flatten().collect()
 }

@@ -83,6 +83,10 @@ impl Cloner {
     /// already is filled rather than declared.
     pub fn copy_body(&mut self, source: &Function, target: &mut Function) -> Vec<Block> {
         let (order, _) = reachable_blocks(source);
+        let size = order.iter().flat_map(|&block| source.insts(block)).count();
+        self.values.reserve(size);
+        self.blocks.reserve(order.len());
+        target.reserve(size);
         for &block in &order {
             if !self.blocks.contains_key(&block) {
                 self.declare_block(source, block, target);

@@ -1,8 +1,9 @@
 //! Replaces a call by the body of its callee.
 
+use cranelift_entity::EntityRef;
 use silo_ir::{Block, Function, Inst, Instruction, Ownership, ResultConvention, Value, ValueList};
 
-use super::{Cloner, Editor};
+use super::{Cloner, Editor, InstList};
 use crate::analysis::direct_callee;
 
 /// Whether [`Editor::inline_call`] can put `callee` in the place of this call to it.
@@ -36,6 +37,7 @@ impl Editor<'_> {
     /// return or throw, blocks may become unreachable: see [`Self::prune_blocks`].
     pub fn inline_call(&mut self, call: Inst, callee: &Function) {
         let (mut cloner, borrows) = self.bind_arguments(call, callee);
+        let first_copy = self.inst_capacity();
         let last = callee.last_inst(callee.entry()).expect("the callee has a body");
         match (&self[call].instruction, &callee[last].instruction) {
             (Instruction::Apply { .. }, Instruction::Return { .. }) => {
@@ -43,11 +45,18 @@ impl Editor<'_> {
             }
             _ => self.splice_blocks(call, callee, &mut cloner, &borrows),
         }
-        for param in callee.params(callee.entry()) {
-            let argument = cloner.values[param];
-            if self[argument].ownership != callee[*param].ownership {
-                self.refresh_ownership(self.users(argument).to_vec());
-            }
+        self.refresh_argument_users(first_copy, callee, &cloner);
+    }
+
+    /// An argument may have less ownership than its parameter, and so then has what the inlined copies make of it.
+    pub fn refresh_argument_users(&mut self, first_copy: usize, callee: &Function, cloner: &Cloner) {
+        let pairs = callee.params(callee.entry()).iter().map(|&param| (param, cloner.values[&param]));
+        let differs = |&(param, argument): &(Value, Value)| self[argument].ownership != callee[param].ownership;
+        let weaker: ValueList = pairs.filter(differs).map(|(_, argument)| argument).collect();
+        if !weaker.is_empty() {
+            let uses_one = |&inst: &Inst| self[inst].instruction.operands().iter().any(|it| weaker.contains(it));
+            let copies = (first_copy..self.inst_capacity()).map(Inst::new).filter(|&inst| self.is_placed(inst));
+            self.refresh_ownership(copies.filter(uses_one).collect::<InstList>());
         }
     }
 

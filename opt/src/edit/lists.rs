@@ -21,8 +21,11 @@ pub struct Lists<K: EntityRef> {
 }
 
 impl<K: EntityRef + Hash> Lists<K> {
-    pub fn new() -> Self {
-        Self { lists: SecondaryMap::new(), hints: FxHashMap::default(), noted: FxHashMap::default() }
+    /// Empty lists for this many keys. More may follow.
+    pub fn new(keys: usize) -> Self {
+        let mut lists = SecondaryMap::with_capacity(keys + keys / 2);
+        lists.resize(keys);
+        Self { lists, hints: FxHashMap::default(), noted: FxHashMap::default() }
     }
 
     /// Removes one entry, so that emptying a list takes linear time in any order.
@@ -66,7 +69,7 @@ mod tests {
 
     #[test]
     fn a_long_list_loses_exactly_what_is_forgotten() {
-        let (mut lists, key) = (Lists::new(), Value::new(0));
+        let (mut lists, key) = (Lists::new(0), Value::new(0));
         let mut expected: Vec<_> = (0..500).map(|number| Inst::new(number % 400)).collect();
         lists[key].extend_from_slice(&expected);
         for step in 0..450 {

@@ -49,14 +49,8 @@ impl Deref for Editor<'_> {
 
 impl<'a> Editor<'a> {
     pub fn new(func: &'a mut Function, declarations: &'a Declarations) -> Self {
-        let mut editor = Self {
-            func,
-            declarations,
-            users: Lists::new(),
-            incoming: Lists::new(),
-            version: 0,
-            graph: Graph::default(),
-        };
+        let (users, incoming) = (Lists::new(func.value_capacity()), Lists::new(func.block_capacity()));
+        let mut editor = Self { func, declarations, users, incoming, version: 0, graph: Graph::default() };
         editor.index_from(0);
         editor
     }
@@ -141,7 +135,7 @@ impl<'a> Editor<'a> {
     pub fn rebuild<T>(&mut self, change: impl FnOnce(&mut Function) -> T) -> T {
         let result = change(self.func);
         self.graph = Graph::default();
-        (self.users, self.incoming) = (Lists::new(), Lists::new());
+        (self.users, self.incoming) = (Lists::new(self.value_capacity()), Lists::new(self.block_capacity()));
         self.index_from(0);
         result
     }
@@ -174,7 +168,9 @@ impl<'a> Editor<'a> {
         if position != Position::Before(inst) {
             let (block, before) = self.locate(position);
             self.version += 1;
-            self.note_if_terminator(inst);
+            if self[inst].instruction.is_terminator() {
+                self.graph = Graph::default();
+            }
             self.func.remove(inst);
             self.func.insert(inst, block, before);
         }
@@ -288,24 +284,22 @@ impl<'a> Editor<'a> {
         }
     }
 
-    fn note_if_terminator(&mut self, inst: Inst) {
-        if self[inst].instruction.is_terminator() {
+    fn index(&mut self, inst: Inst) {
+        let instruction = &self.func[inst].instruction;
+        instruction.for_each_operand(|value| self.users[value].push(inst));
+        if instruction.is_terminator() {
+            instruction.for_each_successor(|block| self.incoming[block].push(inst));
             self.graph = Graph::default();
         }
     }
 
-    fn index(&mut self, inst: Inst) {
-        self.note_if_terminator(inst);
-        let instruction = &self.func[inst].instruction;
-        instruction.for_each_operand(|value| self.users[value].push(inst));
-        instruction.for_each_successor(|block| self.incoming[block].push(inst));
-    }
-
     fn unindex(&mut self, inst: Inst) {
-        self.note_if_terminator(inst);
         self.version += 1;
         let instruction = &self.func[inst].instruction;
         instruction.for_each_operand(|value| self.users.forget(value, inst));
-        instruction.for_each_successor(|block| self.incoming.forget(block, inst));
+        if instruction.is_terminator() {
+            instruction.for_each_successor(|block| self.incoming.forget(block, inst));
+            self.graph = Graph::default();
+        }
     }
 }

@@ -20,7 +20,7 @@ pub struct Log<'a> {
 
 /// A function pass's view of the rest of the program. It is also the pass's [`Log`].
 pub struct Context<'a> {
-    /// The functions that are being optimised at the same time, this one included, have no bodies here.
+    /// The functions of this wave, this one included, are here as they were before it, or else without bodies.
     pub module: &'a Module,
     pub summaries: &'a Summaries,
     /// As it was when the sweep began.

@@ -1,8 +1,8 @@
 //! Runs a pipeline over a module.
 //!
-//! Function passes run in *sweeps*, level by level up the call graph, with the functions of one level in parallel.
-//! While a level is being optimised the module holds only declarations of its functions, and nothing else in it
-//! changes. So no function sees another half done, and the output is the same for any number of threads.
+//! Function passes run in *sweeps*, which take each function through all their passes. A sweep goes in waves, with the
+//! functions of one wave in parallel. Nothing in the module changes during a wave, so no function sees another half
+//! done, and the output is the same for any number of threads.
 
 mod context;
 mod fingerprints;

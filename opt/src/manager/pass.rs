@@ -32,6 +32,8 @@ pub enum Form {
 pub enum Run {
     /// Changes one function, and assumes nothing of the program beyond its callees' bodies.
     Function(fn(&mut Editor<'_>, &mut Context<'_>)),
+    /// As `Function`, but wants its callees to have been through the sweep already.
+    AfterCallees(fn(&mut Editor<'_>, &mut Context<'_>)),
     /// As `Function`, but makes use of whole-program summaries, which are computed for its sweep.
     Informed(fn(&mut Editor<'_>, &mut Context<'_>)),
     Module(fn(&mut Module, &mut Log<'_>)),
@@ -49,7 +51,7 @@ pub type Watcher = dyn Fn(&Pass, Symbol, bool) -> bool + Send + Sync;
 #[derive(Clone)]
 pub enum Step {
     Module(Pass),
-    /// Runs all the groups on each function, callees first.
+    /// Runs all the groups on each function.
     Sweep(Vec<Group>),
 }
 
@@ -64,6 +66,8 @@ pub struct Group {
 /// The functions on which a group is worth its time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scope {
+    /// Those that are `[runs_once]`, which no other scope includes.
+    RunOnce,
     All,
     /// Those that are not `[transparent]`, and so may outlast inlining.
     Kept,
@@ -116,7 +120,7 @@ impl Pipeline {
     pub fn push(&mut self, pass: Pass) {
         match pass.run {
             Run::Module(_) => self.steps.push(Step::Module(pass)),
-            Run::Function(_) | Run::Informed(_) => {
+            Run::Function(_) | Run::AfterCallees(_) | Run::Informed(_) => {
                 self.push_group(Group { passes: vec![pass], scope: Scope::All, repeat: Repeat::Once })
             }
         }

@@ -1,9 +1,10 @@
-//! Runs function passes over the call graph, callees first.
+//! Runs function passes over all the functions, in parallel waves.
 
+use std::cmp::Reverse;
 use std::time::Instant;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use silo_ir::failure::during;
 use silo_ir::verify::verify_function;
 use silo_ir::{Function, FunctionAttributes, Module};
@@ -12,8 +13,12 @@ use super::{BrokenPass, Context, Fingerprints, Group, Log, Pass, PassStatistics,
 use crate::analysis::{CallGraph, Summaries, loop_membership};
 use crate::edit::{Editor, compacted};
 
-/// What the functions of one level share.
-struct Level<'a> {
+/// How many functions are copied for one wave, when their order does not matter.
+const WAVE_SIZE: usize = 512;
+
+/// What the functions of one wave share.
+#[derive(Clone, Copy)]
+struct Wave<'a> {
     session: &'a Session,
     module: &'a Module,
     summaries: &'a Summaries,
@@ -23,6 +28,8 @@ struct Level<'a> {
 }
 
 impl Session {
+    /// If a pass wants callees first, each level of the call graph is a wave, whose bodies leave the module. Otherwise
+    /// the waves are large, so that threads seldom wait, and work on copies, so that callees can still be read.
     pub(super) fn sweep(
         &self,
         groups: &[Group],
@@ -31,48 +38,73 @@ impl Session {
         report: &mut Report,
     ) -> Result<(), BrokenPass> {
         let start = Instant::now();
-        let is_informed =
-            groups.iter().flat_map(|group| &group.passes).any(|pass| matches!(pass.run, Run::Informed(_)));
-        let summaries = if is_informed { Summaries::new(module) } else { Summaries::default() };
-        let call_graph = CallGraph::new(module);
+        let has = |is_kind: fn(&Pass) -> bool| groups.iter().flat_map(|group| &group.passes).any(is_kind);
+        let is_informed = has(|pass| matches!(pass.run, Run::Informed(_)));
+        let is_ordered = has(|pass| matches!(pass.run, Run::AfterCallees(_)));
+        let (summaries, call_graph) = &rayon::join(
+            || if is_informed { Summaries::new(module) } else { Summaries::default() },
+            || CallGraph::new(module),
+        );
         report.add("(analyses)", PassStatistics { runs: 1, rewrites: 0, time: start.elapsed() });
 
         let is_closed = module.is_closed();
-        for mut indices in call_graph.levels() {
+        let waves = match is_ordered {
+            true => call_graph.levels(),
+            false => Vec::from_iter(0..module.functions.len()).chunks(WAVE_SIZE).map(<[_]>::to_vec).collect(),
+        };
+        for mut indices in waves {
             indices.retain(|&index| module.functions[index].has_body());
-            let mut bodies: Vec<_> = indices.iter().map(|&index| take_body(&mut module.functions[index])).collect();
-            let level = Level {
-                session: self,
-                module,
-                summaries: &summaries,
-                call_graph: &call_graph,
-                fingerprints,
-                is_closed,
-            };
-            let optimise = |func: &mut Function| level.optimise(groups, func);
-            let outcomes: Vec<_> = match self.fuel {
-                Some(_) => bodies.iter_mut().map(optimise).collect(),
-                None => bodies.par_iter_mut().map(optimise).collect(),
-            };
-            indices.into_iter().zip(bodies).for_each(|(index, body)| module.functions[index] = body);
-            for outcome in outcomes {
-                report.merge(outcome?);
+            let take = |&index: &usize| Job::new(index, &mut module.functions[index], is_ordered);
+            let mut jobs: Vec<_> = indices.iter().map(take).collect();
+            let wave = Wave { session: self, module, summaries, call_graph, fingerprints, is_closed };
+            if self.fuel.is_some() || jobs.len() == 1 {
+                jobs.iter_mut().for_each(|job| wave.complete(job, groups));
+            } else {
+                // The largest go first, so that none is left to one thread at the end.
+                let mut queue: Vec<_> = jobs.iter_mut().collect();
+                queue.sort_by_key(|job| Reverse(job.size));
+                queue.into_iter().par_bridge().for_each(|job| wave.complete(job, groups));
+            }
+            for job in jobs {
+                report.merge(job.outcome?);
+                job.body.into_iter().for_each(|body| module.functions[job.index] = body);
             }
         }
         Ok(())
     }
 }
 
-fn take_body(func: &mut Function) -> Function {
-    std::mem::replace(func, Function::new(func.name, func.ty, func.attributes))
+/// One function's part in a wave.
+struct Job {
+    index: usize,
+    size: usize,
+    /// Absent while the module's own will do.
+    body: Option<Function>,
+    outcome: Result<Report, BrokenPass>,
 }
 
-impl Level<'_> {
+impl Job {
+    fn new(index: usize, func: &mut Function, takes_body: bool) -> Self {
+        let size = func.inst_capacity();
+        let body = takes_body.then(|| std::mem::replace(func, Function::new(func.name, func.ty, func.attributes)));
+        Self { index, size, body, outcome: Ok(Report::default()) }
+    }
+}
+
+impl Wave<'_> {
+    fn complete(&self, job: &mut Job, groups: &[Group]) {
+        let original = &self.module.functions[job.index];
+        let is_in_scope = |group: &Group| self.is_in_scope(job.body.as_ref().unwrap_or(original), group.scope);
+        if let Some(first) = groups.iter().position(is_in_scope) {
+            job.outcome = self.optimise(&groups[first..], job.body.get_or_insert_with(|| original.clone()));
+        }
+    }
+
     fn optimise(&self, groups: &[Group], func: &mut Function) -> Result<Report, BrokenPass> {
         let mut report = Report::default();
         let mut editor = Editor::new(func, &self.module.declarations);
         // A pass that found nothing to do will find nothing again until the function changes.
-        let mut idle_at = FxHashMap::default();
+        let mut idle_at = FxHashMap::with_capacity_and_hasher(32, FxBuildHasher);
         for group in groups {
             let rounds = match group.repeat {
                 _ if !self.is_in_scope(&editor, group.scope) => 0,
@@ -105,6 +137,8 @@ impl Level<'_> {
         let may_repeat =
             || self.module.functions.get_index_of(&func.name).is_some_and(|it| self.call_graph.may_repeat(it));
         match scope {
+            _ if func.attributes.contains(FunctionAttributes::RUNS_ONCE) => scope == Scope::RunOnce,
+            Scope::RunOnce => false,
             Scope::All => true,
             Scope::Kept => !func.attributes.contains(FunctionAttributes::TRANSPARENT),
             Scope::Changed => self.fingerprints.has_changed(func),
@@ -116,7 +150,7 @@ impl Level<'_> {
 
     /// Gives the number of rewrites.
     fn run(&self, pass: &Pass, editor: &mut Editor<'_>, report: &mut Report) -> Result<u64, BrokenPass> {
-        let (Run::Function(run) | Run::Informed(run)) = pass.run else {
+        let (Run::Function(run) | Run::AfterCallees(run) | Run::Informed(run)) = pass.run else {
             panic!("`{}` is a module pass, and cannot be repeated on each function", pass.name)
         };
         let Self { session, module, summaries, call_graph, is_closed, .. } = *self;

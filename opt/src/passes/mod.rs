@@ -90,6 +90,20 @@ pub static PASSES: &[Pass] = &[
         run: Run::Module(program::globals::localise::run),
     },
     Pass {
+        name: "outline",
+        summary: "Cut very long functions that run once into pieces",
+        form: Form::Ownership,
+        after: &[],
+        run: Run::Module(program::outline::run),
+    },
+    Pass {
+        name: "outline-finely",
+        summary: "As outline, but for functions of any length, to test it",
+        form: Form::Ownership,
+        after: &[],
+        run: Run::Module(program::outline::run_finely),
+    },
+    Pass {
         name: "dead-functions",
         summary: "Remove the functions of a whole program that nothing can call",
         form: Form::Any,
@@ -101,14 +115,14 @@ pub static PASSES: &[Pass] = &[
         summary: "Inline calls to [transparent] functions",
         form: Form::Any,
         after: &[],
-        run: Run::Function(inline::run_transparent),
+        run: Run::AfterCallees(inline::run_transparent),
     },
     Pass {
         name: "inline",
         summary: "Inline the calls that are worth their cost",
         form: Form::Any,
         after: &[],
-        run: Run::Function(inline::run),
+        run: Run::AfterCallees(inline::run),
     },
     Pass {
         name: "demote-allocations",

@@ -19,32 +19,9 @@ impl Decoder<'_, '_> {
         let data = &self.func[inst];
         let op = match data.instruction {
             EndBorrow { .. } | EndLifetime { .. } | DebugValue { .. } | DeallocStackRef { .. } => return Ok(()),
-            MoveValue { value }
-            | BeginBorrow { value }
-            | UncheckedOwnershipConversion { value, .. }
-            | MarkDependence { value, .. }
-            | RefToUnowned { value, .. }
-            | UnownedToRef { value, .. }
-            | RefToUnmanaged { value, .. }
-            | UnmanagedToRef { value, .. }
-            | UncheckedTakeEnumDataAddr { address: value, .. }
-            | ThinToThickFunction { value, .. }
-            | ConvertFunction { value, .. }
-            | InitExistentialRef { value, .. }
-            | OpenExistentialRef { value, .. }
-            | UncheckedRefCast { value, .. }
-            | UncheckedValueCast { value, .. }
-            | UncheckedAddrCast { value, .. }
-            | UncheckedTrivialBitCast { value, .. }
-            | UncheckedBitwiseCast { value, .. }
-            | RefToRawPointer { value, .. }
-            | RawPointerToRef { value, .. }
-            | AddressToPointer { value, .. }
-            | PointerToAddress { value, .. }
-            | BridgeObjectToWord { value, .. }
-            | ValueToBridgeObject { value }
-            | InitExistentialMetatype { value, .. }
-            | Upcast { value, .. } => return self.forward(inst, value),
+            UncheckedTakeEnumDataAddr { address: value, .. } | ThinToThickFunction { value, .. } => {
+                return self.forward(inst, value);
+            }
 
             // A value without ownership holds nothing that is counted, and lowering drops its copies.
             CopyValue { value } if self.func[value].ownership == Ownership::None => return self.forward(inst, value),
@@ -257,6 +234,10 @@ impl Decoder<'_, '_> {
 
             WitnessMethod { .. } | OpenMethod { .. } | DynamicCast { .. } => {
                 return Err(Stop::invalid("the module has not been instantiated"));
+            }
+            ref other => {
+                let unknown = || Stop::unsupported(format!("`{}`", other.declaration().name));
+                return self.forward(inst, other.same_bits_as().ok_or_else(unknown)?);
             }
         };
         self.emit(op);

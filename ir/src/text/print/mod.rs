@@ -164,8 +164,10 @@ impl<'a> Printer<'a> {
         self.modifiers(func.name);
         let mut attributes = func.attributes;
         if self.is_swift() {
-            attributes -=
-                FunctionAttributes::COLD | FunctionAttributes::EXPORTED | FunctionAttributes::LAZY_INITIALISER;
+            attributes -= FunctionAttributes::COLD
+                | FunctionAttributes::EXPORTED
+                | FunctionAttributes::LAZY_INITIALISER
+                | FunctionAttributes::RUNS_ONCE;
         }
         flag_words(attributes).for_each(|word| self.flag(&word));
         self.symbol(func.name);

@@ -25,10 +25,11 @@ pub fn specialise(module: &Module, source: &Function, name: Symbol, args: &[Type
         let message = format!("`{}` takes {expected} generic arguments, but is given {}", source.name, args.len());
         return Err(InstantiationError::new(message));
     }
-    let func = Function::new(name, module.declarations.specialise(source.ty, args), source.attributes);
+    let mut func = Function::new(name, module.declarations.specialise(source.ty, args), source.attributes);
     if !source.has_body() {
         return Ok((func, Needs::new()));
     }
+    func.reserve(source.inst_capacity());
     let mut specialiser = Specialiser::new(module, source, args, func);
     specialiser.clone_body()?;
     specialiser.remove_unused_constants();

@@ -13,6 +13,7 @@ pub fn call(editor: &mut Editor<'_>, call: Inst, callee: &Function) {
     let &[result, token] = &editor[call].results[..] else { unreachable!("`begin_apply` has two results") };
 
     let (mut cloner, mut borrows) = editor.bind_arguments(call, callee);
+    let first_copy = editor.inst_capacity();
     let suspended = splice(editor, call, callee, callee.entry(), &mut cloner);
     let mut yielded = cloner.values.get(&value).copied().unwrap_or_else(|| editor.undef(callee[value].ty));
     let mut lent = None;
@@ -34,8 +35,7 @@ pub fn call(editor: &mut Editor<'_>, call: Inst, callee: &Function) {
             borrows.iter().for_each(|&value| _ = builder.push(Instruction::EndBorrow { value }));
         });
     }
-    let arguments = callee.params(callee.entry()).iter().map(|param| cloner.values[param]);
-    editor.refresh_ownership(arguments.flat_map(|argument| editor.users(argument).to_vec()).collect::<Vec<_>>());
+    editor.refresh_argument_users(first_copy, callee, &cloner);
 }
 
 /// Replaces an instruction by the stretch of `callee` from `start`, and gives the block that then follows.

@@ -107,7 +107,9 @@ impl Caller {
         if calls_itself(callee, cx, callee_index) {
             return 0;
         }
-        if attributes.contains(FunctionAttributes::COLD) || self.coldness.is_cold(block) {
+        // Every link of a very long chain would take a copy of those below it, to save a few calls among many.
+        let is_in_chain = cx.call_graph.is_tall(callee_index);
+        if attributes.contains(FunctionAttributes::COLD) || is_in_chain || self.coldness.is_cold(block) {
             return break_even;
         }
         let in_loop = self.loops.depth(block) > 0;

@@ -4,6 +4,7 @@ pub mod closures;
 pub mod devirtualise;
 pub mod exclusivity;
 pub mod globals;
+pub mod outline;
 
 use rayon::prelude::*;
 use silo_ir::{Dialect, Function, Module, Stage};

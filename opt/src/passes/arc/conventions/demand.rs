@@ -9,6 +9,9 @@ use crate::passes::arc::lifetimes::{Lifetimes, Need, Needs, is_copy, is_plain_en
 use crate::passes::arc::parts::{Part, projections, wrapped_values};
 use crate::passes::arc::take_loads::could_take;
 
+/// Each use of a value is held against all the others, so one with more is left as it is.
+const MOST_USES: usize = 256;
+
 /// A set of a function's arguments, by position. Those past the last bit are never in it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct ArgumentSet(u32);
@@ -84,7 +87,7 @@ impl Body<'_> {
     fn movable_needs(&self, value: Value) -> Option<Needs> {
         let Self { func, lifetimes } = *self;
         let needs = lifetimes.needs(func, value).ok().filter(|_| func[value].ty.as_function().is_none())?;
-        (!lifetimes.is_pinned(func, value, &needs)).then_some(needs)
+        (needs.uses.len() <= MOST_USES && !lifetimes.is_pinned(func, value, &needs)).then_some(needs)
     }
 
     /// Whether a box of the same type as this one is allocated wherever it has been looked into.

@@ -1,0 +1,113 @@
+//! Cuts a very long function that runs once into pieces, each a function of its own.
+//!
+//! ```text
+//! %log = alloc_stack $Log                      %log = alloc_stack $Log
+//! %first = apply %make()                       %first = apply @main.piece0(%log)
+//! … thousands of instructions …         =>     apply @main.piece1(%log, %first)
+//! destroy_value %first
+//! ```
+//!
+//! Top-level code and large literals make such functions. Whole, one keeps a single thread busy, overflows its caches,
+//! and meets every step of the optimiser and the register allocator that is worse than linear. A piece without a loop
+//! is marked `[runs_once]`, which spares it nearly all passes.
+//!
+//! A piece has one way in and one way out, and runs the same instructions in the same order. It takes over the owned
+//! values that it uses and returns those that outlive it, so every object dies where it did. Linear in the function.
+
+mod extract;
+mod spine;
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+use silo_ir::{Function, FunctionAttributes, Inst, Instruction, Module, Symbol};
+
+use super::is_whole;
+use crate::Log;
+use crate::analysis::CallGraph;
+use extract::Piece;
+use spine::Spine;
+
+/// Sizes, in instructions.
+#[derive(Clone, Copy)]
+struct Limits {
+    /// No shorter function is cut.
+    long: usize,
+    /// A shorter function keeps its loops, which are faster where their variables are locals.
+    huge: usize,
+    /// A piece ends at the first chance after this.
+    piece: usize,
+    smallest_piece: usize,
+}
+
+const LIMITS: Limits = Limits { long: 8000, huge: 30_000, piece: 1500, smallest_piece: 200 };
+const FINEST: Limits = Limits { long: 0, huge: 300, piece: 8, smallest_piece: 1 };
+
+pub fn run(module: &mut Module, log: &mut Log<'_>) {
+    cut_functions(module, log, LIMITS);
+}
+
+/// Meets in a small program all that [`run`] meets only in a large one.
+pub fn run_finely(module: &mut Module, log: &mut Log<'_>) {
+    cut_functions(module, log, FINEST);
+}
+
+fn cut_functions(module: &mut Module, log: &mut Log<'_>, limits: Limits) {
+    let is_long = |&index: &usize| module.functions[index].inst_capacity() >= limits.long;
+    let long: Vec<_> = (0..module.functions.len()).filter(is_long).collect();
+    if long.is_empty() || !is_whole(module) {
+        return;
+    }
+    let call_graph = CallGraph::new(module);
+    for index in long {
+        let func = &module.functions[index];
+        let repeats = call_graph.may_repeat(index) && !func.attributes.contains(FunctionAttributes::LAZY_INITIALISER);
+        let Some(spine) = Spine::of(func, &module.declarations).filter(|_| !repeats) else { continue };
+        let ranges = choose_pieces(&spine, module, limits);
+        let location = func.all_insts().find_map(|inst| func[inst].location);
+        if ranges.is_empty() || !log.allow(location, format_args!("cut {} pieces from `{}`", ranges.len(), func.name)) {
+            continue;
+        }
+        let names = (0..).map(|number| Symbol::from(format!("{}.piece{number}", func.name)));
+        let named: Vec<_> = ranges.into_iter().zip(names.filter(|name| !module.functions.contains_key(name))).collect();
+        let extract = |(steps, name)| Piece::extract(&spine, steps, name, &module.declarations);
+        let pieces: Vec<_> = named.into_par_iter().map(extract).collect();
+        module.functions[index] = extract::remainder(&spine, &pieces, &module.declarations);
+        pieces.into_iter().for_each(|piece| module.add_function(piece.function));
+    }
+}
+
+/// Joins the stretches between neighbouring cuts until each is long enough.
+fn choose_pieces(spine: &Spine<'_>, module: &Module, limits: Limits) -> Vec<Range<usize>> {
+    let func = spine.func;
+    let keeps_loops = func.inst_capacity() < limits.huge;
+    let mut pieces: Vec<(Range<usize>, usize)> = Vec::new();
+    for cuts in spine.cuts().windows(2) {
+        let stretch = cuts[0]..cuts[1];
+        let mut insts = spine.insts(stretch.clone());
+        let count = |size: usize, inst: Inst| (!must_stay(func, &func[inst].instruction, module)).then_some(size + 1);
+        let size = insts.try_fold(0, count).filter(|_| !(keeps_loops && spine.has_loop(stretch.clone())));
+        match (size, pieces.last_mut()) {
+            (Some(size), Some((last, total))) if last.end == stretch.start && *total < limits.piece => {
+                (last.end, *total) = (stretch.end, *total + size);
+            }
+            (Some(size), _) => pieces.push((stretch, size)),
+            (None, _) => {}
+        }
+    }
+    pieces.into_iter().filter(|&(_, size)| size >= limits.smallest_piece).map(|(steps, _)| steps).collect()
+}
+
+/// A way out of the function, or the store in which `constant-globals` would find a constant.
+fn must_stay(func: &Function, instruction: &Instruction, module: &Module) -> bool {
+    match *instruction {
+        Instruction::Return { .. } | Instruction::Throw { .. } => true,
+        Instruction::Store { address, .. } => match func.defining_instruction(address) {
+            Some(&Instruction::GlobalAddr { name, ty }) => {
+                module.globals.get(&name).is_some_and(|global| global.is_let) && module.declarations.is_trivial(ty)
+            }
+            _ => false,
+        },
+        _ => false,
+    }
+}
