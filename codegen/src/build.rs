@@ -130,6 +130,7 @@ impl Unit<'_> {
             Name::Preserving(call) => Ok(x86::preserving(call)),
             Name::Code(Routine::Import(_)) => Ok(Item::default()),
             Name::Code(Routine::Variadic(function)) => Ok(x86::variadic(function)),
+            Name::Code(Routine::CountWord(count)) => Ok(x86::count_word(count)),
             Name::Code(routine) => during(format_args!("compiling `{routine}`"), || self.compile(routine, scratch)),
         }
     }

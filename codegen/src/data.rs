@@ -4,7 +4,7 @@ use std::mem::offset_of;
 
 use cranelift_codegen::binemit::Reloc;
 use rustc_hash::FxHashMap;
-use silo_ir::{Module, OrderedMap, Symbol};
+use silo_ir::{Global, Module, OrderedMap, StaticWord, Symbol};
 use silo_runtime::abi;
 
 use crate::build::Unit;
@@ -18,10 +18,7 @@ pub fn make(unit: &Unit<'_>, data: Data) -> Result<Item> {
         Data::State => Contents::Zeros(size_of::<abi::State>()),
         // See `program`.
         Data::Program => return Ok(Item::new(Contents::Zeros(0), program_roots().to_vec())),
-        Data::Global(name) => {
-            let global = unit.module.globals.get(&name).ok_or(Error::Undefined(name))?;
-            Contents::Zeros(unit.layouts.of(global.ty)?.stride() as usize)
-        }
+        Data::Global(name) => return global(unit, unit.module.globals.get(&name).ok_or(Error::Undefined(name))?),
         Data::OnceControl(_) => Contents::Zeros(size_of::<libc::pthread_once_t>()),
         Data::Text(text) => Contents::Constant([text.as_str().as_bytes(), &[0]].concat()),
         Data::Empty(class) => {
@@ -39,6 +36,26 @@ pub fn make(unit: &Unit<'_>, data: Data) -> Result<Item> {
         Data::Column(column) => return Ok(address_table(unit, column)),
     };
     Ok(Item::new(contents, Vec::new()))
+}
+
+fn global(unit: &Unit<'_>, global: &Global) -> Result<Item> {
+    let size = unit.layouts.of(global.ty)?.stride() as usize;
+    if global.initial.is_empty() {
+        return Ok(Item::new(Contents::Zeros(size), Vec::new()));
+    }
+    let (mut bytes, mut references) = (Vec::new(), Vec::new());
+    for &word in &global.initial {
+        let (bits, target) = match word {
+            StaticWord::Integer(value) => (value, None),
+            StaticWord::Text(text) => (0, Some(Data::Text(text))),
+            StaticWord::Address(name) => (0, Some(Data::Global(name))),
+            StaticWord::Metatype(instance) => (unit.types.number(instance)?.0.into(), None),
+        };
+        references.extend(target.map(|target| pointer(bytes.len(), target, 0)));
+        bytes.extend(bits.to_le_bytes());
+    }
+    bytes.resize(size, 0);
+    Ok(Item::new(Contents::Variable(bytes), references))
 }
 
 /// The type that a column's first word is for.

@@ -47,6 +47,12 @@ pub enum Routine {
     DestroyFromC(Type),
     /// Makes an object, with a number of tail elements if it has any.
     Allocate(Type),
+    /// Makes the uniform word for a value of this type.
+    Box(Type),
+    /// Gives the uniform word at an address a box of its own, for a value of this type.
+    Unshare(Type),
+    /// Counts a uniform word, and keeps every register.
+    CountWord(Count),
     /// Counts the references in a value.
     Count(Count, Type),
     /// Counts the references in a run of values in memory.

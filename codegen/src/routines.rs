@@ -46,6 +46,11 @@ pub fn emit(code: &mut Emitter<'_>, routine: Routine) -> Result<()> {
             let [count] = begin(code, CallConv::Tail, 1);
             results.push(code.allocate(class, Some(count))?);
         }
+        Routine::Box(ty) => results.push(code.box_routine(ty)?),
+        Routine::Unshare(payload) => {
+            let [place] = begin(code, CallConv::Tail, 0);
+            code.unshare_box(Type::uniform(), place.into(), payload)?;
+        }
         Routine::Count(count, ty) => {
             let layout = code.layout(ty)?;
             let params = code.begin(Emitter::counting_signature(&layout));
@@ -74,7 +79,9 @@ pub fn emit(code: &mut Emitter<'_>, routine: Routine) -> Result<()> {
             code.call_c(sym!("pthread_once"), &args);
         }
         Routine::CallFromMemory(function) => call_from_memory(code, function)?,
-        Routine::Import(_) | Routine::Variadic(_) => return Err(Error::Internal(format!("`{routine}` has no body"))),
+        Routine::Import(_) | Routine::Variadic(_) | Routine::CountWord(_) => {
+            return Err(Error::Internal(format!("`{routine}` has no body")));
+        }
     }
     code.ins().return_(&results);
     Ok(())

@@ -89,6 +89,7 @@ impl Types {
         for (&ty, usage) in &mut self.usage {
             let may_be = |referent: &Type| match referent.as_existential().is_some() || referent.as_nominal().is_some()
             {
+                true if *referent == Type::uniform() => declarations.class(ty).is_some_and(|it| it.tail.is_none()),
                 true => declarations.is_subtype(ty, *referent),
                 false => true,
             };

@@ -2,8 +2,10 @@
 
 use cranelift_codegen::binemit::Reloc;
 use silo_ir::Symbol;
+use silo_ir::layout::LEAST_ADDRESS;
 
-use crate::item::{Contents, Item, Preserving, Reference, Routine};
+use crate::emit::header;
+use crate::item::{Contents, Count, Item, Job, Name, Preserving, Reference, Routine};
 
 const CALL: u8 = 0xE8;
 const JUMP: u8 = 0xE9;
@@ -27,7 +29,7 @@ struct Assembler {
 }
 
 impl Assembler {
-    fn branch(&mut self, opcode: u8, target: Routine) {
+    fn branch(&mut self, opcode: u8, target: impl Into<Name>) {
         self.bytes.push(opcode);
         let offset = self.bytes.len() as u32;
         self.references.push(Reference { offset, kind: Reloc::X86CallPCRel4, target: target.into(), addend: -4 });
@@ -75,6 +77,28 @@ pub fn preserving(Preserving { routine, floats, result_at }: Preserving) -> Item
         code.move_floats(0x10);
     }
     code.bytes.extend([0xC9, 0xC3]); // leave; ret
+    code.finish()
+}
+
+/// Retains or releases a word that may point to nothing. Only the release of a last reference has to save registers.
+pub fn count_word(count: Count) -> Item {
+    const RETURN: u8 = 0xC3;
+    let with_operand = |opcode: [u8; 3], operand: i64| [&opcode[..], &(operand as i32).to_le_bytes()].concat();
+    let mut code = with_operand([0x48, 0x81, 0xFF], LEAST_ADDRESS as i64); // cmp rdi, LEAST_ADDRESS
+    if count == Count::Retain {
+        code.extend([0x7C, 7]); // jl to the return
+        code.extend(with_operand([0x48, 0x81, 0x07], header::ONE)); // add [rdi], ONE
+        code.push(RETURN);
+        return Item::new(Contents::Code(code), Vec::new());
+    }
+    code.extend([0x7C, 16]); // jl to the return
+    code.extend(with_operand([0x48, 0x81, 0x3F], 2 * header::ONE)); // cmp [rdi], 2 * ONE
+    code.extend([0x72, 8]); // jb past the return
+    code.extend(with_operand([0x48, 0x81, 0x2F], header::ONE)); // sub [rdi], ONE
+    code.push(RETURN);
+    let destroy = Preserving { routine: Routine::AnyObject(Job::Destroy), floats: true, result_at: None };
+    let mut code = Assembler { bytes: code, references: Vec::new() };
+    code.branch(JUMP, Name::Preserving(destroy));
     code.finish()
 }
 

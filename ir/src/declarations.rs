@@ -249,6 +249,8 @@ impl Declarations {
     pub fn conforms(&self, ty: Type, protocol: Symbol) -> bool {
         if protocol == sym!("AnyObject") {
             return self.class(ty).is_some();
+        } else if protocol == sym!("_Erased") {
+            return true;
         }
         self.conformance(ty, protocol).is_some_and(|(owner, conformance)| {
             conformance.conditions.iter().all(|condition| self.holds(condition.map(|ty| self.within(owner, ty))))
@@ -318,6 +320,15 @@ impl Declarations {
                 _ => None,
             },
             _ => None,
+        }
+    }
+
+    /// Whether a [uniform](Type::uniform) word may hold such a value in its own bits, so that it has no address there.
+    pub fn may_be_immediate(&self, ty: Type) -> bool {
+        match self.cases(ty) {
+            Some(cases) => cases.iter().all(|case| case.payload.is_none()),
+            None if self.type_class(ty) == TypeClass::Struct && self.field_type(ty, 0).is_none() => true,
+            None => ty.is_unit() || self.scalar(ty).is_some(),
         }
     }
 

@@ -75,6 +75,15 @@ bitflags::bitflags! {
         const LAZY_INITIALISER = 1 << 6;
         /// Has no loop and is not called from one, so it should be quick to compile rather than fast.
         const RUNS_ONCE = 1 << 7;
+        /// The one body of a generic function. Passes make no copies of it, and it is compiled to be short.
+        const ERASED = 1 << 8;
+    }
+}
+
+impl FunctionAttributes {
+    /// Whether a function is better short than fast, so that it is not worth a clone or an unrolled loop.
+    pub fn prefer_size(self) -> bool {
+        self.intersects(Self::COLD | Self::ERASED)
     }
 }
 

@@ -28,7 +28,7 @@ pub use diagnostic::{Diagnostic, Severity};
 pub use function::{Block, Definition, Function, FunctionAttributes, Inst, InstData, Value, ValueData};
 pub use instruction::*;
 pub use location::Location;
-pub use module::{Dialect, Global, Module, Stage, VTable};
+pub use module::{Dialect, Global, Module, Stage, StaticWord, VTable};
 pub use source::{FileId, SourceFile, SourceMap, Span};
 pub use symbol::Symbol;
 pub use types::*;

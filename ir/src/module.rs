@@ -38,11 +38,31 @@ pub enum Stage {
     Lowered,
 }
 
-/// Storage that starts zeroed, and that the program initialises.
 #[derive(Clone, Debug)]
 pub struct Global {
     pub ty: Type,
     pub is_let: bool,
+    /// What its first words hold when the program starts. The rest of it is zeros.
+    pub initial: Vec<StaticWord>,
+}
+
+/// Eight bytes that are known before the program runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StaticWord {
+    Integer(i64),
+    /// As `string_literal` gives it.
+    Text(Symbol),
+    /// The address of a global.
+    Address(Symbol),
+    /// The metatype of this type.
+    Metatype(Type),
+}
+
+impl Global {
+    /// Storage that the program initialises.
+    pub fn zeroed(ty: Type, is_let: bool) -> Self {
+        Self { ty, is_let, initial: Vec::new() }
+    }
 }
 
 /// The methods that `class_method` finds for one dynamic type.

@@ -71,9 +71,12 @@ impl Unit<'_> {
     }
 }
 
-/// Whether the arguments and the address for a result all fit registers, and any result is one integer.
-fn can_preserve(Signature { params, returns, .. }: &Signature) -> bool {
-    params.len() + returns.len() <= abi::ARGUMENT_REGISTERS && returns.len() == abi::integers(returns).min(1)
+/// Whether the arguments and the address for a result all fit registers, any result is one integer, and the callee
+/// does not keep the registers itself.
+fn can_preserve(Signature { params, returns, call_conv }: &Signature) -> bool {
+    *call_conv != CallConv::PreserveAll
+        && params.len() + returns.len() <= abi::ARGUMENT_REGISTERS
+        && returns.len() == abi::integers(returns).min(1)
 }
 
 impl Emitter<'_> {

@@ -25,7 +25,12 @@ impl Emitter<'_> {
     pub fn count(&mut self, count: Count, value: &Value) -> Result<()> {
         let is_one_addition =
             count == Count::Retain && value.layout.as_reference().is_some_and(|reference| !reference.may_be_absent);
-        if value.layout.is_trivial() || is_one_addition || is_simple(&value.layout) && !self.prefers_size() {
+        let is_one_call = self.counts_by_word(value.layout.as_reference());
+        if value.layout.is_trivial()
+            || is_one_addition
+            || is_one_call
+            || is_simple(&value.layout) && !self.prefers_size()
+        {
             return self.count_inline(count, value);
         }
         let args = self.flatten(value);
@@ -79,6 +84,10 @@ impl Emitter<'_> {
     }
 
     fn count_reference(&mut self, count: Count, word: Register, reference: Reference) -> Result<()> {
+        if self.counts_by_word(Some(reference)) {
+            self.count_word(count, word);
+            return Ok(());
+        }
         if count == Count::Retain && !reference.may_be_absent {
             let object = self.untagged(word, reference);
             self.retain(object, reference.is_weak);

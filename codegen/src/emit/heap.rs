@@ -5,13 +5,13 @@ use std::mem::offset_of;
 use cranelift_codegen::ir::InstBuilder;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
-use silo_ir::layout::ObjectLayout;
+use silo_ir::layout::{HEADER_SIZE, ObjectLayout};
 use silo_ir::{Type, sym};
 use silo_runtime::abi::{LARGEST_SMALL_OBJECT, State};
 
 use super::{Address, Callee, Emitter, Region, Register, Value, block_args, blocks, header};
 use crate::build::Unit;
-use crate::item::{Column, Job, Routine};
+use crate::item::{Column, Count, Job, Routine};
 use crate::{Error, Result};
 
 /// More than the address space, and little enough that sizes cannot overflow.
@@ -183,6 +183,21 @@ impl Emitter<'_> {
         let field = layout.fields.get(index).ok_or_else(|| Error::Unsupported("tail elements with no count".into()))?;
         let count = self.register(&Value::at(field.layout.clone(), Address::from(object).plus(field.offset)));
         Ok(self.resize(count, I64, false))
+    }
+
+    /// Replaces the box of the existential in memory by a copy, if it is shared.
+    pub fn unshare_box(&mut self, existential: Type, place: Address, payload: Type) -> Result<()> {
+        let shared = self.load(self.layout(existential)?, place);
+        let object = self.register(&shared);
+        let (is_shared, rare) = (self.is_shared(object), self.cold_block());
+        self.when(is_shared, rare, |code| {
+            let content = |object| Address::from(object).plus(HEADER_SIZE);
+            let (copy, value) = (code.allocate(payload, None)?, Value::at(code.layout(payload)?, content(object)));
+            code.count(Count::Retain, &value)?;
+            code.store(&value, content(copy));
+            code.store(&Value::scalar(shared.layout.clone(), copy), place);
+            code.count(Count::Release, &shared)
+        })
     }
 
     /// Tells weak references that an object is gone.

@@ -8,6 +8,7 @@ mod dispatch;
 mod enums;
 pub mod header;
 mod heap;
+mod uniform;
 mod values;
 
 use std::sync::Arc;
@@ -76,6 +77,8 @@ pub struct Emitter<'a> {
     pub is_in_loop: bool,
     /// Whether the function is called only once, or is too long for its straight code to be fast.
     pub only_loops_matter: bool,
+    /// Whether it is the one body of a generic function.
+    pub is_erased: bool,
     /// Whether the block is rarely reached. New blocks are then rare too.
     is_cold: bool,
     location: Option<Location>,
@@ -107,6 +110,7 @@ impl<'a> Emitter<'a> {
             unit,
             is_in_loop: false,
             only_loops_matter: false,
+            is_erased: false,
             is_cold: false,
             location: None,
             regions,
@@ -144,7 +148,7 @@ impl<'a> Emitter<'a> {
 
     /// Whether the code being written should be short, and so quick to compile, rather than fast.
     pub fn prefers_size(&self) -> bool {
-        !self.unit.options.optimise || self.is_cold || self.only_loops_matter && !self.is_in_loop
+        !self.unit.options.optimise || self.is_cold || self.is_erased || self.only_loops_matter && !self.is_in_loop
     }
 
     pub fn layout(&self, ty: Type) -> Result<Arc<Layout>> {

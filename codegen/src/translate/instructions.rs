@@ -28,7 +28,8 @@ impl Translator<'_, '_> {
             }
             StrongRetain { value } | RetainValue { value } => return self.count(Count::Retain, value),
             StrongRelease { value } | ReleaseValue { value }
-                if self.func[inst].attributes.contains(silo_ir::Attributes::SHARED) =>
+                if self.func[inst].attributes.contains(silo_ir::Attributes::SHARED)
+                    && self.func[value].ty != silo_ir::Type::uniform() =>
             {
                 let object = self.register(value)?;
                 self.code.release_shared(object);

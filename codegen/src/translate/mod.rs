@@ -46,6 +46,7 @@ fn body(code: &mut Emitter<'_>, func: &Function, frame: Frame) -> Result<()> {
     code.only_loops_matter = func.name == Module::entry_name()
         || func.attributes.contains(ir::FunctionAttributes::RUNS_ONCE)
         || far_values::is_very_long(&cfg);
+    code.is_erased = func.attributes.contains(ir::FunctionAttributes::ERASED);
     let far_values = far_values::find(func, &cfg);
     let (values, blocks) = (SecondaryMap::with_capacity(func.value_capacity()), SecondaryMap::new());
     let mut translator =

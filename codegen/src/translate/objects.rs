@@ -43,6 +43,18 @@ impl Translator<'_, '_> {
             RefTailAddr { object, .. } => self.address(object)?.plus(unit.layouts.instance(self.func[object].ty)?.size),
             ProjectBox { value } => content(self.register(value)?),
 
+            InitExistentialValue { value, to }
+                if to == Type::uniform() && is_boxed(unit.module, self.func[value].ty) =>
+            {
+                let payload = self.value(value)?;
+                self.code.box_uniform(&payload).into()
+            }
+            OpenExistentialValue { value, to }
+                if self.func[value].ty == Type::uniform() && unit.module.declarations.may_be_immediate(to) =>
+            {
+                let word = self.register(value)?;
+                return Ok(Some(self.code.unbox_uniform(word, self.code.layout(to)?)));
+            }
             InitExistentialValue { value, .. } if is_boxed(unit.module, self.func[value].ty) => {
                 let (payload, object) = (self.value(value)?, self.allocate(inst, self.func[value].ty, None)?);
                 self.code.store(&payload, content(object));
@@ -85,17 +97,13 @@ impl Translator<'_, '_> {
     /// The address of an existential's payload. To modify it, a shared box is first replaced by a copy.
     fn open_box(&mut self, address: ir::Value, payload: Type, kind: AccessKind) -> Result<Address> {
         let (existential, place) = (self.pointee(address)?, self.address(address)?);
-        if kind == AccessKind::Modify {
-            let shared = self.code.settle(existential.clone());
-            let object = self.code.register(&shared);
-            let (is_shared, rare) = (self.code.is_shared(object), self.code.cold_block());
-            self.code.when(is_shared, rare, |code| {
-                let (copy, value) = (code.allocate(payload, None)?, Value::at(code.layout(payload)?, content(object)));
-                code.count(Count::Retain, &value)?;
-                code.store(&value, content(copy));
-                code.store(&Value::scalar(shared.layout.clone(), copy), place);
-                code.count(Count::Release, &shared)
-            })?;
+        match kind {
+            AccessKind::Modify if existential.layout.ty == Type::uniform() => {
+                let place = self.code.pointer(place);
+                self.code.call_routine(Routine::Unshare(payload), &[place]);
+            }
+            AccessKind::Modify => self.code.unshare_box(existential.layout.ty, place, payload)?,
+            AccessKind::Read => {}
         }
         Ok(content(self.code.register(&existential)))
     }

@@ -1,7 +1,7 @@
 //! Removes the functions, globals, tables and types that nothing mentions.
 
 use rustc_hash::FxHashSet;
-use silo_ir::{FunctionAttributes, Instruction, Module, Symbol, Type, TypeKind};
+use silo_ir::{FunctionAttributes, Instruction, Module, StaticWord, Symbol, Type, TypeKind};
 
 /// What the roots of a module mention, directly or not.
 #[derive(Default)]
@@ -66,6 +66,13 @@ pub fn remove(module: &mut Module) {
         .filter_map(|protocol| protocol.superclass)
         .for_each(|ty| used.ty(module, ty));
     while let Some(name) = used.pending.pop() {
+        for &word in module.globals.get(&name).into_iter().flat_map(|global| &global.initial) {
+            match word {
+                StaticWord::Address(global) => used.name(global),
+                StaticWord::Metatype(instance) => used.ty(module, instance),
+                StaticWord::Integer(_) | StaticWord::Text(_) => {}
+            }
+        }
         let Some(func) = module.functions.get(&name) else { continue };
         used.ty(module, func.ty);
         func.block_order.iter().flat_map(|&block| func.params(block)).for_each(|&it| used.ty(module, func[it].ty));

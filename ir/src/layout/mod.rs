@@ -277,6 +277,10 @@ impl<'a> Layouts<'a> {
                 let payloads = (0..cases.len() as u32).map(|case| payload(case).transpose());
                 Ok(enums::layout(ty, payloads.collect::<Result<_, _>>()?))
             }
+            _ if ty == Type::uniform() => Ok(Layout::reference(
+                ty,
+                Reference { is_weak: false, mask: !0, may_be_absent: true, referent: Some(ty) },
+            )),
             (TypeKind::Box(_) | TypeKind::Existential(_) | TypeKind::Opened { .. }, _)
             | (_, Some(NominalKind::Class(_))) => Ok(Layout::strong(ty)),
             (TypeKind::Function(function), _) if function.is_thick() => Layout::closure(ty),

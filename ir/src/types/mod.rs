@@ -212,6 +212,12 @@ impl Type {
         Self::existential([sym!("Error")])
     }
 
+    /// The one word in which erased code holds a value of any type. Every type conforms to its protocol.
+    pub fn uniform() -> Self {
+        static UNIFORM: std::sync::LazyLock<Type> = std::sync::LazyLock::new(|| Type::existential([sym!("_Erased")]));
+        *UNIFORM
+    }
+
     pub fn param(index: u32) -> Self {
         Self::new(TypeKind::Param(index))
     }

@@ -1,7 +1,8 @@
 //! The names that instructions and tables use for functions, globals and types.
 
 use super::{Checked, Fault, Verifier, require};
-use crate::{Inst, Instruction, Module, Symbol, Type, TypeKind};
+use crate::layout::Layouts;
+use crate::{Global, Inst, Instruction, Module, StaticWord, Symbol, Type, TypeKind};
 
 pub(super) fn check_tables(module: &Module) -> Vec<Fault> {
     let mut faults = Vec::new();
@@ -9,7 +10,7 @@ pub(super) fn check_tables(module: &Module) -> Vec<Fault> {
         faults.extend(checked.err().map(|message| Fault::in_table(format!("in {table}: {message}"))));
     };
     for (name, global) in &module.globals {
-        report(check_declared(module, global.ty), format_args!("the global `@{name}`"));
+        report(check_global(module, global), format_args!("the global `@{name}`"));
     }
     for (ty, vtable) in &module.vtables {
         let methods = vtable.methods.values().try_for_each(|&name| function_type(module, name).map(drop));
@@ -21,6 +22,25 @@ pub(super) fn check_tables(module: &Module) -> Vec<Fault> {
         report(witnesses, format_args!("the conformance of `{nominal}` to `{protocol}`"));
     }
     faults
+}
+
+fn check_global(module: &Module, Global { ty, initial, .. }: &Global) -> Checked {
+    check_declared(module, *ty)?;
+    let has_room = || {
+        let layout = Layouts::new(&module.declarations).of(*ty);
+        layout.is_ok_and(|layout| layout.is_trivial() && layout.size as usize >= 8 * initial.len())
+    };
+    require!(initial.is_empty() || has_room(), "`{ty}` is not a trivial type with room for the initial words");
+    for word in initial {
+        match *word {
+            StaticWord::Address(name) => {
+                require!(module.globals.contains_key(&name), "there is no global `@{name}`");
+            }
+            StaticWord::Metatype(instance) => check_declared(module, instance)?,
+            StaticWord::Integer(_) | StaticWord::Text(_) => {}
+        }
+    }
+    Ok(())
 }
 
 fn function_type(module: &Module, name: Symbol) -> Checked<Type> {

@@ -135,7 +135,7 @@ impl Emitter<'_> {
 
     fn global_flag(&mut self, id: StorageId) -> Value {
         let name = format!("{}.isInitialised", self.context.program.storage(id).header.symbol).into();
-        self.global(name, Global { ty: bit(), is_let: false })
+        self.global(name, Global::zeroed(bit(), false))
     }
 
     pub fn once(&mut self, id: StorageId) {

@@ -253,7 +253,7 @@ impl<'a> Emitter<'a> {
 
     pub fn global_address(&mut self, id: StorageId) -> Value {
         let storage = self.context.program.storage(id);
-        let global = Global { ty: self.ty(stored_type(storage)), is_let: storage.is_let };
+        let global = Global::zeroed(self.ty(stored_type(storage)), storage.is_let);
         self.global(storage.header.symbol, global)
     }
 

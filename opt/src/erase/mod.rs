@@ -130,7 +130,7 @@ impl<'a> Program<'a> {
     fn new(generic: &'a Module, runtime: &'a Module) -> Self {
         let (needs, jobs, current, heads, names) = Default::default();
         let types = Representations { formal: &generic.declarations };
-        let erased = |(&name, global): (&Symbol, &Global)| (name, Global { ty: types.of(global.ty), ..*global });
+        let erased = |(&name, global): (&Symbol, &Global)| (name, Global { ty: types.of(global.ty), ..global.clone() });
         let globals = generic.globals.iter().map(erased).chain(runtime.globals.clone()).collect();
         let output = Module { globals, functions: runtime.functions.clone(), ..Module::default() };
         Self { generic, runtime, types, needs, jobs, current, heads, flow: Flow::new(types.formal), names, output }
@@ -163,7 +163,7 @@ impl<'a> Program<'a> {
         let ty = Type::nominal(sym!("_ErasedType"), []);
         let name = *self.heads.entry(head).or_insert_with(|| self.names.fresh(sym!("type"), &[head]));
         self.flow.add(Cell::All, head);
-        self.output.globals.entry(name).or_insert(Global { ty, is_let: false });
+        self.output.globals.entry(name).or_insert(Global::zeroed(ty, false));
         (name, ty)
     }
 

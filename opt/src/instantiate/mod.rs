@@ -20,11 +20,12 @@ mod specialise;
 
 use rayon::prelude::*;
 use silo_ir::{
-    Diagnostic, Function, FunctionAttributes, Instruction, Location, Module, OrderedMap, OrderedSet, Stage, Symbol,
+    Diagnostic, Function, FunctionAttributes, Instruction, Location, Module, OrderedMap, OrderedSet, Stage, StaticWord,
+    Symbol,
 };
 
-use dispatch::Dispatch;
 pub(crate) use dispatch::nominal_args;
+use dispatch::{Dispatch, Fact};
 pub(crate) use instances::Names;
 use instances::{Instance, InstanceId, Instances, Origin, Template};
 use needs::{Need, Needs};
@@ -148,7 +149,7 @@ impl<'a> Program<'a> {
                 (Need::Selector(send), Instruction::ClassMethod { method, .. }) => {
                     method.selector = self.dispatch.send(send, origin);
                 }
-                (Need::Global(name), _) => _ = self.globals.insert(name),
+                (Need::Global(name), _) => self.keep_global(name, origin),
                 (Need::Fact(fact), _) => self.dispatch.learn(fact, origin),
                 (Need::Instance(_) | Need::Selector(_), _) => unreachable!("a need is recorded with its instruction"),
             }
@@ -160,6 +161,21 @@ impl<'a> Program<'a> {
         }
         self.functions.insert(func.name, func);
         Ok(())
+    }
+
+    /// Keeps all that its initial words name, too.
+    fn keep_global(&mut self, name: Symbol, origin: Origin) {
+        let mut pending = vec![name];
+        while let Some(name) = pending.pop() {
+            let new = self.generic.globals.get(&name).filter(|_| self.globals.insert(name));
+            for &word in new.into_iter().flat_map(|global| &global.initial) {
+                match word {
+                    StaticWord::Address(global) => pending.push(global),
+                    StaticWord::Metatype(instance) => self.dispatch.learn(Fact::Exists(instance), origin),
+                    StaticWord::Integer(_) | StaticWord::Text(_) => {}
+                }
+            }
+        }
     }
 
     /// What a cast out of an existential must look inside depends on what the whole program wraps. Such a cast is

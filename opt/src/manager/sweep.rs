@@ -142,7 +142,7 @@ impl Wave<'_> {
             Scope::All => true,
             Scope::Kept => !func.attributes.contains(FunctionAttributes::TRANSPARENT),
             Scope::Changed => self.fingerprints.has_changed(func),
-            Scope::Hot | Scope::Looping if func.attributes.contains(FunctionAttributes::COLD) => false,
+            Scope::Hot | Scope::Looping if func.attributes.prefer_size() => false,
             Scope::Hot if may_repeat() => true,
             Scope::Hot | Scope::Looping => loop_membership(func).contains(&true),
         }

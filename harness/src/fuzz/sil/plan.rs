@@ -215,7 +215,7 @@ impl Planner<'_> {
 
     fn add_global(&mut self) {
         let (name, ty) = (format!("global{}", self.plan.globals.len()).into(), self.any_type());
-        self.module.globals.insert(name, Global { ty, is_let: false });
+        self.module.globals.insert(name, Global::zeroed(ty, false));
         self.plan.globals.push((name, ty));
     }
 }

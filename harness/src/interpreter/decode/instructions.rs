@@ -2,7 +2,7 @@
 
 use silo_ir::layout::{BRIDGE_SPARE_BITS, Encoding, HEADER_SIZE, Layout, Reference, UNCOUNTED_BIT};
 use silo_ir::{
-    AccessKind, Attributes, BuiltinOp, Enforcement, Inst, Instruction, LoadQualifier, Ownership, Scalar,
+    AccessKind, Attributes, BuiltinOp, Enforcement, Inst, Instruction, LoadQualifier, Ownership, Scalar, StaticWord,
     StoreQualifier, Strength, Symbol, Type, TypeKind, Value,
 };
 
@@ -326,6 +326,15 @@ impl Decoder<'_, '_> {
         let address = self.machine.memory.allocate(size, BlockKind::Global, Default::default())?;
         self.machine.memory.fill(address, size, 0)?;
         self.machine.globals.insert(name, address);
+        for (place, &word) in (address..).step_by(8).zip(&self.machine.module.globals[&name].initial) {
+            let bits = match word {
+                StaticWord::Integer(value) => value as u64,
+                StaticWord::Text(text) => self.machine.text(text)?,
+                StaticWord::Address(global) => self.global(global)?,
+                StaticWord::Metatype(instance) => self.descriptor(instance).metatype(),
+            };
+            self.machine.memory.write(place, &bits.to_le_bytes())?;
+        }
         Ok(address)
     }
 

@@ -7,7 +7,7 @@ use super::outline::Outline;
 use crate::text::keywords::Keyword;
 use crate::text::lexer::{Kind, Lexed, Token, unquote};
 use crate::text::written::Spellings;
-use crate::{Diagnostic, Dialect, Method, Span, Symbol};
+use crate::{Diagnostic, Dialect, Method, Span, StaticWord, Symbol};
 
 pub(in crate::text) struct Parser<'a> {
     pub(super) lexed: &'a Lexed<'a>,
@@ -204,6 +204,15 @@ impl<'a> Parser<'a> {
     /// `@name`
     pub fn symbol(&mut self) -> Parse<Symbol> {
         self.unquoted(&[Kind::At], "a name such as `@main`")
+    }
+
+    pub(super) fn static_word(&mut self) -> Parse<StaticWord> {
+        match self.peek().kind {
+            Kind::String => self.string().map(StaticWord::Text),
+            Kind::At => self.symbol().map(StaticWord::Address),
+            _ if self.at("$") => self.sil_type().map(StaticWord::Metatype),
+            _ => self.integer().map(StaticWord::Integer),
+        }
     }
 
     pub(super) fn at_name(&self) -> bool {

@@ -170,10 +170,13 @@ impl TopLevel<'_> {
         let mut is_let = false;
         let name = self.item_name(|word| (word == "let").then(|| is_let = true).is_some())?;
         let ty = self.text.sil_type()?;
-        if self.text.at("=") {
+        let mut initial = Vec::new();
+        if !self.text.is_swift() && self.text.eat_all(&["=", "["]) {
+            self.text.list("]", |text| text.static_word().map(|word| initial.push(word)))?;
+        } else if self.text.at("=") {
             return Err(self.text.unsupported(self.text.peek(), "a global with a static initialiser"));
         }
-        self.parsed.module.globals.insert(name, Global { ty, is_let });
+        self.parsed.module.globals.insert(name, Global { ty, is_let, initial });
         Ok(())
     }
 

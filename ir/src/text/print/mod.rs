@@ -13,7 +13,7 @@ pub(super) use body::BodyPrinter;
 use super::keywords::{Keyword, flag_words};
 use super::lexer::{is_symbol, is_word, quote};
 use super::{FORMAT_VERSION, Names};
-use crate::{Dialect, Function, FunctionAttributes, Inst, Location, Method, Module, Stage, Symbol};
+use crate::{Dialect, Function, FunctionAttributes, Inst, Location, Method, Module, Stage, StaticWord, Symbol};
 
 /// The whole module, which `parse` reads back. Comments are not part of a module: see [`format`](super::format()).
 pub fn print(module: &Module) -> String {
@@ -145,7 +145,16 @@ impl<'a> Printer<'a> {
             self.symbol(name);
             self.put(" : ");
             self.sil_type(global.ty);
-            self.put("\n");
+            for (index, &word) in global.initial.iter().enumerate() {
+                self.put(if index == 0 { " = [" } else { ", " });
+                match word {
+                    StaticWord::Integer(value) => self.display(value),
+                    StaticWord::Text(text) => self.quoted(text.as_str()),
+                    StaticWord::Address(global) => self.symbol(global),
+                    StaticWord::Metatype(instance) => self.sil_type(instance),
+                }
+            }
+            self.put(if global.initial.is_empty() { "\n" } else { "]\n" });
         }
     }
 
@@ -165,6 +174,7 @@ impl<'a> Printer<'a> {
         let mut attributes = func.attributes;
         if self.is_swift() {
             attributes -= FunctionAttributes::COLD
+                | FunctionAttributes::ERASED
                 | FunctionAttributes::EXPORTED
                 | FunctionAttributes::LAZY_INITIALISER
                 | FunctionAttributes::RUNS_ONCE;

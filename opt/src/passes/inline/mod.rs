@@ -107,6 +107,11 @@ impl Caller {
         if calls_itself(callee, cx, callee_index) {
             return 0;
         }
+        if attributes.contains(FunctionAttributes::ERASED) && !attributes.contains(FunctionAttributes::COLD) {
+            // A body that is moved to its only call is not copied.
+            let is_moved = cx.is_closed && cx.call_graph.references(callee_index) == 1 && caller_size <= CALLER_LIMIT;
+            return if is_moved { GROWTH_BUDGET } else { break_even };
+        }
         // Every link of a very long chain would take a copy of those below it, to save a few calls among many.
         let is_in_chain = cx.call_graph.is_tall(callee_index);
         if attributes.contains(FunctionAttributes::COLD) || is_in_chain || self.coldness.is_cold(block) {

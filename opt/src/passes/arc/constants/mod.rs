@@ -62,7 +62,7 @@ pub fn run(module: &mut Module, log: &mut Log<'_>) {
     let start = main.first_inst(main.entry()).expect("a block has a terminator");
     let mut builder = Builder::before(main, &module.declarations, start);
     for (constant, (name, ty)) in globals {
-        module.globals.insert(name, Global { ty, is_let: true });
+        module.globals.insert(name, Global::zeroed(ty, true));
         let (value, address) = (constant.build(&mut builder), builder.value(Instruction::GlobalAddr { name, ty }));
         builder.store(value, address, StoreQualifier::Init);
     }

@@ -94,7 +94,7 @@ fn wanted_parameters(module: &mut Module, summaries: &Summaries, heat: &Heat) ->
     let demand_of = |func: &mut Function| {
         let lends = func.has_body()
             && func.params(func.entry()).iter().any(|&param| func[param].ownership == Ownership::Guaranteed);
-        let is_rare = heat.runs_once.contains(&func.name) || func.attributes.contains(FunctionAttributes::COLD);
+        let is_rare = heat.runs_once.contains(&func.name) || func.attributes.prefer_size();
         if !lends || is_rare || func.signature().yields.is_some() {
             return (func.name, Demand::default());
         }

@@ -14,7 +14,7 @@ mod site;
 
 use rustc_hash::FxHashMap;
 use silo_ir::analysis::Uses;
-use silo_ir::{Function, FunctionAttributes, Instruction, Module, Symbol};
+use silo_ir::{Function, Instruction, Module, Symbol};
 
 use super::{Plans, is_whole};
 use crate::analysis::direct_callee;
@@ -73,7 +73,7 @@ impl Clones {
     fn is_worthwhile(&mut self, module: &Module, key: &Key) -> bool {
         let is_within = |name, limit: usize| {
             let func = module.functions.get(&name).filter(|func: &&Function| func.has_body() && func.has_ownership());
-            func.is_some_and(|func| !func.attributes.contains(FunctionAttributes::COLD) && size(func) <= limit)
+            func.is_some_and(|func| !func.attributes.prefer_size() && size(func) <= limit)
         };
         self.made.contains_key(key)
             || is_within(key.callee, MAX_CALLEE_SIZE.min(self.budget))
