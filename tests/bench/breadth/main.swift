@@ -58,7 +58,9 @@ func nanosecondsPerRound(of chosen: Case, on input: Input) -> Double {
     return times.min()!
 }
 
-let cases = arrayCases + sequenceCases + hashingCases + textCases + languageCases + streamCases
+let cases = [
+    arrayCases, sequenceCases, hashingCases, textCases, languageCases, streamCases, algorithmCases, structureCases,
+].flatMap { $0 }
 let arguments = CommandLine.arguments
 if arguments.count == 3, let chosen = cases.first(where: { $0.name == arguments[1] }), let size = Int(arguments[2]) {
     let input = Input(size: size)
