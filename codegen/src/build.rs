@@ -148,6 +148,7 @@ impl Unit<'_> {
             let needs_caller = emitted.callees.iter().filter(|&&(_, name)| self.needs_caller(name));
             let needs_caller: FxHashSet<_> = needs_caller.map(|&(callee, _)| callee).collect();
             polish::tail_calls::make(&mut context.func, |callee| needs_caller.contains(&callee));
+            polish::prepare(context);
             context.optimize(&**isa, &mut ControlPlane::default()).map_err(|error| failed(format!("{error:?}")))?;
             polish::run(context);
         }

@@ -25,6 +25,7 @@
     @inline(never) @_cold func _reallocated(for needed: Int, isUnique: Bool) -> _Buffer<Element> {
         let room: Int = _capacity(for: needed, count: count, capacity: capacity)
         let fresh: _Buffer<Element> = _Buffer<Element>._allocate(capacity: room)
+        if count == 0 { return fresh }
         fresh.count = count
         if isUnique {
             Builtin.moveArray(Element.self, fresh._address(0), _address(0), count)
@@ -54,7 +55,7 @@
 }
 
 /// Growth at least doubles the capacity, so that appending takes constant time on average.
-@inline(never) func _capacity(for needed: Int, count: Int, capacity: Int) -> Int {
+@inline(__always) func _capacity(for needed: Int, count: Int, capacity: Int) -> Int {
     if needed <= capacity { return needed > count ? capacity : needed }
     let doubled: Int = capacity < 2 ? 4 : capacity &* 2
     return needed < doubled ? doubled : needed

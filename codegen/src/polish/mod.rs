@@ -12,6 +12,13 @@ use cranelift_codegen::Context;
 use cranelift_codegen::ir::{Function, Inst, Value};
 use cranelift_entity::SecondaryMap;
 
+/// Runs before the optimiser, which stops hoisting from a loop, and even sinks into it, once it has met one of its exits.
+pub fn prepare(context: &mut Context) {
+    context.flowgraph();
+    context.compute_loop_analysis();
+    fall_through::choose(&mut context.func, &context.loop_analysis);
+}
+
 pub fn run(context: &mut Context) {
     dead_code::remove(&mut context.func);
     let uses = count_uses(&context.func);
