@@ -28,7 +28,7 @@ struct _HashIndex {
         Builtin.sub(Builtin.bitcast(Builtin.and(entry, 0xFFFF_FFFF)), 1)
     }
 
-    @inline(__always) func home(of entry: UInt64) -> Int { ((entry &>> 32)._wide &* slots.count) &>> 32 & 0xFFFF_FFFF }
+    @inline(__always) func home(of entry: UInt64) -> Int { Builtin.umulhi(entry._wide, slots.count) }
     @inline(__always) func slot(after slot: Int) -> Int { (slot &+ 1) & (slots.count &- 1) }
 
     /// `slot` is the free one at which the search for the key ended.

@@ -70,13 +70,14 @@ struct String {
 // Reading.
 extension String {
     @_transparent static var _special: UInt64 { 0x1000_0000_0000_0000 }
+    @_transparent static var _large: UInt64 { 0x4000_0000_0000_0000 }
     @_transparent var _word: UInt64 { Builtin.bitcast(Builtin.castBitPatternFromBridgeObject(_object)) }
     @_transparent var _words: (UInt64, UInt64) { (_low, _word) }
     @_transparent var _payload: UInt64 { Builtin.and(_word, 0x00FF_FFFF_FFFF_FFFF) }
     @_transparent var _nibble: Int { Builtin.bitcast(Builtin.and(Builtin.lshr(_word, 56), 15)) }
     @_transparent var _specialFlag: UInt64 { Builtin.and(_word, String._special) }
     @_transparent var _isPlain: Bool { Builtin.cmp_eq(_specialFlag, 0) }
-    @_transparent var _isSmall: Bool { Builtin.cmp_eq(Builtin.and(_word, 0x4000_0000_0000_0000), 0) }
+    @_transparent var _isSmall: Bool { Builtin.cmp_eq(Builtin.and(_word, String._large), 0) }
     @inline(__always) var _count: Int { Builtin.select(_isSmall, _nibble, Builtin.bitcast(_low)) }
 
     /// The bytes of a string that is not small. The caller keeps the string alive while it uses them.
@@ -116,40 +117,50 @@ extension String {
 
 // Changing.
 extension String {
+    /// The two quick cases call nothing, and so need no frame.
     @inline(never) mutating func append(_ other: String) {
-        guard other._isSmall else { return _append(large: other) }
         let (low, word): (UInt64, UInt64) = other._words
-        let extra: Int = Builtin.bitcast(word &>> 56 & 15)
-        let flags: UInt64 = word & String._special
-        let count: Int = _nibble
-        if Builtin.and(_isSmall, count &+ extra < 16) {
-            let shift: Int = count &* 8
-            let high: UInt64 = word & 0x00FF_FFFF_FFFF_FFFF
+        let extra: Int = other._nibble
+        if (_word | word) & String._large == 0 && _nibble &+ extra < 16 {
+            let shift: Int = _nibble &* 8
+            let high: UInt64 = other._payload
             let spilled: UInt64 = Builtin.select(
-                count < 8, (low &>> 1) &>> (63 &- shift) | high &<< shift, low &<< shift)
-            let tagged: UInt64 = (_word &+ (word & 0x0F00_0000_0000_0000)) | flags
-            self = String(_low: _low | Builtin.select(count < 8, low &<< shift, 0), word: tagged | spilled)
-            return
+                shift < 64, (low &>> 1) &>> (63 &- shift) | high &<< shift, low &<< shift)
+            let tagged: UInt64 = (_word &+ (word & 0x0F00_0000_0000_0000)) | other._specialFlag
+            let words: (UInt64, UInt64) = (_low | Builtin.select(shift < 64, low &<< shift, 0), tagged | spilled)
+            // An assignment would ask whether the old value has to be released.
+            Builtin.initialize(words, Builtin.addressOf(&self))
+        } else if other._isSmall && _hasRoom(for: extra, flags: other._specialFlag) {
+            Builtin.initialize((low, word), Builtin.offset(_largeBytes, Builtin.bitcast(_low)))
+            _low &+= Builtin.bitcast(extra)
+            Builtin.fixLifetime(_object)
+        } else {
+            _append(copying: other)
         }
-        let end: Builtin.RawPointer = _grow(by: extra, flags: flags)
-        Builtin.initialize(low, end)
-        Builtin.initialize(word, Builtin.offset(end, 8))
-        Builtin.fixLifetime(_object)
     }
 
-    @inline(never) mutating func _append(large other: String) {
-        let extra: Int = Builtin.bitcast(other._low)
-        Builtin.copyArray(UInt8.self, _grow(by: extra, flags: other._specialFlag), other._largeBytes, extra)
+    @inline(never) mutating func _append(copying other: String) {
+        let extra: Int = other._count
+        let end: Builtin.RawPointer = _grow(by: extra, flags: other._specialFlag)
+        if other._isSmall {
+            Builtin.initialize(other._words, end)
+        } else {
+            Builtin.copyArray(UInt8.self, end, other._largeBytes, extra)
+        }
         Builtin.fixLifetime(_object)
         Builtin.fixLifetime(other)
+    }
+
+    /// Whether more bytes, with these flags, can go in the present buffer, and two whole words after them.
+    @inline(__always) mutating func _hasRoom(for extra: Int, flags: UInt64) -> Bool {
+        Builtin.isUnique(&_object) && _low._wide &+ extra &+ 16 <= _storage.capacity && flags & ~_word == 0
     }
 
     /// Adds to the count, which must pass 15, and returns the place for the new bytes. There is room for two whole
     /// words there, however few bytes are added.
     @inline(__always) mutating func _grow(by extra: Int, flags: UInt64) -> Builtin.RawPointer {
         let count: Int = _count
-        let hasRoom: Bool = Builtin.isUnique(&_object) && count &+ extra &+ 16 <= _storage.capacity
-        if !hasRoom || flags & ~_word != 0 { _reallocate(for: count &+ extra, flags: flags) }
+        if !_hasRoom(for: extra, flags: flags) { _reallocate(for: count &+ extra, flags: flags) }
         _low = Builtin.bitcast(count &+ extra)
         return Builtin.offset(_largeBytes, count)
     }
@@ -170,7 +181,7 @@ extension String {
         }
         let tailAddress: UInt64 = Builtin.bitcast(tail)
         let distance: UInt64 = tailAddress &- Builtin.bitcast(Builtin.bridgeToRawPointer(buffer))
-        let tag: UInt64 = 0x4000_0000_0000_0000 | distance &<< 53 | flags | _specialFlag
+        let tag: UInt64 = String._large | distance &<< 53 | flags | _specialFlag
         _object = Builtin.castToBridgeObject(buffer, Builtin.bitcast(tag))
         _low = Builtin.bitcast(count)
     }

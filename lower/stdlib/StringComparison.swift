@@ -4,7 +4,7 @@ extension String: Hashable, Comparable {
     @inline(__always) static func == (a: String, b: String) -> Bool {
         if Builtin.and(a._low == b._low, a._word == b._word) { return true }
         // Plain strings with different words are equal only if both are long.
-        let flags: UInt64 = (a._word | b._word) & String._special | a._word & b._word & 0x4000_0000_0000_0000
+        let flags: UInt64 = (a._word | b._word) & String._special | a._word & b._word & String._large
         return flags != 0 && a._equals(b)
     }
 
