@@ -29,6 +29,11 @@ extension _BufferPointer {
     @inline(__always) subscript(index: Int) -> Element { Builtin.load(_checkedAddress(index)) }
     func deallocate() { _free(_start) }
 
+    /// The same bytes, as a buffer of another type.
+    func _rebound<Other: _BufferPointer>() -> Other {
+        Other(_start: _start, count: _byteCount / Builtin.strideof(Other.Element.self))
+    }
+
     @inline(__always) func _checkedAddress(_ index: Int) -> Builtin.RawPointer {
         Builtin.condFail(Builtin.cmp_uge(index, count), "Index out of range")
         return _address(index)
@@ -48,6 +53,12 @@ struct UnsafeBufferPointer<Element>: _BufferPointer {
 extension UnsafeBufferPointer {
     @inline(__always) init(start: UnsafePointer<Element>?, count: Int) { self.init(_base: start, count: count) }
     init(_ other: UnsafeMutableBufferPointer<Element>) { self.init(_start: other._start, count: other.count) }
+
+    func withMemoryRebound<T, Result>(
+        to type: T.Type, _ body: (UnsafeBufferPointer<T>) throws -> Result
+    ) rethrows -> Result {
+        try body(_rebound())
+    }
 }
 
 struct UnsafeMutableBufferPointer<Element>: _BufferPointer, MutableCollection {
@@ -81,6 +92,9 @@ extension UnsafeMutableBufferPointer {
     func initialize(repeating value: Element) { _base.initialize(repeating: value, count: count) }
     func update(repeating value: Element) { _base.update(repeating: value, count: count) }
     func initializeElement(at index: Int, to value: Element) { Builtin.initialize(value, _checkedAddress(index)) }
+    func moveElement(from index: Int) -> Element { Builtin.take(_checkedAddress(index)) }
+    func deinitializeElement(at index: Int) { _ = moveElement(from: index) }
+
     @discardableResult func deinitialize() -> UnsafeMutableRawBufferPointer {
         Builtin.destroyArray(Element.self, _start, count)
         return UnsafeMutableRawBufferPointer(self)
@@ -89,6 +103,33 @@ extension UnsafeMutableBufferPointer {
     @discardableResult func initialize<C: Collection>(fromContentsOf source: C) -> Int where C.Element == Element {
         for (index, element) in source.enumerated() { initializeElement(at: index, to: element) }
         return source.count
+    }
+
+    func initialize<S: Sequence>(from source: S) -> (unwritten: S.Iterator, index: Int) where S.Element == Element {
+        var rest: S.Iterator = source.makeIterator()
+        var index: Int = 0
+        while index < count, let element = rest.next() {
+            initializeElement(at: index, to: element)
+            index &+= 1
+        }
+        return (unwritten: rest, index: index)
+    }
+
+    @discardableResult func update<C: Collection>(fromContentsOf source: C) -> Int where C.Element == Element {
+        for (index, element) in source.enumerated() { self[index] = element }
+        return source.count
+    }
+
+    @discardableResult func moveInitialize(fromContentsOf source: UnsafeMutableBufferPointer<Element>) -> Int {
+        Builtin.condFail(source.count > count, "buffer cannot contain every element from source.")
+        _base.moveInitialize(from: source._base, count: source.count)
+        return source.count
+    }
+
+    func withMemoryRebound<T, Result>(
+        to type: T.Type, _ body: (UnsafeMutableBufferPointer<T>) throws -> Result
+    ) rethrows -> Result {
+        try body(_rebound())
     }
 
     @inline(__always) func swapAt(_ i: Int, _ j: Int) {
@@ -131,9 +172,8 @@ struct UnsafeRawBufferPointer: _RawBufferPointer {
 extension UnsafeRawBufferPointer {
     init(start: UnsafeRawPointer?, count: Int) { self.init(_base: start, count: count) }
 
-    @discardableResult func bindMemory<T>(to type: T.Type) -> UnsafeBufferPointer<T> {
-        UnsafeBufferPointer<T>(_start: _start, count: count / Builtin.strideof(T.self))
-    }
+    @discardableResult func bindMemory<T>(to type: T.Type) -> UnsafeBufferPointer<T> { _rebound() }
+    func assumingMemoryBound<T>(to type: T.Type) -> UnsafeBufferPointer<T> { _rebound() }
 }
 
 struct UnsafeMutableRawBufferPointer: _RawBufferPointer, MutableCollection {
@@ -172,8 +212,46 @@ extension UnsafeMutableRawBufferPointer {
         Builtin.moveArray(UInt8.self, _start, source._start, source.count)
     }
 
-    @discardableResult func bindMemory<T>(to type: T.Type) -> UnsafeMutableBufferPointer<T> {
-        UnsafeMutableBufferPointer<T>(_start: _start, count: count / Builtin.strideof(T.self))
+    @discardableResult func bindMemory<T>(to type: T.Type) -> UnsafeMutableBufferPointer<T> { _rebound() }
+    func assumingMemoryBound<T>(to type: T.Type) -> UnsafeMutableBufferPointer<T> { _rebound() }
+
+    @discardableResult func initializeMemory<T>(as type: T.Type, repeating value: T) -> UnsafeMutableBufferPointer<T> {
+        let typed: UnsafeMutableBufferPointer<T> = _rebound()
+        typed.initialize(repeating: value)
+        return typed
+    }
+}
+
+func withUnsafeTemporaryAllocation<T, Result>(
+    of type: T.Type, capacity: Int, _ body: (UnsafeMutableBufferPointer<T>) throws -> Result
+) rethrows -> Result {
+    let memory: UnsafeMutableBufferPointer<T> = UnsafeMutableBufferPointer<T>.allocate(capacity: capacity)
+    defer { memory.deallocate() }
+    return try body(memory)
+}
+
+func withUnsafeTemporaryAllocation<Result>(
+    byteCount: Int, alignment: Int, _ body: (UnsafeMutableRawBufferPointer) throws -> Result
+) rethrows -> Result {
+    let memory: UnsafeMutableRawBufferPointer = .allocate(byteCount: byteCount, alignment: alignment)
+    defer { memory.deallocate() }
+    return try body(memory)
+}
+
+extension String {
+    init(
+        unsafeUninitializedCapacity capacity: Int,
+        initializingUTF8With initialize: (UnsafeMutableBufferPointer<UInt8>) throws -> Int
+    ) rethrows {
+        self = try withUnsafeTemporaryAllocation(of: UInt8.self, capacity: capacity) { memory in
+            String(decoding: memory[..<(try initialize(memory))], as: UTF8.self)
+        }
+    }
+}
+
+extension Hasher {
+    mutating func combine(bytes: UnsafeRawBufferPointer) {
+        for byte in bytes { combine(byte) }
     }
 }
 
@@ -221,6 +299,12 @@ extension Array {
             _start: _mutableAddress(), count: count)
         defer { Builtin.fixLifetime(_buffer) }
         return try body(&memory)
+    }
+
+    func withContiguousStorageIfAvailable<Result>(
+        _ body: (UnsafeBufferPointer<Element>) throws -> Result
+    ) rethrows -> Result? {
+        try withUnsafeBufferPointer(body)
     }
 
     func withUnsafeBytes<Result>(_ body: (UnsafeRawBufferPointer) throws -> Result) rethrows -> Result {

@@ -164,6 +164,8 @@ typealias DefaultStringInterpolation = String
 extension String {
     typealias StringInterpolation = String
 
+    init(literalCapacity: Int, interpolationCount: Int) { self.init() }
+    init(stringInterpolation: String) { self = stringInterpolation }
     mutating func appendLiteral(_ literal: String) { append(literal) }
     mutating func appendInterpolation<T>(_ value: T) { _describe(value, &self) }
 }

@@ -18,6 +18,10 @@ extension String {
             }
             append(format._copy(from: copied, to: offset))
             var item: _FormatItem = _FormatItem(in: format, at: offset)
+            if let dollar = item.text.firstIndex(of: "$") {
+                used = (Int(item.text[..<dollar].dropFirst()) ?? 1) - 1
+                item.text = "%" + item.text[dollar...].dropFirst()
+            }
             while used < arguments.count, let star = item.text.utf8.firstIndex(of: 42) {
                 let number: Int32 = Int32(truncatingIfNeeded: arguments[used]._argument.bits)
                 item.text._replace(star..<String.Index(_offset: star._offset &+ 1), with: number.description)
@@ -26,7 +30,7 @@ extension String {
             if item.conversion == 37 {
                 append("%")
             } else if item.conversion != 0 {
-                Builtin.condFail(used == arguments.count, "Too few arguments for the format")
+                Builtin.condFail(used >= arguments.count, "Too few arguments for the format")
                 append(item.format(arguments[used]))
                 used &+= 1
             }
@@ -90,7 +94,7 @@ struct _FormatItem {
         text = format._copy(from: start, to: end)
     }
 
-    static var modifiers: String { "0123456789.-+ #*'lhqzjt" }
+    static var modifiers: String { "0123456789$.-+ #*'lhqzjt" }
     static var conversions: String { "fFeEgGaAdiuxXocsp@%" }
 
     func format(_ argument: any CVarArg) -> String {

@@ -69,3 +69,20 @@ struct AnyHashable: Hashable, CustomStringConvertible, CustomDebugStringConverti
 
 // The compiler calls this for the implicit conversion.
 func _anyHashable<T: Hashable>(_ value: T) -> AnyHashable { AnyHashable(value) }
+
+// The compiler calls these for a cast to `AnyHashable`, and to convert a set or a dictionary.
+
+func _castToAnyHashable<T>(_ value: T) -> AnyHashable? {
+    guard let hashable = value as? any Hashable else { return .none }
+    return .some(_anyHashable(hashable))
+}
+
+extension Set {
+    func _mapKeys<T: Hashable>(_ convert: (Element) -> T) -> Set<T> { Set<T>(map(convert)) }
+}
+
+extension Dictionary {
+    func _mapKeys<T: Hashable>(_ convert: (Key) -> T) -> [T: Value] {
+        [T: Value](uniqueKeysWithValues: zip(keys.map(convert), values))
+    }
+}

@@ -51,8 +51,15 @@ extension ExpressibleByStringLiteral {
     init(extendedGraphemeClusterLiteral value: StringLiteralType) { self.init(stringLiteral: value) }
 }
 
-/// An interpolated literal is made as a `String`, and then passed to `init(stringLiteral:)`.
+/// An interpolated literal is made as a `String` and passed to `init(stringLiteral:)`, unless the type has an
+/// `init(stringInterpolation:)`.
 protocol ExpressibleByStringInterpolation: ExpressibleByStringLiteral {}
+
+protocol StringInterpolationProtocol {
+    associatedtype StringLiteralType
+    init(literalCapacity: Int, interpolationCount: Int)
+    mutating func appendLiteral(_ literal: StringLiteralType)
+}
 
 protocol ExpressibleByArrayLiteral {
     associatedtype ArrayLiteralElement

@@ -17,13 +17,20 @@ enum MemoryLayout<T> {
     b = first
 }
 
+@inline(__always) func exchange<T>(_ item: inout T, with new: T) -> T {
+    let old: T = item
+    item = new
+    return old
+}
+
 @_transparent func unsafeBitCast<T, U>(_ value: T, to type: U.Type) -> U {
     if Builtin.cmp_eq(Builtin.sizeof(T.self), Builtin.sizeof(U.self)) { return Builtin.reinterpretCast(value) }
     _trap("Can't unsafeBitCast between types of different sizes")
 }
 
 @_transparent func unsafeDowncast<T: AnyObject>(_ object: AnyObject, to type: T.Type) -> T {
-    Builtin.castReference(object)
+    Builtin.condFail(!(object is T), "invalid unsafeDowncast")
+    return Builtin.castReference(object)
 }
 
 @_transparent func isKnownUniquelyReferenced<T: AnyObject>(_ object: inout T) -> Bool { Builtin.isUnique(&object) }

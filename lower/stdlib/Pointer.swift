@@ -77,7 +77,26 @@ extension _TypedPointer {
     @_transparent static var _step: Int { Builtin.strideof(Pointee.self) }
 }
 
-struct UnsafePointer<Pointee>: _TypedPointer {
+protocol _ConstantPointer: _SteppingPointer {}
+protocol _MutablePointer: _SteppingPointer {}
+
+extension _ConstantPointer {
+    func withMemoryRebound<T, Result>(
+        to type: T.Type, capacity: Int, _ body: (UnsafePointer<T>) throws -> Result
+    ) rethrows -> Result {
+        try body(UnsafePointer<T>(_value: _value))
+    }
+}
+
+extension _MutablePointer {
+    func withMemoryRebound<T, Result>(
+        to type: T.Type, capacity: Int, _ body: (UnsafeMutablePointer<T>) throws -> Result
+    ) rethrows -> Result {
+        try body(UnsafeMutablePointer<T>(_value: _value))
+    }
+}
+
+struct UnsafePointer<Pointee>: _TypedPointer, _ConstantPointer {
     typealias Stride = Int
     let _value: Builtin.RawPointer
 
@@ -87,15 +106,9 @@ struct UnsafePointer<Pointee>: _TypedPointer {
 
     @_transparent var pointee: Pointee { Builtin.load(_value) }
     @_transparent subscript(index: Int) -> Pointee { advanced(by: index).pointee }
-
-    func withMemoryRebound<T, Result>(
-        to type: T.Type, capacity: Int, _ body: (UnsafePointer<T>) throws -> Result
-    ) rethrows -> Result {
-        try body(UnsafePointer<T>(_value: _value))
-    }
 }
 
-struct UnsafeMutablePointer<Pointee>: _TypedPointer {
+struct UnsafeMutablePointer<Pointee>: _TypedPointer, _MutablePointer {
     typealias Stride = Int
     let _value: Builtin.RawPointer
 
@@ -145,15 +158,13 @@ struct UnsafeMutablePointer<Pointee>: _TypedPointer {
         }
     }
 
+    func moveUpdate(from source: UnsafeMutablePointer<Pointee>, count: Int) {
+        for index in 0..<count { self[index] = source.advanced(by: index).move() }
+    }
+
     @discardableResult func deinitialize(count: Int) -> UnsafeMutableRawPointer {
         Builtin.destroyArray(Pointee.self, _value, count)
         return UnsafeMutableRawPointer(_value: _value)
-    }
-
-    func withMemoryRebound<T, Result>(
-        to type: T.Type, capacity: Int, _ body: (UnsafeMutablePointer<T>) throws -> Result
-    ) rethrows -> Result {
-        try body(UnsafeMutablePointer<T>(_value: _value))
     }
 }
 
@@ -176,9 +187,14 @@ extension _RawPointer {
     @_transparent func loadUnaligned<T>(fromByteOffset offset: Int = 0, as type: T.Type) -> T {
         load(fromByteOffset: offset, as: type)
     }
+
+    func alignedDown(toMultipleOf alignment: Int) -> Self { Self(_value: Builtin.bitcast(_bits & -alignment)) }
+    func alignedUp(toMultipleOf alignment: Int) -> Self { (self + (alignment - 1)).alignedDown(toMultipleOf: alignment) }
+    func alignedDown<T>(for type: T.Type) -> Self { alignedDown(toMultipleOf: Builtin.alignof(T.self)) }
+    func alignedUp<T>(for type: T.Type) -> Self { alignedUp(toMultipleOf: Builtin.alignof(T.self)) }
 }
 
-struct UnsafeRawPointer: _RawPointer {
+struct UnsafeRawPointer: _RawPointer, _ConstantPointer {
     typealias Stride = Int
     let _value: Builtin.RawPointer
 
@@ -193,7 +209,7 @@ struct UnsafeRawPointer: _RawPointer {
     }
 }
 
-struct UnsafeMutableRawPointer: _RawPointer {
+struct UnsafeMutableRawPointer: _RawPointer, _MutablePointer {
     typealias Stride = Int
     let _value: Builtin.RawPointer
 
@@ -227,6 +243,23 @@ struct UnsafeMutableRawPointer: _RawPointer {
         let typed: UnsafeMutablePointer<T> = assumingMemoryBound(to: type)
         typed.initialize(repeating: value, count: count)
         return typed
+    }
+
+    @discardableResult func initializeMemory<T>(as type: T.Type, to value: T) -> UnsafeMutablePointer<T> {
+        initializeMemory(as: type, repeating: value, count: 1)
+    }
+
+    @discardableResult
+    func initializeMemory<T>(as type: T.Type, from source: UnsafePointer<T>, count: Int) -> UnsafeMutablePointer<T> {
+        Builtin.copyArray(T.self, _value, source._value, count)
+        return assumingMemoryBound(to: type)
+    }
+
+    @discardableResult func moveInitializeMemory<T>(
+        as type: T.Type, from source: UnsafeMutablePointer<T>, count: Int
+    ) -> UnsafeMutablePointer<T> {
+        Builtin.moveArray(T.self, _value, source._value, count)
+        return assumingMemoryBound(to: type)
     }
 }
 

@@ -299,7 +299,7 @@ impl Checker<'_> {
         }
         special::replace_parts(ty, &mut |part| match part.kind() {
             TypeKind::Opened { existential, .. } => Some(*existential),
-            TypeKind::Member { .. } if part.contains(Contains::OPENED) => {
+            _ if is_abstract(part) && part.contains(Contains::OPENED) => {
                 Some(self.bounding_existential(generics, part))
             }
             _ => None,

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use silo_ir::{Span, Symbol, Type, sym};
+use silo_ir::{Symbol, Type, sym};
 
 use super::Checker;
 use super::generics::{Generics, is_abstract};
-use super::index::{ContextId, ValueName, is_static};
+use super::index::{ValueName, is_static};
 use crate::syntax::ast::{self, Modifiers, NominalKind};
 use crate::typed::{FuncId, Member};
 
@@ -114,29 +114,6 @@ impl Checker<'_> {
         }
     }
 
-    /// Whether code at `span`, within `context`, may use a member that is `private` or `fileprivate` as given.
-    pub(super) fn may_access(
-        &self,
-        member: Member,
-        restricted: [Modifiers; 2],
-        context: Option<ContextId>,
-        span: Span,
-    ) -> bool {
-        let (decl, home) = self.index.declaration_of(member);
-        let [private, file_private] = restricted;
-        // An implicit initialiser has its type's declaration.
-        let is_implicit = matches!(decl.kind, ast::DeclKind::Nominal(_));
-        if is_implicit || !decl.modifiers.intersects(private | file_private) || !self.index.is_user(span) {
-            return true;
-        }
-        let is_inside = |home: ContextId| {
-            self.index
-                .enclosing(context)
-                .any(|outer| self.index.contexts[outer].nominal == self.index.contexts[home].nominal)
-        };
-        decl.span.file == span.file && (!decl.modifiers.contains(private) || home.is_none_or(is_inside))
-    }
-
     /// The library's own members start with an underscore, or else their first label does.
     pub(super) fn is_hidden(&self, value: ValueName, name: ast::Ident) -> bool {
         let ValueName::Member(member) = value else { return false };
@@ -151,7 +128,7 @@ impl Checker<'_> {
 
     /// Whether the type of a variable or the result of a function is written `T!`.
     pub(super) fn is_implicitly_unwrapped(&self, member: Member) -> bool {
-        self.written_result(member).is_some_and(|ty| matches!(ty.kind, ast::TypeKind::ImplicitlyUnwrapped(_)))
+        self.written_result(member).is_some_and(ast::Type::is_implicitly_unwrapped)
     }
 
     /// Whether the result is written `Self` or `Self?`, which in a class is the receiver's own class.

@@ -4,6 +4,7 @@
 //! costs only what a program reaches: [`declare`] resolves declarations, and [`infer`] walks a body and hands each
 //! statement's constraints to [`solve`].
 
+mod access;
 mod declare;
 mod faults;
 mod generics;

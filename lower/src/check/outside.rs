@@ -12,7 +12,7 @@ const FEATURES: [(&str, &str); 7] = [
     ("regular expressions", "Regex NSRegularExpression"),
     (
         "this part of the standard library",
-        "LazySequence LazySequenceProtocol LazyMapSequence LazyFilterSequence StringInterpolationProtocol Int128 UInt128 \
+        "LazySequence LazySequenceProtocol LazyMapSequence LazyFilterSequence Int128 UInt128 \
          Float16 Float80 SIMD2 SIMD3 SIMD4 SIMD8 ManagedBuffer CollectionDifference RangeSet",
     ),
     (

@@ -31,6 +31,20 @@ pub fn array_element(ty: Type) -> Option<Type> {
     ty.as_nominal().filter(|(name, _)| *name == sym!("Array")).map(|(_, args)| args[0])
 }
 
+/// A variadic parameter in the type of a function value: a tuple of just the array, which no program can write.
+pub fn variadic(array: Type) -> Type {
+    Type::new(TypeKind::Tuple(
+        [silo_ir::TupleElement { label: Some(sym!("variadic")), ty: array }].into_iter().collect(),
+    ))
+}
+
+pub fn variadic_array(ty: Type) -> Option<Type> {
+    match ty.as_tuple()? {
+        [only] if ty == variadic(only.ty) => Some(only.ty),
+        _ => None,
+    }
+}
+
 /// A generic argument that was left out, for inference to fill.
 pub fn hole() -> Type {
     Type::new(TypeKind::Variable(u32::MAX))

@@ -103,10 +103,14 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    /// The arguments of a callee that has no defaults.
+    /// The arguments of a callee that is not a member.
     pub fn arguments(&mut self, args: impl IntoIterator<Item = &'a Expr>) -> Vec<Managed> {
-        let args = args.into_iter().map(|argument| self.argument(argument)).collect();
-        self.begin_accesses(args)
+        let mut written: Vec<_> = args.into_iter().enumerate().collect();
+        written.sort_by_key(|(_, argument)| matches!(argument.kind, ExprKind::Postponed(_)));
+        let mut evaluated: Vec<_> =
+            written.into_iter().map(|(position, argument)| (position, self.argument(argument))).collect();
+        evaluated.sort_by_key(|&(position, _)| position);
+        self.begin_accesses(evaluated.into_iter().map(|(_, argument)| argument).collect())
     }
 
     pub fn delegated_arguments(&mut self, usage: &'a Use<FuncId>, substitutions: &[Type]) -> Vec<Managed> {

@@ -28,6 +28,8 @@ pub(super) struct CleanupId(usize);
 #[derive(Clone)]
 pub(super) enum Cleanup<'a> {
     Destroy(Value),
+    /// Destroys a tuple from its last element to its first. Swift holds a temporary one as separate values.
+    DestroyElements(Value),
     /// Ends the borrow of something that cannot change.
     EndBorrow(Value),
     /// Ends the borrow of a variable's value, which must not outlast the access.
@@ -111,6 +113,18 @@ impl<'a> Emitter<'a> {
             Ownership::Owned => value,
             Ownership::Unowned => self.copy(value),
         };
+        let elements = self.type_of(value).as_tuple().unwrap_or_default();
+        let has_order = elements.iter().filter(|element| !self.is_trivial(element.ty)).count() > 1;
+        let cleanup = if has_order { Cleanup::DestroyElements(value) } else { Cleanup::Destroy(value) };
+        Managed { value, cleanup: Some(self.defer(cleanup)) }
+    }
+
+    /// Gives a temporary a new cleanup, which destroys it in one piece.
+    pub fn keep_whole(&mut self, managed: Managed) -> Managed {
+        if !managed.is_temporary() {
+            return managed;
+        }
+        let value = self.take(managed);
         Managed { value, cleanup: Some(self.defer(Cleanup::Destroy(value))) }
     }
 
@@ -130,8 +144,7 @@ impl<'a> Emitter<'a> {
     /// Destroys a temporary now.
     pub fn discard(&mut self, managed: Managed) {
         if managed.is_temporary() {
-            let value = self.take(managed);
-            self.destroy(value);
+            self.scoped(|emitter| emitter.own(managed));
         }
     }
 
@@ -292,6 +305,11 @@ impl<'a> Emitter<'a> {
     fn run(&mut self, cleanup: Cleanup<'a>, unwinds: bool) {
         let instruction = match cleanup {
             Cleanup::Destroy(value) => Instruction::DestroyValue { value },
+            Cleanup::DestroyElements(value) => {
+                let inst = self.push(Instruction::DestructureTuple { value });
+                let elements = self.func[inst].results.clone();
+                return self.scoped(|emitter| elements.into_iter().for_each(|element| _ = emitter.manage(element)));
+            }
             Cleanup::EndBorrow(value) | Cleanup::EndLoan(value) => Instruction::EndBorrow { value },
             Cleanup::EndAccess(access) => Instruction::EndAccess { access },
             Cleanup::DestroyAddr(address) => Instruction::DestroyAddr { address },

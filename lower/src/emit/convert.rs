@@ -180,6 +180,13 @@ impl Emitter<'_> {
 
     /// `as?`, which only borrows the value.
     pub fn try_cast(&mut self, value: Managed, to: Type) -> Managed {
+        if to.as_nominal().is_some_and(|(name, _)| name == sym!("AnyHashable")) {
+            return self.call_library(
+                "_castToAnyHashable",
+                [self.type_of(value.value)].into_iter().collect(),
+                &[value],
+            );
+        }
         self.output.casts_collections |= may_be_collection(to);
         self.ty(Type::optional(to));
         self.add_managed(Instruction::DynamicCast { value: value.value, to })

@@ -111,7 +111,12 @@ impl Declarer<'_> {
     fn nominal_kind(&mut self, nominal: &typed::Nominal) -> NominalKind {
         let field = |&id: &typed::StorageId| {
             let storage = self.program.storage(id);
-            Field { name: storage.header.name, ty: self.mention(stored_type(storage)), is_let: storage.is_let }
+            // Swift shows the optional behind a lazy property under this name.
+            let name = match storage.kind {
+                typed::StorageKind::Lazy => format!("$__lazy_storage_$_{}", storage.header.name).into(),
+                _ => storage.header.name,
+            };
+            Field { name, ty: self.mention(stored_type(storage)), is_let: storage.is_let }
         };
         let fields = nominal.stored.iter().map(field).collect();
         match nominal.kind {

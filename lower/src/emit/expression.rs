@@ -5,7 +5,7 @@ use silo_ir::{Instruction, StoreQualifier, Type, ValueList};
 use super::cleanup::{Exit, Managed};
 use super::emitter::{Emitter, SOME};
 use super::place::{Intent, is_place};
-use crate::typed::{Expr, ExprKind, PatternKind, Stmt, StmtKind, TryKind};
+use crate::typed::{Expr, ExprKind, Stmt, TryKind};
 
 fn is_stack_closure(expression: &Expr) -> bool {
     match &expression.kind {
@@ -38,6 +38,10 @@ impl<'a> Emitter<'a> {
             String { make, .. } => self.expression(make),
             Metatype => self.add_managed(Instruction::Metatype { ty }),
             TypeOf(value) => self.dynamic_type(value, ty),
+            Move(mention) => {
+                let moved = if let Local(local) = mention.kind { self.move_out(local) } else { None };
+                moved.unwrap_or_else(|| self.expression(mention))
+            }
 
             Force(optional) if !is_place(optional) => self.unary(optional, Self::force),
             Element(tuple, index) if !is_place(tuple) => {
@@ -90,7 +94,7 @@ impl<'a> Emitter<'a> {
             // What a closure on the stack borrows from its capture list must last as long as it does.
             Sequence { statements, value } if is_stack_closure(value) => self.sequence(statements, value),
             Sequence { statements, value } => self.confined(|emitter| emitter.sequence(statements, value)),
-            Try(TryKind::Propagate, value) => self.expression(value),
+            Try(TryKind::Propagate, value) | Postponed(value) => self.expression(value),
             Try(kind, value) => self.handled(*kind, value, ty),
             GenericFunction(_) | Inout(_) | Default | Open(_) | Discard => {
                 self.unsupported("this expression as a value", ty)
@@ -209,15 +213,7 @@ impl<'a> Emitter<'a> {
 
     fn sequence(&mut self, statements: &'a [Stmt], value: &'a Expr) -> Managed {
         statements.iter().for_each(|statement| self.statement(statement));
-        let declared = match statements.first().map(|first| &first.kind) {
-            Some(StmtKind::Let { pattern, .. }) => Some(&pattern.kind),
-            _ => None,
-        };
-        let moved = match (&value.kind, declared) {
-            (ExprKind::Local(result), Some(PatternKind::Local(local))) if result == local => self.move_out(*local),
-            _ => None,
-        };
-        moved.unwrap_or_else(|| self.expression(value))
+        self.expression(value)
     }
 
     /// `try?` and `try!`.

@@ -82,7 +82,7 @@ impl<'a> Emitter<'a> {
         let value = self.hold(value, local.strength);
         let variable = match self.source().usage.capture(id) {
             // A temporary gets a new cleanup, so that variables die in the reverse order of their declarations.
-            Capture::Value => Variable::Value(if value.is_temporary() { self.own(value) } else { value }),
+            Capture::Value => Variable::Value(self.keep_whole(value)),
             Capture::Address => {
                 let (address, cleanup) = self.materialise(value);
                 Variable::Memory { address, boxed: None, cleanup }

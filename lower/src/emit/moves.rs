@@ -33,6 +33,12 @@ fn is_straight(statement: &Stmt) -> bool {
     is_straight
 }
 
+fn may_break(block: &Block) -> bool {
+    let mut found = false;
+    Node::Block(block).for_each(&mut |node| found |= matches!(node, Node::Stmt(Stmt { kind: StmtKind::Break(_), .. })));
+    found
+}
+
 /// Whether the statement assigns the local, or passes it to a `consuming` parameter.
 fn consumes(program: &dyn Program, statement: &Stmt, local: LocalId) -> bool {
     let is_local = |mut value: &Expr| {
@@ -64,14 +70,21 @@ fn is_plain(condition: &Condition, local: LocalId) -> bool {
 }
 
 impl<'a> Moves<'a> {
+    pub fn is_empty(&self) -> bool {
+        self.last_uses.is_empty() && self.forks.is_empty()
+    }
+
     /// Plans for a local that no code captures, and that the block's scope owns.
     pub fn plan(&mut self, program: &dyn Program, block: &'a Block, local: LocalId) {
         let mut users =
             block.statements.iter().rev().map(|statement| (statement, mentions(Node::Stmt(statement), local)));
         let Some((last, found)) = users.find(|(_, found)| !found.is_empty()) else { return };
         // These may still need the local, or what they borrowed from it, when they are over.
-        let lingers = |statement: &Stmt| {
-            matches!(statement.kind, StmtKind::Let { .. } | StmtKind::Guard { .. } | StmtKind::Defer(_))
+        let lingers = |statement: &Stmt| match &statement.kind {
+            StmtKind::Guard { conditions, .. } => {
+                conditions.iter().any(|condition| matches!(condition, Condition::Match(..)))
+            }
+            kind => matches!(kind, StmtKind::Defer(_)),
         };
         if users.any(|(statement, found)| !found.is_empty() && lingers(statement)) {
             return;
@@ -82,6 +95,9 @@ impl<'a> Moves<'a> {
             {
                 self.forks.push((then, local));
                 [then].into_iter().chain(otherwise).for_each(|branch| self.plan(program, branch, local));
+            }
+            StmtKind::Do { body, catches, .. } if catches.is_empty() && !may_break(body) => {
+                self.plan(program, body, local)
             }
             _ if found.len() == 1 && is_straight(last) => self.last_uses.push(found[0]),
             _ => {}

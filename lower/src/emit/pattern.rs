@@ -3,7 +3,7 @@
 //! A temporary is taken apart, so that its variables own their values and the rest of it dies at once. The parts of a
 //! borrowed value are borrowed too.
 
-use silo_ir::{Block, BuiltinOp, CaseTarget, Instruction, Ownership, StoreQualifier, Type, Value};
+use silo_ir::{Block, BuiltinOp, CaseTarget, Instruction, Ownership, StoreQualifier, Type, Value, sym};
 
 use super::cleanup::{Exit, Managed};
 use super::emitter::Emitter;
@@ -33,7 +33,14 @@ impl<'a> Emitter<'a> {
                 self.store(value, address, StoreQualifier::Init);
             }
             (PatternKind::Tuple(patterns), _) => {
-                for (pattern, element) in patterns.iter().zip(self.destructure(value)) {
+                // What has no name dies first, and the last of it before the others.
+                let mut parts: Vec<_> = patterns.iter().zip(self.destructure(value)).enumerate().collect();
+                parts.sort_by_key(|&(position, (pattern, _))| match pattern.kind {
+                    PatternKind::Wildcard => usize::MAX - position,
+                    PatternKind::Local(local) => usize::from(self.local(local).name == sym!("_")),
+                    _ => 0,
+                });
+                for (_, (pattern, element)) in parts {
                     self.match_pattern(pattern, element, otherwise);
                 }
             }
@@ -104,9 +111,6 @@ impl<'a> Emitter<'a> {
     pub fn match_payload(&mut self, pattern: Option<&'a Pattern>, block: Block, otherwise: Option<Exit>) {
         let Some(payload) = self.passed_to(block) else { return };
         match pattern {
-            None if payload.is_temporary() && self.type_of(payload.value).as_tuple().is_some() => {
-                self.destructure(payload).into_iter().rev().for_each(|element| self.discard(element));
-            }
             None => self.discard(payload),
             Some(pattern) if self.type_of(payload.value).box_content().is_some() => {
                 let content = self.unbox(payload);

@@ -50,7 +50,14 @@ impl<'a> Emitter<'a> {
                 self.scoped(|emitter| _ = emitter.whole(value, |emitter| emitter.expression(value)))
             }
             StmtKind::Let { pattern, value: Some(value) } => {
-                let value = self.evaluate(value);
+                // A variable must not borrow from a parameter that is handed on before it dies.
+                let value = match self.variables.moves.is_empty() {
+                    true => self.evaluate(value),
+                    false => {
+                        let owned = self.owned(|emitter| emitter.evaluate(value));
+                        self.manage(owned)
+                    }
+                };
                 self.match_pattern(pattern, value, None);
             }
             StmtKind::Let { pattern, value: None } => self.declare_without_value(pattern),

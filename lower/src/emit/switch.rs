@@ -57,6 +57,14 @@ fn is_simple(pattern: &Pattern) -> bool {
     matches!(pattern.kind, PatternKind::Local(_) | PatternKind::Wildcard)
 }
 
+/// Whether every pattern takes a tuple apart and leaves out nothing. Otherwise Swift keeps the tuple whole.
+fn names_parts(arms: &[Arm]) -> bool {
+    let is_tuple = |alternative: &Alternative| matches!(alternative.pattern.kind, PatternKind::Tuple(_));
+    let last = arms.last().map(|arm| &arm.alternatives[0].pattern.kind);
+    arms.iter().flat_map(|arm| &arm.alternatives).all(is_tuple)
+        && matches!(last, Some(PatternKind::Tuple(parts)) if parts.iter().all(|part| !matches!(part.kind, PatternKind::Wildcard)))
+}
+
 fn bound_locals(alternative: &Alternative) -> Vec<LocalId> {
     let mut locals = Vec::new();
     for_each_part(&alternative.pattern, &mut |part| {
@@ -111,6 +119,7 @@ impl<'a> Emitter<'a> {
                 if is_flat && subject.is_temporary() {
                     return emitter.consume_cases(subject, arms, done, unmatched);
                 }
+                let subject = if names_parts(arms) { subject } else { emitter.keep_whole(subject) };
                 let subject = emitter.borrow(subject.value);
                 let switch = plan(emitter);
                 emitter.choose_arm(&switch, subject, unmatched);
@@ -169,7 +178,11 @@ impl<'a> Emitter<'a> {
         let (blocks, default) = self.switch_enum(subject, cases.iter().map(|&(case, _)| case));
         for ((block, (_, payload)), arm) in blocks.into_iter().zip(&cases).zip(arms) {
             self.aside(block, |emitter| {
-                emitter.bind_payload(*payload, block);
+                // With a `default`, Swift keeps a tuple whole.
+                match default.is_some() && payload.is_none() {
+                    true => _ = emitter.passed_to(block).map(|payload| emitter.keep_whole(payload)),
+                    false => emitter.bind_payload(*payload, block),
+                }
                 emitter.block(&arm.body);
                 emitter.leave(done, &[]);
             });

@@ -48,6 +48,18 @@ fn inout_locals(flow: &Flow<'_>) -> EntitySet<LocalId> {
     locals
 }
 
+/// The first member that a closure, or one within it, names without `self`.
+fn implicit_self(body: &Body, closure: CodeId) -> Option<(silo_ir::Symbol, Span)> {
+    let code = &body.code[closure];
+    let mut found = code.implicit_self;
+    Node::Block(&code.block).for_each(&mut |node| {
+        if let (None, Node::Expr(&Expr { kind: ExprKind::Closure { code, is_escaping: false }, .. })) = (found, node) {
+            found = implicit_self(body, code);
+        }
+    });
+    found
+}
+
 impl Escape<'_> {
     fn visit(&mut self, node: Node<'_>) {
         let body: &Body = self.flow.body;
@@ -130,6 +142,11 @@ impl Escape<'_> {
 
     fn escaping_closure(&mut self, code: CodeId, span: Span) {
         let body = self.flow.body;
+        if let Some((name, span)) = implicit_self(body, code) {
+            let message =
+                format!("an escaping closure captures 'self' to use '{name}'; write 'self.{name}', or '[self]'");
+            self.errors.push(Diagnostic::error(span, message));
+        }
         for id in self.flow.captures.of(code) {
             self.escaped.insert(id);
             let local = &body.locals[id];

@@ -18,6 +18,7 @@ const OPERATORS: [&[&str]; 10] = [
     &["*", "/", "%"],
 ];
 
+#[derive(Clone)]
 pub enum Constant {
     Integer(i128, Number),
     Real(f64, Number),
@@ -34,7 +35,7 @@ impl Constant {
         Self::Integer(value.into(), Number::named("Int32"))
     }
 
-    fn converted(self, ty: Number) -> Option<Self> {
+    pub fn converted(self, ty: Number) -> Option<Self> {
         Some(match self {
             Self::Integer(value, _) if ty.is_float() => Self::Real(value as f64, ty),
             Self::Real(value, _) if ty.is_float() => Self::Real(value, ty),
@@ -106,6 +107,7 @@ impl Parser<'_, '_> {
             },
             _ => match (self.header.names.get(token), self.header.macros.get(token)) {
                 (Some(&Declaration::Enumerator { value, .. }), _) => Some(Constant::int(value)),
+                (Some(Declaration::Constant(value)), _) => Some(value.clone()),
                 (_, Some(&Some(body))) => {
                     // As in C, a macro is not expanded within itself.
                     self.header.macros.remove(token);

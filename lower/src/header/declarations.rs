@@ -5,6 +5,8 @@ use std::rc::Rc;
 use cranelift_entity::{PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 
+use super::constants::Constant;
+
 /// Why something cannot be imported, as the end of a sentence.
 pub type Reason = &'static str;
 
@@ -19,9 +21,17 @@ pub struct Header<'a> {
 }
 
 pub enum Declaration {
-    Function { symbol: String, signature: Rc<Signature> },
+    Function {
+        symbol: String,
+        signature: Rc<Signature>,
+    },
     Typedef(Type),
-    Enumerator { value: i128, of: TagId },
+    Enumerator {
+        value: i128,
+        of: TagId,
+    },
+    /// A `static const` number.
+    Constant(Constant),
     LeftOut(Reason),
 }
 

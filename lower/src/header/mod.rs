@@ -32,8 +32,10 @@ pub fn lower_with_header(sources: &mut SourceMap, files: &[FileId], header: &Pat
         let explain = |fault: Diagnostic| {
             let name = fault.span.and_then(|span| words(sources.text(span)).next());
             match name.and_then(|name| translation.left_out.get_key_value(name)) {
-                Some((name, reason)) => fault.with_note(None, format!("'{name}' is not imported from C: {reason}")),
-                None => fault,
+                Some((name, reason)) if fault.message.starts_with("cannot find") => {
+                    Diagnostic::unsupported(fault.span, format_args!("importing '{name}' from C: {reason}"))
+                }
+                _ => fault,
             }
         };
         faults.into_iter().map(explain).collect()

@@ -2,12 +2,14 @@
 
 use std::rc::Rc;
 
+use super::constants::Constant;
 use super::declarations::{Body, Declaration, Header, Kind, Number, Reason, Signature, Size, Tag, TagId, Type};
 use super::lexer::{is_identifier, tokens};
 
 const DEEPEST_NESTING: u32 = 200;
 /// Stands among the tokens where `#pragma pack` takes or loses effect.
 const PACKING: [&str; 2] = ["#packed", "#natural"];
+const NOT_CONSTANT: Reason = "its value is not a simple constant";
 const UNUSUAL_LAYOUT: Reason = "it has a layout of its own";
 
 /// The typedefs that Swift replaces by its own types.
@@ -175,6 +177,10 @@ impl<'a, 'h> Parser<'a, 'h> {
                     Declaration::LeftOut("it is defined in the header, so no library has it")
                 }
                 Kind::Function(signature) => Declaration::Function { symbol, signature },
+                Kind::Number(number) if is_static && ty.is_const && self.cursor.eat("=") => {
+                    let value = self.constant_until(&[",", ";"]).and_then(|value| value.converted(number));
+                    value.map_or(Declaration::LeftOut(NOT_CONSTANT), Declaration::Constant)
+                }
                 _ => Declaration::LeftOut("it is a variable"),
             };
             // An inline definition may follow the declaration of a function that a library has too.
@@ -287,17 +293,17 @@ impl<'a, 'h> Parser<'a, 'h> {
         if !self.cursor.eat("[") {
             return Some(ty);
         }
-        let count = self.integer_until(&["]"]).and_then(|count| count.try_into().ok());
+        let count = self.constant_until(&["]"]).and_then(|count| count.integer()?.try_into().ok());
         self.cursor.expect("]")?;
         Some(Kind::Array(self.nested(|parser| parser.suffixes(ty))?.into(), count).into())
     }
 
     /// Passes the tokens whether or not they make a constant.
-    fn integer_until(&mut self, ends: &[&str]) -> Option<i128> {
+    fn constant_until(&mut self, ends: &[&str]) -> Option<Constant> {
         let start = self.cursor.position;
         self.cursor.skip_until(ends);
         let tokens = self.cursor.tokens.get(start..self.cursor.position)?.to_vec();
-        self.within(tokens, Self::constant)?.integer()
+        self.within(tokens, Self::constant)
     }
 
     fn signature(&mut self, result: Type) -> Option<Signature> {
@@ -348,8 +354,9 @@ impl<'a, 'h> Parser<'a, 'h> {
         while !self.cursor.eat("}") {
             let name = Some(self.cursor.next()).filter(|name| is_identifier(name))?;
             self.qualifiers(&mut Kind::Void.into());
-            let value = if self.cursor.eat("=") { self.integer_until(&[",", "}"]) } else { next };
-            let unknown = Declaration::LeftOut("its value is not a simple constant");
+            let value =
+                if self.cursor.eat("=") { self.constant_until(&[",", "}"]).and_then(Constant::integer) } else { next };
+            let unknown = Declaration::LeftOut(NOT_CONSTANT);
             self.header.names.insert(name, value.map_or(unknown, |value| Declaration::Enumerator { value, of: tag }));
             values.extend(value);
             next = value.map(|value| value + 1);

@@ -74,6 +74,7 @@ impl<'a> Translator<'a, '_> {
     fn declaration(&mut self, name: &str, declaration: &Declaration) -> Spelt {
         match declaration {
             Declaration::LeftOut(reason) => Err(reason),
+            Declaration::Constant(value) => constant(name, value.clone()).ok_or("it is not a finite number"),
             Declaration::Function { symbol, signature } => {
                 let (params, result) = self.signature(signature, Position::Declared)?;
                 let params: Vec<_> = params.iter().enumerate().map(|(index, ty)| format!("_ p{index}: {ty}")).collect();

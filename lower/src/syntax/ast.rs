@@ -267,6 +267,12 @@ pub struct Type<'a> {
     pub span: Span,
 }
 
+impl Type<'_> {
+    pub fn is_implicitly_unwrapped(&self) -> bool {
+        matches!(self.kind, TypeKind::ImplicitlyUnwrapped(_))
+    }
+}
+
 /// Parentheses around a single type leave no node.
 #[derive(Clone, Copy, Debug)]
 pub enum TypeKind<'a> {

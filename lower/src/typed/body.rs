@@ -58,6 +58,8 @@ pub struct Code {
     /// For an initialiser this is `()`: it returns without a value, or fails by [`StmtKind::Fail`].
     pub result: Type,
     pub throws: bool,
+    /// The first member of a class instance that it names with neither `self.` nor `self` in a capture list.
+    pub implicit_self: Option<(Symbol, Span)>,
     /// An implicit return has been made explicit, unless the result is `()`.
     pub block: Block,
 }

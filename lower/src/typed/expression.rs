@@ -32,6 +32,8 @@ pub enum ExprKind {
     TypeOf(Box<Expr>),
 
     Local(LocalId),
+    /// Hands on the value of a hidden `Local`. It is the last mention, and every path through the local's scope has it.
+    Move(Box<Expr>),
     Storage(Box<Use<StorageId>>),
     Tuple(Vec<Expr>),
     Element(Box<Expr>, u32),
@@ -77,6 +79,8 @@ pub enum ExprKind {
     Inout(Box<Expr>),
     /// As an argument: the parameter's default.
     Default,
+    /// As an argument: a nested function's default, which is evaluated after the arguments that are written.
+    Postponed(Box<Expr>),
     /// As a receiver or an argument: this existential, or existential metatype, is opened. It may be an `Inout`.
     Open(Box<Expr>),
     /// Of type `()`. The target is a place, a `Discard`, or a `Tuple` of targets.

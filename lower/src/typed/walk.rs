@@ -14,7 +14,9 @@ impl Expr {
     /// The expression under any conversions.
     pub fn unconverted(&self) -> &Expr {
         match &self.kind {
-            ExprKind::Convert(operand) | ExprKind::Open(operand) => operand.unconverted(),
+            ExprKind::Convert(operand) | ExprKind::Open(operand) | ExprKind::Postponed(operand) => {
+                operand.unconverted()
+            }
             _ => self,
         }
     }
@@ -123,10 +125,12 @@ fn expression_children<'a>(expr: &'a Expr, visit: &mut dyn FnMut(Node<'a>)) {
     let mut each = |operands: &mut dyn Iterator<Item = &'a Expr>| operands.map(Node::Expr).for_each(&mut *visit);
     match &expr.kind {
         ExprKind::String { make: operand, .. }
+        | ExprKind::Move(operand)
         | ExprKind::TypeOf(operand)
         | ExprKind::Element(operand, _)
         | ExprKind::Case { payload: Some(operand), .. }
         | ExprKind::Inout(operand)
+        | ExprKind::Postponed(operand)
         | ExprKind::Open(operand)
         | ExprKind::Convert(operand)
         | ExprKind::TryCast(operand)

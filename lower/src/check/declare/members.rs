@@ -19,6 +19,16 @@ pub struct Signature {
     pub result: Type,
 }
 
+impl Signature {
+    /// Whether no call could tell the two apart.
+    pub fn is_alike(&self, other: &Self) -> bool {
+        let key = |param: &Param| (param.label, param.ty, param.passing == Passing::Inout, param.is_variadic);
+        self.result == other.result
+            && self.generics.scope.requirements == other.generics.scope.requirements
+            && self.params.iter().map(key).eq(other.params.iter().map(key))
+    }
+}
+
 impl<'a> Checker<'a> {
     pub fn resolved_func(&self, id: FuncId) -> Option<&(Func, Arc<Generics>)> {
         self.index.funcs[id].resolved.get(|| self.resolve_func(id))
@@ -55,6 +65,7 @@ impl<'a> Checker<'a> {
         let resolver = self.resolver(context, &generics, Mode::Declaration);
         let param = |syntax: &ast::Parameter| {
             let ty = resolver.parameter(syntax).map_or_else(|fault| self.report_invalid(fault), |param| param.ty);
+            let ty = special::variadic_array(ty).unwrap_or(ty);
             Param {
                 label: syntax.label,
                 ty,

@@ -10,4 +10,5 @@ mod witness;
 
 pub use derive::derive_conformances;
 pub use members::{Signature, accessor_of, strength};
+pub use scopes::walk_type;
 pub use types::{Mode, TypeResolver, requirements_of};

@@ -108,7 +108,7 @@ impl TypeResolver<'_, '_> {
 
     pub fn parameter(self, param: &ast::Parameter) -> Checked<Parameter> {
         let written = param.ty.map_or(Ok(special::hole()), |ty| self.resolve(ty))?;
-        let ty = if param.variadic { special::array(written) } else { written };
+        let ty = if param.variadic { special::variadic(special::array(written)) } else { written };
         let is_inout = param.passing == ast::Passing::Inout;
         Ok(Parameter::new(ty, if is_inout { ParameterConvention::Inout } else { ParameterConvention::Guaranteed }))
     }
@@ -197,7 +197,9 @@ impl TypeResolver<'_, '_> {
             },
         };
         let found = found.ok_or_else(|| self.checker.unknown_name(name, "type "))?;
-        self.apply(found, name, arguments.iter().map(|argument| self.resolve(argument)).collect::<Checked<_>>()?)
+        let ty =
+            self.apply(found, name, arguments.iter().map(|argument| self.resolve(argument)).collect::<Checked<_>>()?)?;
+        if base.is_some() { self.checker.index.require_visible(ty, name, self.context) } else { Ok(ty) }
     }
 
     /// `Outer` in `Outer.Inner` may go without its arguments if `Inner` does not need them.

@@ -2,9 +2,10 @@
 
 use silo_ir::{Span, Symbol, Type, TypeKind, TypeList, sym};
 
+use super::call::Operand;
 use super::{Draft, Inference};
 use crate::check::index::ValueName;
-use crate::check::solve::Lookup;
+use crate::check::solve::{Candidate, Lookup};
 use crate::check::{Checked, special};
 use crate::syntax::ast;
 use crate::typed::*;
@@ -86,6 +87,10 @@ impl<'a> Inference<'a> {
         Expr { kind: ExprKind::Local(local), ty: self.local(local).ty, span }
     }
 
+    pub(super) fn moved(&self, local: LocalId, span: Span) -> Expr {
+        wrap(ExprKind::Move, self.read(local, span), self.local(local).ty)
+    }
+
     /// Calls a member of one of the library's structs, which has this name and first label.
     pub(super) fn library_call(
         &self,
@@ -132,10 +137,13 @@ impl<'a> Inference<'a> {
             let adapted = self.spread_tuple(expr, source, to.wrapped().unwrap_or(to))?;
             return self.coerce(adapted, to);
         }
-        let dictionary_value =
-            |ty: Type| ty.as_nominal().filter(|(name, _)| *name == sym!("Dictionary")).map(|(_, args)| args[1]);
-        match (dictionary_value(from), dictionary_value(to), to.wrapped()) {
-            (Some(source), Some(target), _) => self.convert_values(expr, source, target),
+        let hashed = |ty: Type| {
+            ty.as_nominal()
+                .filter(|(name, _)| *name == sym!("Dictionary") || *name == sym!("Set"))
+                .map(|(_, args)| args)
+        };
+        match (hashed(from), hashed(to), to.wrapped()) {
+            (Some(sources), Some(targets), _) => self.convert_hashed(expr, sources, targets),
             (Some(_), _, Some(wrapped)) => Ok(wrap(ExprKind::Convert, self.coerce(expr, wrapped)?, to)),
             _ => Ok(wrap(ExprKind::Convert, expr, to)),
         }
@@ -161,9 +169,18 @@ impl<'a> Inference<'a> {
         Ok(sequence(prologue, closure, span))
     }
 
-    /// A dictionary converts by mapping its values.
-    fn convert_values(&mut self, dictionary: Expr, source: Type, target: Type) -> Checked<Expr> {
-        let span = dictionary.span;
+    /// A set or a dictionary converts by mapping its keys, and then its values.
+    fn convert_hashed(&mut self, collection: Expr, sources: &[Type], targets: &[Type]) -> Checked<Expr> {
+        let steps = [sym!("_mapKeys"), sym!("mapValues")].into_iter().zip(sources.iter().zip(targets));
+        steps
+            .filter(|(_, (source, target))| source != target)
+            .try_fold(collection, |collection, (method, (&source, &target))| {
+                self.map_by(collection, method, source, target)
+            })
+    }
+
+    fn map_by(&mut self, collection: Expr, method: Symbol, source: Type, target: Type) -> Checked<Expr> {
+        let span = collection.span;
         let value = self.temporary(source, false, span);
         let own = vec![silo_ir::Parameter::new(source, silo_ir::ParameterConvention::Guaranteed)];
         let ty = Type::function(silo_ir::FunctionType::closure(own, target, false));
@@ -172,14 +189,20 @@ impl<'a> Inference<'a> {
             Ok(vec![statement(StmtKind::Return, converted)])
         })?;
         self.solve(|this| {
-            let (lookup, name) = (Lookup::Member(dictionary.ty), ast::Ident { name: sym!("mapValues"), span });
-            this.site(
-                lookup,
-                name,
-                Some(Draft::finished(dictionary)),
-                Some(vec![Draft::finished(transform).into()]),
-                span,
-            )
+            this.library_method(Draft::finished(collection), method, vec![Draft::finished(transform).into()])
         })
+    }
+
+    /// Drafts a call of a method of the library's, even of one that is hidden from programs.
+    pub(super) fn library_method(
+        &mut self,
+        receiver: Draft<'a>,
+        name: Symbol,
+        args: Vec<Operand<'a>>,
+    ) -> Checked<Draft<'a>> {
+        let (base, span) = (Some(receiver.ty), receiver.span);
+        let overloads = self.checker.members_named(&self.generics, receiver.ty, name).into_iter();
+        let lookup = Lookup::Given(overloads.map(|value| Candidate { target: value.into(), base }).collect());
+        self.site(lookup, ast::Ident { name, span }, Some(receiver), Some(args), span)
     }
 }

@@ -19,6 +19,11 @@ pub struct Operand<'a> {
 }
 
 impl<'a> Operand<'a> {
+    pub(super) fn labelled(label: silo_ir::Symbol, draft: Draft<'a>) -> Self {
+        let plain = Self::from(draft);
+        Self { argument: Argument { label: Some(label), ..plain.argument }, ..plain }
+    }
+
     pub(super) fn of_operator(draft: Draft<'a>, syntax: &ast::Expr) -> Self {
         let plain = Self::from(draft);
         Self { argument: Argument { is_loose: is_loose(syntax), ..plain.argument }, ..plain }
@@ -242,6 +247,9 @@ impl<'a> Inference<'a> {
                     })
                 })
             }
+            Some(syntax) if !has_code && matches!(target, Target::Nested(..)) => {
+                Ok(wrap(ExprKind::Postponed, self.default_value(syntax, param)?, param.ty))
+            }
             Some(syntax) if !has_code => self.default_value(syntax, param),
             _ => Ok(Expr { kind: ExprKind::Default, ty: param.ty, span }),
         }
@@ -273,6 +281,7 @@ impl<'a> Inference<'a> {
                 let throws = self.call_throws(func.throws, func.rethrows, &args);
                 if let Role::Delegate { .. } = role {
                     ty = Type::unit();
+                    self.require_handled_failure(func, span)?;
                     ExprKind::Delegate {
                         callee: Box::new(Use { id, substitutions, receiver: base, args, is_super }),
                         throws,
@@ -300,6 +309,11 @@ impl<'a> Inference<'a> {
             (Target::Function(_), Some(mut function)) => {
                 stop_escaping(&mut function);
                 self.frame.may_throw |= can_throw(function.ty);
+                let packed = |(arg, param): (Expr, &Param)| match param.is_variadic {
+                    true => Expr { ty: special::variadic(arg.ty), kind: ExprKind::Tuple(vec![arg]), span },
+                    false => arg,
+                };
+                let args = args.into_iter().zip(&choice.params).map(packed).collect();
                 ExprKind::Apply { function: Box::new(function), args }
             }
             (&Target::Element(position, _), Some(tuple)) => ExprKind::Element(Box::new(tuple), position),
@@ -348,7 +362,12 @@ impl<'a> Inference<'a> {
     fn is_throwing_function(&self, value: &Expr) -> bool {
         match &value.kind {
             ExprKind::Closure { code, .. } => self.closure_throws[code],
-            ExprKind::Convert(inner) | ExprKind::Sequence { value: inner, .. } => self.is_throwing_function(inner),
+            ExprKind::Convert(inner) | ExprKind::Postponed(inner) | ExprKind::Sequence { value: inner, .. } => {
+                self.is_throwing_function(inner)
+            }
+            ExprKind::Conditional { then, otherwise, .. } => {
+                self.is_throwing_function(then) || self.is_throwing_function(otherwise)
+            }
             ExprKind::Default | ExprKind::Case { payload: None, .. } => false,
             _ => can_throw(value.ty),
         }

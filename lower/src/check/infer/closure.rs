@@ -122,7 +122,7 @@ impl<'a> Inference<'a> {
         for written in syntax.parameters.unwrap_or_default() {
             let param = self.resolver().parameter(written)?;
             let ty = self.fill_holes(param.ty, written.span)?;
-            let local = self.open_local(written.name, ty, syntax.body.span);
+            let local = self.open_local(written.name, special::variadic_array(ty).unwrap_or(ty), syntax.body.span);
             self.note_implicit_unwrapping(local, written.ty);
             self.local_mut(local).is_mutable = param.convention == ParameterConvention::Inout;
             params.push((local, (Parameter { ty, ..param }, written.ty.is_some())));
@@ -163,7 +163,11 @@ impl<'a> Inference<'a> {
                     ));
                 }
             }
-            for (local, param) in taken.into_iter().zip(&function.params) {
+            for (mut local, param) in taken.into_iter().zip(&function.params) {
+                if special::variadic_array(param.ty).is_some() && this.local(local).ty != param.ty {
+                    let array = std::mem::replace(&mut local, this.temporary(param.ty, false, span));
+                    statements.push(define(array, element(this.read(local, span), 0)));
+                }
                 let is_inout = param.convention == ParameterConvention::Inout;
                 this.local_mut(local).is_mutable = is_inout;
                 this.current_code().params.push((local, if is_inout { Passing::Inout } else { Passing::Default }));

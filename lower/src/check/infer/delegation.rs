@@ -28,7 +28,22 @@ impl<'a> Inference<'a> {
 
     /// `self.init(...)!`. An initialiser that cannot fail traps on a failure as it is.
     pub(super) fn forced_delegation(&mut self, call: &'a ast::Expr<'a>, span: Span) -> Checked<Draft<'a>> {
-        if self.is_failable() { unsupported(span, "forcing 'init' in a failable initializer") } else { self.link(call) }
+        if self.is_failable() {
+            return unsupported(span, "forcing 'init' in a failable initializer");
+        }
+        self.forces_delegation = true;
+        self.link(call)
+    }
+
+    pub(super) fn require_handled_failure(&mut self, callee: &Func, span: Span) -> Checked<()> {
+        let is_handled = std::mem::take(&mut self.forces_delegation) || self.is_failable();
+        match callee.kind {
+            FuncKind::Initialiser { is_failable: true, .. } if !is_handled => error(
+                span,
+                "an 'init' that cannot fail delegates to one that can; write 'init?', or '!' after the call",
+            ),
+            _ => Ok(()),
+        }
     }
 
     /// `try? self.init(...)` is `do { try self.init(...) } catch { return nil }`.

@@ -79,8 +79,7 @@ impl<'a> Inference<'a> {
         ) = Default::default();
         #[rustfmt::skip]
         return Self {
-            checker, id, context, generics, system, frame, names, code, locals, self_local, closure_throws, nested_syntax, label_count,
-            delegates, underlying, faults,
+            checker, id, context, generics, system, frame, names, code, locals, self_local, closure_throws, nested_syntax, label_count, delegates, forces_delegation: false, underlying, faults,
         };
     }
 

@@ -31,6 +31,16 @@ fn has_implicit_root(syntax: &ast::Expr) -> bool {
 
 impl<'a> Inference<'a> {
     pub(super) fn expression(&mut self, syntax: &'a ast::Expr<'a>) -> Checked<Draft<'a>> {
+        match self.value_or_type(syntax)? {
+            Draft { names_type: Some(_), span, .. } => {
+                error(span, format!("a type is not a value; write '{}.self'", self.checker.sources.text(span)))
+            }
+            value => Ok(value),
+        }
+    }
+
+    /// Drafts a part of `(...)` or `[...]`, which may turn out to spell a type.
+    pub(super) fn value_or_type(&mut self, syntax: &'a ast::Expr<'a>) -> Checked<Draft<'a>> {
         if !has_implicit_root(syntax) {
             return self.link(syntax);
         }
@@ -51,7 +61,7 @@ impl<'a> Inference<'a> {
             Array(elements) => self.array_literal(elements, span),
             Dictionary(pairs) => self.dictionary_literal(pairs, span),
             Tuple(elements) => self.tuple(elements, span),
-            Paren(inner) => self.expression(inner),
+            Paren(inner) => self.value_or_type(inner),
             Name(_) | Member { .. } | ImplicitMember(_) => self.reference(syntax, None, span),
             Call { callee, arguments } => self.reference(callee, Some(arguments), span),
             // `a[...]` has only one meaning, so what follows need not wait for it.
@@ -114,7 +124,11 @@ impl<'a> Inference<'a> {
     }
 
     fn tuple(&mut self, elements: &'a [ast::Argument<'a>], span: Span) -> Checked<Draft<'a>> {
-        let drafts = elements.iter().map(|element| self.expression(element.value)).collect::<Checked<Vec<_>>>()?;
+        let mut labels = rustc_hash::FxHashSet::default();
+        if let Some(label) = elements.iter().filter_map(|element| element.label).find(|&label| !labels.insert(label)) {
+            return error(span, format!("this tuple has the label '{label}' twice"));
+        }
+        let drafts = elements.iter().map(|element| self.value_or_type(element.value)).collect::<Checked<Vec<_>>>()?;
         match drafts.iter().map(|draft| draft.names_type).collect::<Option<Vec<_>>>() {
             Some(types) if !types.is_empty() => Ok(self.type_draft(labelled(elements, types), span)),
             _ => Ok(tuple_of(elements, drafts, span)),

@@ -6,10 +6,10 @@ use unicode_segmentation::UnicodeSegmentation;
 use super::build::{self, define, evaluate, inout, integer, metatype, sequence};
 use super::{Draft, Inference, error};
 use crate::check::generics::is_abstract;
-use crate::check::index::ValueName;
-use crate::check::solve::{Candidate, Literal, Lookup, Origin, spell_labels};
+
+use crate::check::solve::{Literal, Origin, spell_labels};
 use crate::check::{Checked, special};
-use crate::syntax::ast::{self, Magic, Segment};
+use crate::syntax::ast::{self, Magic};
 use crate::typed::*;
 
 /// The longest text that a `String` holds without a buffer.
@@ -118,6 +118,9 @@ impl<'a> Inference<'a> {
             ast::ExprKind::Interpolation(segments) if ty == special::string() => {
                 return self.interpolate(segments, span);
             }
+            ast::ExprKind::Interpolation(segments) if let Some(builder) = self.own_interpolation(ty) => {
+                return self.interpolate_into(builder, ty, segments, span);
+            }
             ast::ExprKind::String(_) | ast::ExprKind::Interpolation(_) => match () {
                 () if self.conforms(ty, Literal::String.protocol()) => (Literal::String, sym!("StringLiteralType")),
                 () if self.conforms(ty, Literal::Character.protocol()) => {
@@ -185,7 +188,7 @@ impl<'a> Inference<'a> {
         }
     }
 
-    fn string(&self, text: &str, span: Span) -> Expr {
+    pub(super) fn string(&self, text: &str, span: Span) -> Expr {
         let ty = special::string();
         let (label, mut args) = if text.len() <= SMALL_STRING {
             let mut bytes = [0; 16];
@@ -207,51 +210,6 @@ impl<'a> Inference<'a> {
         Expr { kind: ExprKind::String { text: text.into(), make }, ty, span }
     }
 
-    fn interpolate(&mut self, segments: &'a [Segment<'a>], span: Span) -> Checked<Expr> {
-        let text = self.temporary(special::string(), true, span);
-        let (first, rest) =
-            if let [Segment::Text(first), rest @ ..] = segments { (*first, rest) } else { ("", segments) };
-        let mut statements = vec![define(text, self.string(first, span))];
-        let name = sym!("_interpolate");
-        let overloads = self.checker.members_named(&self.generics, special::string(), name);
-        let overloads: Vec<_> = overloads
-            .into_iter()
-            .map(|value| Candidate { target: value.into(), base: Some(special::string()) })
-            .collect();
-        for segment in rest {
-            let value = match *segment {
-                Segment::Text(piece) => self.string(piece, span),
-                Segment::Value([ast::Argument { label: None, value, .. }]) if !self.has_custom_interpolation() => {
-                    self.infer(value)?
-                }
-                Segment::Value(args) => {
-                    statements.push(evaluate(self.custom_interpolation(text, args, span)?));
-                    continue;
-                }
-            };
-            let (receiver, span) = (Draft::finished(self.read(text, span)), value.span);
-            let args = Some(vec![Draft::finished(value).into()]);
-            statements.push(evaluate(self.solve(|this| {
-                this.site(Lookup::Given(overloads.clone()), ast::Ident { name, span }, Some(receiver), args, span)
-            })?));
-        }
-        Ok(sequence(statements, self.read(text, span), span))
-    }
-
-    fn has_custom_interpolation(&self) -> bool {
-        let overloads = self.checker.index.types[&sym!("String")].names.values_named(sym!("appendInterpolation"));
-        // The user's members come after the library's.
-        matches!(overloads.last(), Some(&ValueName::Member(last)) if self.checker.index.is_user(self.checker.index.declaration_of(last).0.span))
-    }
-
-    fn custom_interpolation(&mut self, text: LocalId, args: &'a [ast::Argument<'a>], span: Span) -> Checked<Expr> {
-        self.solve(|this| {
-            let (name, operands) = (ast::Ident { name: sym!("appendInterpolation"), span }, this.operands(args)?);
-            let receiver = Draft::finished(this.read(text, span));
-            this.site(Lookup::Member(receiver.ty), name, Some(receiver), Some(operands), span)
-        })
-    }
-
     pub(super) fn array_of(&mut self, elements: Vec<Expr>, ty: Type, span: Span) -> Expr {
         let count = vec![integer(elements.len() as i64, special::int(), span)];
         let empty = self.library_call(metatype(ty, span), sym!("init"), Some(sym!("_uninitializedCount")), count, ty);
@@ -270,13 +228,13 @@ impl<'a> Inference<'a> {
         };
         sequence(
             std::iter::once(define(array, empty)).chain(elements.into_iter().map(append)).collect(),
-            self.read(array, span),
+            self.moved(array, span),
             span,
         )
     }
 
     pub(super) fn array_literal(&mut self, elements: &'a [ast::Expr<'a>], span: Span) -> Checked<Draft<'a>> {
-        let drafts = elements.iter().map(|element| self.expression(element)).collect::<Checked<Vec<_>>>()?;
+        let drafts = elements.iter().map(|element| self.value_or_type(element)).collect::<Checked<Vec<_>>>()?;
         if let [Draft { names_type: Some(element), .. }] = drafts[..] {
             return Ok(self.type_draft(special::array(element), span));
         }
@@ -291,7 +249,7 @@ impl<'a> Inference<'a> {
     ) -> Checked<Draft<'a>> {
         let mut drafts = Vec::new();
         for (key, value) in pairs {
-            let (key, value) = (self.expression(key)?, self.expression(value)?);
+            let (key, value) = (self.value_or_type(key)?, self.value_or_type(value)?);
             if let (Some(key), Some(value), [_]) = (key.names_type, value.names_type, pairs) {
                 return Ok(self.type_draft(special::dictionary(key, value), span));
             }

@@ -9,6 +9,7 @@ mod closure;
 mod delegation;
 mod entry;
 mod expression;
+mod interpolation;
 mod literal;
 mod name;
 mod pattern;
@@ -95,6 +96,8 @@ struct Inference<'a> {
     label_count: usize,
     /// Whether an initialiser calls `self.init` or `super.init`.
     delegates: bool,
+    /// Whether `!` follows the delegation that is being checked.
+    forces_delegation: bool,
     /// The result type with this body's `some` types replaced by what it returns.
     underlying: Option<Type>,
     faults: Vec<Fault>,

@@ -47,6 +47,12 @@ impl<'a> Inference<'a> {
 
     fn called(&mut self, callee: Draft<'a>, args: Arguments<'a>, span: Span) -> Checked<Draft<'a>> {
         let Some(args) = args else { return Ok(callee) };
+        if callee.names_type.is_some_and(|ty| ty.as_existential().is_some()) {
+            return error(
+                callee.span,
+                format!("the protocol '{}' cannot be constructed", self.checker.sources.text(callee.span)),
+            );
+        }
         if let (Some(ty), [ast::Argument { label: None, value, trailing: false }]) = (callee.names_type, args)
             && self.is_literal_of(value, ty)
         {
@@ -124,6 +130,7 @@ impl<'a> Inference<'a> {
             let base = self.self_draft(ident.span)?.filter(|_| {
                 members.iter().any(|member| member.base.is_some_and(|base| self.is_self_type(base, ident.span)))
             });
+            let base = base.map(|base| self.noting_implicit_self(base, ident));
             return self.named_site(Lookup::Given(members), name, base, args, span);
         }
         let shadows_types =
@@ -137,6 +144,18 @@ impl<'a> Inference<'a> {
             return Err(self.unknown_value(ident));
         }
         self.named_site(Lookup::Given(globals), name, None, args, span)
+    }
+
+    fn noting_implicit_self(&self, receiver: Draft<'a>, member: ast::Ident) -> Draft<'a> {
+        if self.visible_self(member.span) != self.self_local
+            || !self.checker.is_reference(&self.generics, self.system.solver.resolve(receiver.ty))
+        {
+            return receiver;
+        }
+        Draft::new(receiver.ty, receiver.span, move |this, solution| {
+            this.current_code().implicit_self.get_or_insert((member.name, member.span));
+            this.build(receiver, solution)
+        })
     }
 
     fn unknown_value(&self, name: ast::Ident) -> Fault {
@@ -281,6 +300,7 @@ impl<'a> Inference<'a> {
         if let Some(owner) = base.names_type
             && let Some(nested) = self.resolver().lookup_member(self.system.solver.resolve(owner), name.ident)?
         {
+            let nested = self.checker.index.require_visible(nested, name.ident, self.context)?;
             let nested = self.fill_holes(nested, span)?;
             return self.called(self.type_draft(nested, base.span.to(name.ident.span)), args, span);
         }
@@ -295,6 +315,12 @@ impl<'a> Inference<'a> {
         {
             let method = self.unbound_method(owner, name, base.span.to(name.ident.span))?;
             return self.called(method, args, span);
+        }
+        if base.names_type.is_some_and(|owner| owner.as_existential().is_some()) {
+            return error(
+                span,
+                format!("'{}' can be used on a type that conforms, but not on the protocol itself", name.ident.name),
+            );
         }
         self.named_site(Lookup::Member(base.ty), name, Some(base), args, span)
     }

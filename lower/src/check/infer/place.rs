@@ -45,7 +45,13 @@ impl Inference<'_> {
                     _ if change == Change::Assign && self.may_initialise(access) => return Ok(()),
                     _ if storage.is_let => format!("'{name}' is a constant"),
                     _ if !storage.is_settable => format!("'{name}' has no setter"),
-                    _ if !self.checker.may_access(Member::Storage(access.id), restricted, self.context, place.span) => {
+                    _ if !self.checker.index.may_access(
+                        Member::Storage(access.id),
+                        restricted,
+                        self.context,
+                        place.span,
+                    ) =>
+                    {
                         format!("the setter of '{name}' is private")
                     }
                     Some(receiver) if storage.setter_mutates => return self.require_mutable(receiver, within),

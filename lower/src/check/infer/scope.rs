@@ -112,7 +112,7 @@ impl Inference<'_> {
     }
 
     pub(super) fn note_implicit_unwrapping(&mut self, local: LocalId, written: Option<&ast::Type>) {
-        if written.is_some_and(|ty| matches!(ty.kind, ast::TypeKind::ImplicitlyUnwrapped(_))) {
+        if written.is_some_and(ast::Type::is_implicitly_unwrapped) {
             self.names.implicitly_unwrapped.insert(local);
         }
     }
@@ -125,7 +125,16 @@ impl Inference<'_> {
     pub(super) fn new_code(&mut self, result: Type, throws: bool, span: Span) -> CodeId {
         let parent = (!self.code.is_empty()).then_some(self.frame.code);
         let (generics, block) = (self.generics.scope.clone(), Block { statements: Vec::new(), span });
-        self.code.push(Code { name: None, parent, generics, params: Vec::new(), result, throws, block });
+        self.code.push(Code {
+            name: None,
+            parent,
+            generics,
+            params: Vec::new(),
+            result,
+            throws,
+            implicit_self: None,
+            block,
+        });
         CodeId::new(self.code.len() - 1)
     }
 

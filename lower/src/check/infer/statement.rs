@@ -25,6 +25,10 @@ impl<'a> Inference<'a> {
         for (position, statement) in syntax.statements.iter().enumerate() {
             let tail = if position + 1 == syntax.statements.len() { tail } else { Tail::Dropped };
             let outcome = match statement.kind {
+                ast::StmtKind::Expr(_) if tail == Tail::Produced && position > 0 => error(
+                    statement.span,
+                    "a branch of an 'if' or 'switch' expression must be one expression, or end in 'throw'",
+                ),
                 ast::StmtKind::Decl(decl) => match decl.kind {
                     DeclKind::Variable(variable) => self.declare_variable(decl, variable, syntax.span, &passed),
                     DeclKind::Function(function) if !self.is_global_function(decl, function) => {
@@ -263,6 +267,26 @@ impl<'a> Inference<'a> {
         }
     }
 
+    /// What a loop ignores of an element still lives to the end of the round.
+    fn name_wildcards(&mut self, pattern: &mut Pattern) {
+        match (&mut pattern.kind, pattern.ty.as_tuple()) {
+            (PatternKind::Tuple(elements), _) => elements.iter_mut().for_each(|element| self.name_wildcards(element)),
+            (PatternKind::Wildcard, Some(elements)) => {
+                let part = |element: &silo_ir::TupleElement| Pattern {
+                    kind: PatternKind::Wildcard,
+                    ty: element.ty,
+                    span: pattern.span,
+                };
+                pattern.kind = PatternKind::Tuple(elements.iter().map(part).collect());
+                self.name_wildcards(pattern);
+            }
+            (PatternKind::Wildcard, None) => {
+                pattern.kind = PatternKind::Local(self.temporary(pattern.ty, false, pattern.span))
+            }
+            _ => {}
+        }
+    }
+
     /// `for` becomes `while let` over an iterator, with an `if` inside for the elements that it skips.
     fn for_statement(&mut self, syntax: &'a ast::For<'a>, name: Option<Symbol>, span: Span) -> Checked<StmtKind> {
         let iteration = self.iteration(syntax);
@@ -270,10 +294,12 @@ impl<'a> Inference<'a> {
         let ty = iteration.as_ref().and_then(|(_, next)| next.ty.wrapped()).unwrap_or(special::invalid());
         let mut pattern = self.pattern(syntax.pattern, ty, &mut Binder::new(&[after(syntax.sequence.span, span)]));
         let mut filters = Vec::new();
-        if !always_matches(&pattern) {
+        if always_matches(&pattern) {
+            self.name_wildcards(&mut pattern);
+        } else {
             let element = self.temporary(ty, false, pattern.span);
             let whole = Pattern { kind: PatternKind::Local(element), ..pattern };
-            filters.push(Condition::Match(std::mem::replace(&mut pattern, whole), self.read(element, span)));
+            filters.push(Condition::Match(std::mem::replace(&mut pattern, whole), self.moved(element, span)));
         }
         let guard = syntax.guard.map(|guard| self.check(guard, special::bool()));
         filters.extend(guard.and_then(|guard| self.recover(guard)).map(Condition::Test));

@@ -47,7 +47,7 @@ impl<'a> Inference<'a> {
         let value = match (variable.value, written) {
             (Some(value), Some(ty)) => self.check(value, ty)?,
             (Some(value), None) if is_weak => self.check(value, Type::optional(special::hole()))?,
-            (Some(value), None) => self.infer(value)?,
+            (Some(value), None) => self.unannotated_value(value)?,
             (None, Some(ty)) if ty.contains(silo_ir::Contains::VARIABLE) => {
                 return error(decl.span, "this type needs its generic arguments");
             }
@@ -58,6 +58,29 @@ impl<'a> Inference<'a> {
             (None, None) => return error(variable.pattern.span, "a variable needs a type or a value"),
         };
         Ok((limits::sized(value.ty, decl.span)?, Some(value)))
+    }
+
+    /// Swift wants it in writing if a literal holds `Any` only for want of a common type.
+    fn unannotated_value(&mut self, syntax: &'a ast::Expr<'a>) -> Checked<Expr> {
+        let value = self.infer(syntax)?;
+        let elements: Vec<_> = match syntax.kind {
+            _ if special::children(value.ty).last() != Some(&special::any()) => return Ok(value),
+            ast::ExprKind::Array(elements) => elements.iter().collect(),
+            ast::ExprKind::Dictionary(pairs) => pairs.iter().map(|(_, value)| value).collect(),
+            _ => return Ok(value),
+        };
+        let checkpoint = self.checkpoint();
+        let has_any =
+            elements.iter().any(|element| self.infer(element).is_ok_and(|element| element.ty == special::any()));
+        self.forget_since(checkpoint);
+        match (has_any, elements.is_empty()) {
+            (true, _) => Ok(value),
+            (false, true) => error(syntax.span, "an empty collection literal needs a type"),
+            (false, false) => error(
+                syntax.span,
+                format!("these elements have no common type; write '{}' if that is meant", self.show(value.ty)),
+            ),
+        }
     }
 
     pub(super) fn declare_variable(
@@ -75,6 +98,9 @@ impl<'a> Inference<'a> {
             (variable.pattern.kind, decl.modifiers.contains(Modifiers::LAZY) && !is_global)
         {
             return self.lazy_local(ast::Ident { name, span: variable.pattern.span }, decl, variable, scope);
+        }
+        if let Some(fault) = variable.ty.filter(|_| !is_global).and_then(|ty| self.resolver().missing_any(ty)) {
+            self.faults.push(fault.into());
         }
         let outcome = self.variable_value(decl, variable);
         let declared = || {
@@ -185,8 +211,16 @@ impl<'a> Inference<'a> {
             let code = self.new_code(signature.result, function.throws != ast::Throws::No, statement.span);
             (self.code[code.index()].name, self.code[code.index()].generics) =
                 (Some(function.name.name), signature.generics.scope.clone());
-            let nested =
-                Rc::new(NestedFunction { signature, outer_count: self.generics.count(), throws: function.throws });
+            let nested = Rc::new(NestedFunction {
+                signature,
+                outer_count: self.generics.count(),
+                throws: function.throws,
+                is_implicitly_unwrapped: function.result.is_some_and(ast::Type::is_implicitly_unwrapped),
+            });
+            let is_twin = |(scope, binding): &(Span, Binding)| matches!(binding, Binding::Function(_, other) if *scope == block.span && other.signature.is_alike(&nested.signature));
+            if self.names.visible(function.name).any(is_twin) {
+                self.recover::<()>(error(function.name.span, format!("'{}' is declared twice", function.name.name)));
+            }
             self.names.declare(function.name.name, Binding::Function(code, nested.clone()), block.span);
             self.nested_syntax.insert(code, function);
             declared.push((code, nested));

@@ -70,3 +70,12 @@ pub fn argument_type(param: &Param) -> Type {
         _ => param.ty,
     }
 }
+
+/// The type that a parameter has when its function is used as a value.
+pub fn type_in_closure(param: &Param) -> Type {
+    match () {
+        () if param.is_autoclosure => argument_type(param),
+        () if param.is_variadic => crate::check::special::variadic(param.ty),
+        () => param.ty,
+    }
+}

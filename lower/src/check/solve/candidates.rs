@@ -58,7 +58,8 @@ impl<'a> Solver<'a> {
                     } else {
                         Passing::Default
                     },
-                    ..plain_param(None, param.ty)
+                    is_variadic: special::variadic_array(param.ty).is_some(),
+                    ..plain_param(None, special::variadic_array(param.ty).unwrap_or(param.ty))
                 });
                 Shape { params: params.collect(), ..value(function.result()) }
             }
@@ -127,20 +128,21 @@ impl<'a> Solver<'a> {
 
     pub(super) fn candidates(&self, id: SiteId) -> Solved<Vec<Candidate>> {
         let site = &self.sites[id.0];
-        let (name, span) = (site.name.name, site.name.span);
-        let mut all = self.look_up(site)?;
+        let span = site.name.span;
+        let all = self.look_up(site)?;
         let is_accessible = |candidate: &Candidate| match (&candidate.target, site.requirement) {
             (&Target::Member(member), Some((requirement, _))) => self.checker.can_witness(member, requirement),
             (&Target::Member(member), None) => {
-                self.checker.may_access(member, [Modifiers::PRIVATE, Modifiers::FILEPRIVATE], self.context, span)
+                self.checker.index.may_access(member, [Modifiers::PRIVATE, Modifiers::FILEPRIVATE], self.context, span)
             }
             _ => true,
         };
-        let any_found = !all.is_empty();
-        all.retain(is_accessible);
-        if any_found && all.is_empty() {
-            return Err(self.refuse(format!("'{name}' is private, and cannot be used here"), span));
+        let (usable, hidden): (Vec<_>, Vec<_>) = all.into_iter().partition(is_accessible);
+        let fits = |candidates: &[Candidate]| candidates.iter().any(|each| self.fits_labels(site, &each.target));
+        if !hidden.is_empty() && (usable.is_empty() || fits(&hidden) && !fits(&usable)) {
+            return Err(self.fail(Reason::Other(crate::check::access::private_here(site.name).into()), span));
         }
+        let mut all = usable;
         let is_variable = |candidate: &Candidate| !self.is_callable(&candidate.target);
         if site.args.is_none() && site.labels.is_none() && all.iter().any(is_variable) {
             all.retain(is_variable);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use silo_ir::{Parameter, ParameterConvention, Span, Type, TypeList, sym};
 
-use super::arguments::{Slots, argument_type};
+use super::arguments::{Slots, argument_type, type_in_closure};
 use super::candidates::Shape;
 use super::relate::opened;
 use super::site::State;
@@ -17,9 +17,17 @@ use crate::check::{Fault, special};
 use crate::syntax::ast::NominalKind;
 use crate::typed::{Member, Param, Passing, Program};
 
+/// Whether an argument would have to have the dynamic type of the receiver, which nothing else is known to have.
+fn takes_dynamic_type(param: &Param, receiver: Option<Type>) -> bool {
+    !param.has_default
+        && param.ty.as_function().is_none()
+        && receiver.is_some_and(|receiver| special::mentions(param.ty, receiver.instance().unwrap_or(receiver)))
+}
+
 impl Solver<'_> {
     pub(super) fn commit(&mut self, id: SiteId, candidate: &Candidate) -> Solved {
         let site = self.sites[id.0].without_lookup();
+        let is_guess = site.is_operator() && site.args.is_some() && !self.is_ready(id);
         let (name, span) = (site.name.name, site.name.span);
         let target = &candidate.target;
         let shape =
@@ -43,6 +51,11 @@ impl Solver<'_> {
         let mut params = shape.params.to_vec();
         for param in &mut params {
             param.ty = self.open_in(&shape, param.ty, &substitutions, span)?;
+        }
+        if base != candidate.base && params.iter().any(|param| takes_dynamic_type(param, base)) {
+            let message =
+                format!("'{name}' takes a type that depends on 'Self', so it cannot be used on an 'any' value");
+            return Err(self.refuse(message, span));
         }
         let mut result = self.open_in(&shape, shape.result, &substitutions, span)?;
         let mut receiver = base;
@@ -76,6 +89,7 @@ impl Solver<'_> {
             result,
             unwrap: None,
             call: None,
+            is_guess,
         };
         self.score_target(target);
         match form {
@@ -171,7 +185,12 @@ impl Solver<'_> {
 
     fn give_result(&mut self, site: Site, choice: &mut Choice) -> Solved {
         let mut value = choice.result;
-        if matches!(choice.target, Target::Member(member) if self.checker.is_implicitly_unwrapped(member)) {
+        let is_implicitly_unwrapped = match &choice.target {
+            Target::Member(member) => self.checker.is_implicitly_unwrapped(*member),
+            Target::Nested(_, nested) => nested.is_implicitly_unwrapped,
+            _ => false,
+        };
+        if is_implicitly_unwrapped {
             value = self.fresh(Origin::Output, site.name.span);
             choice.unwrap = Some(self.push_site(Site::unwrapping(choice.result, site.name, value))?);
         }
@@ -192,9 +211,11 @@ impl Solver<'_> {
             Target::Nested(_, nested) => nested.throws != crate::syntax::ast::Throws::No,
             _ => false,
         };
-        let taken = |param: &Param| if param.is_autoclosure { argument_type(param) } else { param.ty };
-        let params =
-            choice.params.iter().map(|param| (Parameter::new(taken(param), convention(param)), true)).collect();
+        let params = choice
+            .params
+            .iter()
+            .map(|param| (Parameter::new(type_in_closure(param), convention(param)), true))
+            .collect();
         let throws = throws && !choice.params.iter().any(|param| param.is_autoclosure);
         self.release(site.result, Origin::Closure);
         let shape = ClosureShape { params, result: choice.result, throws, declares_result: true };

@@ -5,6 +5,7 @@
 //! default) and goes on. It takes a choice back only when that leads to a contradiction, and only a limited number of
 //! times, so the work never grows with the product of all choices.
 
+mod ambiguity;
 mod arguments;
 mod bounds;
 mod candidates;
@@ -146,6 +147,7 @@ struct Mark {
     goals: usize,
     sites: usize,
     first_woken: usize,
+    first_unreviewed: usize,
     score: Score,
 }
 
@@ -160,6 +162,10 @@ pub struct Solver<'a> {
     woken: Vec<GoalId>,
     /// No site before this one is in [`site::State::Woken`].
     first_woken: usize,
+    /// The guesses at the sites before this one have been reviewed.
+    first_unreviewed: usize,
+    /// A search that only tries out a tied overload breaks further ties as they come.
+    is_trial: bool,
     /// How many conformances are waiting for their conditions, which may go round in a circle.
     open_conformances: usize,
     trail: Vec<Undo>,
@@ -179,6 +185,8 @@ impl<'a> Solver<'a> {
             probes,
             woken,
             first_woken: 0,
+            first_unreviewed: 0,
+            is_trial: false,
             open_conformances: 0,
             trail,
             score,
@@ -374,7 +382,8 @@ impl<'a> Solver<'a> {
 
     fn mark(&self) -> Mark {
         let (vars, goals, sites) = (self.vars.len(), self.goals.len(), self.sites.len());
-        Mark { trail: self.trail.len(), vars, goals, sites, first_woken: self.first_woken, score: self.score }
+        let Self { first_woken, first_unreviewed, score, .. } = *self;
+        Mark { trail: self.trail.len(), vars, goals, sites, first_woken, first_unreviewed, score }
     }
 
     fn roll_back(&mut self, mark: Mark) {
@@ -392,7 +401,7 @@ impl<'a> Solver<'a> {
         self.goals.truncate(mark.goals);
         self.sites.truncate(mark.sites);
         self.woken.clear();
-        (self.first_woken, self.score) = (mark.first_woken, mark.score);
+        (self.first_woken, self.first_unreviewed, self.score) = (mark.first_woken, mark.first_unreviewed, mark.score);
     }
 }
 

@@ -76,12 +76,41 @@ impl Solver<'_> {
         else {
             return Ok(Vec::new());
         };
-        Ok(choose(id, self.rank(id)?.viable))
+        self.force_choice(id)
     }
 
     pub(super) fn last_site(&mut self) -> Solved<Vec<Move>> {
         let waiting = self.waiting_sites().next();
-        waiting.map_or(Ok(Vec::new()), |id| Ok(choose(id, self.rank(id)?.viable)))
+        waiting.map_or(Ok(Vec::new()), |id| self.force_choice(id))
+    }
+
+    fn force_choice(&mut self, id: SiteId) -> Solved<Vec<Move>> {
+        let ranking = self.rank(id)?;
+        Ok(match &ranking.viable[..] {
+            [first, second, ..] if ranking.is_tied && self.may_be_ambiguous(id, [first, second]) => {
+                vec![Move::BreakTie(id, ranking.viable)]
+            }
+            _ => choose(id, ranking.viable),
+        })
+    }
+
+    /// Now that every type is known, a better overload may fit where one was guessed: `$0 ?? x` need not wrap `$0`.
+    pub(super) fn review_guess(&mut self) -> Vec<Move> {
+        while self.first_unreviewed < self.sites.len() {
+            let id = SiteId(self.first_unreviewed);
+            self.first_unreviewed += 1;
+            let guess = self.choice(id);
+            if !guess.is_guess {
+                continue;
+            }
+            let guess = guess.target.member();
+            let mut better = self.rank(id).map(|ranking| ranking.viable).unwrap_or_default();
+            better.truncate(better.iter().position(|candidate| candidate.target.member() == guess).unwrap_or(0));
+            if !better.is_empty() {
+                return choose(id, better).into_iter().chain([Move::Keep]).collect();
+            }
+        }
+        Vec::new()
     }
 
     /// `.name` whose type only an extension of a protocol can supply.

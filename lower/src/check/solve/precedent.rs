@@ -88,15 +88,12 @@ impl Solver<'_> {
         let site = Site::new(lookup, name, Some(args), solver.fresh(Origin::Output, span));
         let is_open_to_all = |candidate: &Candidate| {
             let Target::Member(member) = candidate.target else { return false };
-            let modifiers = self.checker.index.declaration_of(member).0.modifiers;
+            let modifiers = self.checker.index.access_of(member);
             self.is_callable(&candidate.target) && !modifiers.intersects(Modifiers::PRIVATE | Modifiers::FILEPRIVATE)
         };
         solver.look_up(&site).ok().filter(|all| all.iter().all(is_open_to_all))?;
         solver.sites.push(site);
         let ranking = solver.rank_by_trial(SiteId(0)).ok().filter(|ranking| !ranking.is_tied)?;
-        let member = |found: Candidate| {
-            if let Target::Member(member) = found.target { Some((member, found.base)) } else { None }
-        };
-        ranking.viable.into_iter().map(member).collect()
+        ranking.viable.into_iter().map(|found| Some((found.target.member()?, found.base))).collect()
     }
 }

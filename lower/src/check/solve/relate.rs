@@ -70,7 +70,8 @@ impl Solver<'_> {
         }
         if let Some(origin) = self.origin(from) {
             let adopts = match origin {
-                Origin::Implicit | Origin::Branches => true,
+                Origin::Implicit => true,
+                Origin::Branches => to != special::any() || !self.has_implicit_branch(from),
                 Origin::Literal(Literal::Nil) => to.as_existential().is_none(),
                 Origin::Literal(_) | Origin::Closure if let Some(wrapped) = to.wrapped() => {
                     self.score.optionals += 1;
@@ -79,6 +80,11 @@ impl Solver<'_> {
                 // Otherwise `print(a.prefix(1).count)` would rather print the method `count(where:)`.
                 Origin::Closure if to.as_existential().is_some() => {
                     self.score.erasures += 3;
+                    false
+                }
+                // Counted now, as a ranking does not wait for the literals within a collection.
+                Origin::Literal(_) if to == special::any() => {
+                    self.score.erasures += 1;
                     false
                 }
                 Origin::Literal(_) | Origin::Closure => to.as_existential().is_none() && to != special::any_hashable(),
@@ -118,6 +124,10 @@ impl Solver<'_> {
                 .iter()
                 .zip(targets)
                 .try_for_each(|(source, target)| self.convert(source.ty, target.ty, inner, span)),
+            (TypeKind::Tuple(sources), TypeKind::Tuple(targets)) if is_reordering(sources, targets) => {
+                let refusal = silo_ir::Diagnostic::unsupported(span, "reordering the labels of a tuple");
+                Err(self.fail(Reason::Other(refusal.into()), span))
+            }
             (TypeKind::Function(source), TypeKind::Function(target)) => self.convert_function(source, target, span),
             (TypeKind::Metatype { instance: source, .. }, TypeKind::Metatype { instance: target, .. }) => {
                 let target = self.shallow(*target);
@@ -136,15 +146,26 @@ impl Solver<'_> {
             (TypeKind::Nominal { name, args: sources }, TypeKind::Nominal { name: other, args: targets })
                 if name == other && is_covariant(*name) =>
             {
-                let (last, before) = (sources.len() - 1, self.score.total());
-                (0..last).try_for_each(|position| self.unify(sources[position], targets[position], span))?;
-                self.convert(sources[last], targets[last], Conversion::Elements, span)?;
+                let before = self.score.total();
+                for (position, (&source, &target)) in sources.iter().zip(targets).enumerate() {
+                    let is_key = position == 0 && *name != sym!("Array");
+                    match is_key && (self.origin(source).is_some() || self.origin(target).is_some()) {
+                        true => self.unify(source, target, span)?,
+                        false => self.convert(source, target, Conversion::Elements, span)?,
+                    }
+                }
                 self.score.collections += u32::from(self.score.total() > before);
                 Ok(())
             }
             _ if self.checker.kind_of(to) == Some(NominalKind::Class) => self.inherit(from, to, span),
             _ => self.unify(from, to, span),
         }
+    }
+
+    /// Whether a branch is `.name`, whose type only the other branches can give.
+    fn has_implicit_branch(&self, branches: Type) -> bool {
+        let is_implicit = |each: &Constraint| matches!(*each, Constraint::Convert(from, ..) if self.origin(from) == Some(Origin::Implicit));
+        as_var(branches).is_some_and(|var| self.constraints_on(var).any(is_implicit))
     }
 
     fn optional_depth(&self, ty: Type) -> usize {
@@ -155,7 +176,13 @@ impl Solver<'_> {
     fn has_subtypes(&self, ty: Type) -> bool {
         match ty.kind() {
             TypeKind::Nominal { name, args } if is_covariant(*name) => {
-                args.last().is_some_and(|&last| self.has_subtypes(self.shallow(last)))
+                // A key that is still unknown is taken to be the same on both sides.
+                let is_known_key = |key: Type| self.origin(key).is_none();
+                let (keys, values) = args.split_at(usize::from(*name != sym!("Array")));
+                keys.iter()
+                    .filter(|&&key| is_known_key(key))
+                    .chain(values)
+                    .any(|&arg| self.has_subtypes(self.shallow(arg)))
             }
             TypeKind::Nominal { name, .. } => {
                 let entry = self.checker.index.types.get(name);
@@ -338,9 +365,9 @@ pub(super) fn opened(existential: Type, id: Symbol) -> Type {
     Type::new(TypeKind::Opened { id, existential })
 }
 
-/// Whether a collection converts to one with a more general last argument.
+/// Whether a collection converts to one with more general arguments.
 fn is_covariant(name: Symbol) -> bool {
-    name == sym!("Array") || name == sym!("Dictionary")
+    name == sym!("Array") || name == sym!("Dictionary") || name == sym!("Set")
 }
 
 /// The children of a type. A function's result counts even if it is `()`.
@@ -377,4 +404,8 @@ fn same_form(left: Type, right: Type) -> bool {
 fn labels_agree(left: &[silo_ir::TupleElement], right: &[silo_ir::TupleElement]) -> bool {
     left.len() == right.len()
         && left.iter().zip(right).all(|(a, b)| a.label.is_none() || b.label.is_none() || a.label == b.label)
+}
+
+fn is_reordering(left: &[silo_ir::TupleElement], right: &[silo_ir::TupleElement]) -> bool {
+    left.len() == right.len() && left.iter().all(|a| a.label.is_some() && right.iter().any(|b| a.label == b.label))
 }

@@ -9,7 +9,10 @@ use crate::check::limits;
 
 pub(super) enum Move {
     Choose(SiteId, Candidate),
+    /// Chooses among candidates whose first two rank alike, by what follows from each.
+    BreakTie(SiteId, Vec<Candidate>),
     Postpone(SiteId),
+    Keep,
     Bind(VarId, Type),
     Equate(Type, Type, Span),
     Probe(usize),
@@ -66,6 +69,8 @@ impl Solver<'_> {
     fn make(&mut self, step: Move, prober: &mut Prober) -> Solved {
         match step {
             Move::Choose(site, candidate) => self.commit(site, &candidate)?,
+            Move::BreakTie(site, candidates) => self.break_tie(site, &candidates, prober)?,
+            Move::Keep => {}
             Move::Postpone(site) => self.set_state(site, State::Postponed),
             Move::Bind(var, ty) => {
                 self.doubt_probes_fed_by(var);
@@ -105,9 +110,10 @@ impl Solver<'_> {
             }
         }
         let is_telling = |&var: &VarId| matches!(self.var(var).origin, Origin::Generic(_) | Origin::Implicit);
-        match self.unbound().find(is_telling).or(self.unbound().next()) {
+        let unknown = self.unbound().find(is_telling).or(self.unbound().next());
+        match unknown {
             Some(var) => Err(self.fail(Reason::Uninferred(self.var(var).origin), self.var(var).span)),
-            None => Ok(Vec::new()),
+            None => Ok(self.review_guess()),
         }
     }
 

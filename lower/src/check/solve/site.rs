@@ -71,6 +71,14 @@ pub struct NestedFunction {
     /// How many of its generic parameters are those of the enclosing code.
     pub outer_count: u32,
     pub throws: ast::Throws,
+    /// Its result is written `T!`.
+    pub is_implicitly_unwrapped: bool,
+}
+
+impl Target {
+    pub(super) fn member(&self) -> Option<Member> {
+        if let Self::Member(member) = *self { Some(member) } else { None }
+    }
 }
 
 impl From<ValueName> for Target {
@@ -115,6 +123,8 @@ pub struct Choice {
     pub unwrap: Option<SiteId>,
     /// The site that calls the value with this one's arguments.
     pub call: Option<SiteId>,
+    /// An operator that was chosen before the types of all its operands were known.
+    pub(super) is_guess: bool,
 }
 
 impl Site {

@@ -17,6 +17,7 @@ impl Checker<'_> {
         let variables = body.locals.iter().filter(|(id, local)| !is_parameter(*id) && local.name != sym!("_"));
         variables.for_each(|(_, local)| self.validate_local(local));
         for code in body.code.values() {
+            self.validate_arithmetic(Node::Block(&code.block));
             Node::Block(&code.block).for_each(&mut |node| match node {
                 Node::Stmt(Stmt {
                     kind: StmtKind::Switch { arms, .. } | StmtKind::Do { catches: arms, .. }, ..
@@ -27,7 +28,7 @@ impl Checker<'_> {
                     self.validate_delegation(body.id, callee, *span);
                 }
                 Node::Expr(Expr { kind: ExprKind::Call { callee, .. }, span, .. }) => {
-                    self.validate_construction(callee, *span)
+                    self.validate_construction(callee, *span);
                 }
                 _ => {}
             });

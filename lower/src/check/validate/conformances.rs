@@ -6,7 +6,7 @@ use super::{first_broken, has_invalid_type, is_invalid};
 use crate::check::Checker;
 use crate::check::declare::Mode;
 use crate::check::index::{ContextId, ValueName};
-use crate::syntax::ast::{Modifiers, NominalKind};
+use crate::syntax::ast::{self, Modifiers, NominalKind};
 use crate::typed::{Member, Program};
 
 impl Checker<'_> {
@@ -59,6 +59,7 @@ impl Checker<'_> {
                     !is_protocol && protocols.is_some_and(|all| all.iter().any(is_inherited)),
                     "a superclass conforms to it already",
                 ),
+                (!is_protocol && self.is_stated_earlier(context.nominal, syntax), "it says so already"),
             ]);
             if let Some(fault) = fault.filter(|_| !is_invalid(ty)) {
                 let name = self.sources.text(syntax.span);
@@ -66,6 +67,15 @@ impl Checker<'_> {
             }
             self.validate_type(&generics, ty, syntax.span);
         }
+    }
+
+    fn is_stated_earlier(&self, nominal: Symbol, syntax: &ast::Type) -> bool {
+        let entry = &self.index.types[&nominal];
+        let stated = entry.contexts.iter().flat_map(|&context| self.index.contexts[context].inherited);
+        let named = |ty| self.index.nominals_named(ty, entry.parent);
+        stated
+            .take_while(|earlier| earlier.span != syntax.span)
+            .any(|earlier| self.index.is_user(earlier.span) && named(earlier) == named(syntax))
     }
 
     fn conformance_faults(&self, nominal: Symbol, protocol: Symbol, context: ContextId, span: Span) -> Vec<Diagnostic> {
@@ -77,6 +87,12 @@ impl Checker<'_> {
             .iter()
             .filter(|&&requirement| !self.has_invalid_candidate(nominal, requirement))
             .filter_map(|&requirement| match self.witness(nominal, requirement) {
+                Ok(witness) if self.is_too_private(nominal, protocol, witness.member) => {
+                    let header = self.header(witness.member)?.0;
+                    let message =
+                        format!("'{}' meets a requirement of '{protocol}', so it cannot be private", header.name);
+                    Some(Diagnostic::error(header.span, message))
+                }
                 Ok(witness) => self.lacks_required(nominal, witness.member).then(|| {
                     fault(
                         "in a class that is not final, the initializer that it asks for must be 'required'".to_owned(),
@@ -115,6 +131,12 @@ impl Checker<'_> {
                 ValueName::Case { .. } => None,
             });
         candidates.chain([wanted]).any(has_invalid_type)
+    }
+
+    fn is_too_private(&self, nominal: Symbol, protocol: Symbol, witness: Member) -> bool {
+        let (decl, context) = self.index.declaration_of(witness);
+        let needed = self.index.reach_of_nominal(nominal).min(self.index.reach_of_nominal(protocol));
+        self.index.is_user(decl.span) && self.index.reach_of(decl, context) < needed
     }
 
     fn lacks_required(&self, nominal: Symbol, witness: Member) -> bool {

@@ -1,6 +1,6 @@
 //! What a function, variable or subscript may say of itself, given where it stands.
 
-use silo_ir::{Diagnostic, Requirement, Strength, Type, sym};
+use silo_ir::{Requirement, Strength, Type};
 
 use super::{first_broken, is_invalid};
 use crate::check::declare::strength;
@@ -43,9 +43,7 @@ impl Checker<'_> {
         let (fault, parameters) = match (member, decl.kind) {
             (Member::Func(id), _) => {
                 let FuncSource::Written(function) = self.index.funcs[id].source else { return };
-                if header.params.first().is_some_and(|param| param.label == Some(sym!("stringInterpolation"))) {
-                    self.report(Diagnostic::unsupported(header.span, "'init(stringInterpolation:)'"));
-                }
+
                 (function_fault(decl, function, header, home), function.parameters)
             }
             (Member::Storage(id), DeclKind::Subscript(subscript)) => {
@@ -65,9 +63,12 @@ impl Checker<'_> {
         if let Some(fault) = modifier_fault(decl, home).or(fault) {
             self.refuse(header.span, format!("'{}' {fault}", header.name));
         }
+        let mut follows_variadic = false;
         for (written, param) in parameters.iter().zip(&header.params) {
             let is_function = param.ty.as_function().is_some() || is_invalid(param.ty);
-            if let Some(fault) = parameter_fault(written, is_function, home) {
+            if let Some(fault) =
+                parameter_fault(written, is_function, std::mem::replace(&mut follows_variadic, written.variadic), home)
+            {
                 self.refuse(written.span, format!("parameter '{}' {fault}", written.name.name));
             }
             self.validate_type(generics, param.ty, written.span);
@@ -149,7 +150,12 @@ fn function_fault(
     ])
 }
 
-fn parameter_fault(parameter: &ast::Parameter<'_>, is_function: bool, home: Home) -> Option<&'static str> {
+fn parameter_fault(
+    parameter: &ast::Parameter<'_>,
+    is_function: bool,
+    follows_variadic: bool,
+    home: Home,
+) -> Option<&'static str> {
     let is_inout = parameter.passing == ast::Passing::Inout;
     let has_default = parameter.default.is_some();
     first_broken(&[
@@ -159,6 +165,7 @@ fn parameter_fault(parameter: &ast::Parameter<'_>, is_function: bool, home: Home
         ),
         (is_inout && parameter.variadic, "cannot be both 'inout' and variadic"),
         (has_default && (is_inout || parameter.variadic), "cannot have a default: it is 'inout' or variadic"),
+        (follows_variadic && parameter.label.is_none(), "follows a variadic parameter, so it needs a label"),
         (has_default && home.holds_requirements(), "cannot have a default in a requirement"),
     ])
 }

@@ -1,11 +1,13 @@
 //! The rules for the user's declarations. Resolution is lazy, so this is also what finds faults in those never used.
 
+mod arithmetic;
 mod bodies;
 mod conformances;
 mod duplicates;
 mod members;
 mod nominals;
 mod overrides;
+mod signatures;
 mod sizes;
 
 use silo_ir::{Diagnostic, Requirement, Span, Type};
@@ -23,6 +25,7 @@ impl Checker<'_> {
         let members: Vec<_> = members.filter(|&member| index.is_user(index.declaration_of(member).0.span)).collect();
         for &member in &members {
             self.validate_member(member);
+            self.validate_signature(member);
             self.validate_override(member);
         }
         self.validate_uniqueness(&members);

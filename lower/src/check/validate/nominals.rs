@@ -29,7 +29,7 @@ impl Checker<'_> {
             match entry.kind() {
                 NominalKind::Class => self.validate_class(name, entry),
                 NominalKind::Enum => self.validate_cases(name, entry),
-                NominalKind::Protocol => _ = self.protocol_signature(name),
+                NominalKind::Protocol => self.validate_protocol(name, entry),
                 NominalKind::Struct => {}
             }
         }
@@ -40,6 +40,14 @@ impl Checker<'_> {
             if let Err(fault) = self.resolver(alias.context, &generics, Mode::Inferring).lookup(alias.syntax.name) {
                 self.report(fault);
             }
+        }
+    }
+
+    fn validate_protocol(&self, name: Symbol, entry: &TypeEntry<'_>) {
+        self.protocol_signature(name);
+        let is_declared = |name| entry.witnesses.contains_key(&name) || !entry.names.types_named(name).is_empty();
+        for primary in entry.syntax.generics.parameters.iter().filter(|primary| !is_declared(primary.name)) {
+            self.refuse(primary.span, format!("'{name}' has no associated type '{}'", primary.name));
         }
     }
 

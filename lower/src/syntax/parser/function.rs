@@ -56,7 +56,11 @@ impl<'a> Parser<'a, '_> {
         let operator = &text[..text.len() - usize::from(generic)];
         self.split(operator.len());
         let name = Ident { name: Symbol::new(operator), span: self.since(start) };
-        self.signature_and_body(FunctionKind::Func, name, Labels::None)
+        let function = self.signature_and_body(FunctionKind::Func, name, Labels::None)?;
+        if function.parameters.len() == 2 && self.operators.infix(name.name).is_none() {
+            return self.fail(name.span, format_args!("'{operator}' needs an 'infix operator' declaration"));
+        }
+        Ok(function)
     }
 
     pub(super) fn initializer(&mut self) -> Parsed<Function<'a>> {

@@ -223,7 +223,7 @@ impl<'a> Parser<'a, '_> {
 
     pub(super) fn key_path(&mut self) -> Parsed<ExprKind<'a>> {
         let start = self.advance();
-        let mut root = (!self.at(Kind::Dot)).then(|| self.primary_type()).transpose()?;
+        let mut root = (!self.text().starts_with('.')).then(|| self.primary_type()).transpose()?;
         while let Some(base) = root
             && self.at(Kind::Dot)
             && is_capitalized(self.peek_text(1))
@@ -231,6 +231,10 @@ impl<'a> Parser<'a, '_> {
             self.advance();
             self.grow()?;
             root = Some(self.member_type(base)?);
+        }
+        // In `\.?.name` the lexer has taken the first dot for part of an operator.
+        if self.at(Kind::Operator) {
+            self.eat_mark('.');
         }
         let name = Ident { name: sym!("$0"), span: start };
         let path = self.suffixes(self.name_node(name), Root::KeyPath)?;

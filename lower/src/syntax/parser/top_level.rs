@@ -8,7 +8,7 @@ use crate::syntax::ast::{Condition, Decl, DeclKind, Ident, Modifiers, Pattern, P
 use crate::syntax::token::Kind;
 
 impl<'a> Parser<'a, '_> {
-    /// Adds `let name = name` after a `guard` for each of its constants that a later declaration mentions.
+    /// Adds `let name = name` after a `guard` for each of its names that a later declaration mentions.
     pub(super) fn with_guarded_globals(&self, statements: &'a [Stmt<'a>]) -> &'a [Stmt<'a>] {
         if !statements.iter().any(|statement| matches!(statement.kind, StmtKind::Guard { .. })) {
             return statements;
@@ -22,12 +22,11 @@ impl<'a> Parser<'a, '_> {
         for statement in statements.iter().rev() {
             match statement.kind {
                 StmtKind::Guard { .. } => {
-                    let is_wanted = |&(name, mutable): &(Symbol, bool)| {
-                        !mutable && declarations[&name] == 1 && mentioned.contains(name.as_str())
-                    };
+                    let is_wanted =
+                        |&(name, _): &(Symbol, bool)| declarations[&name] == 1 && mentioned.contains(name.as_str());
                     let span = Span { start: statement.span.end, ..statement.span };
                     let wanted = declared_by(statement).into_iter().filter(is_wanted);
-                    reversed.extend(wanted.map(|(name, _)| self.republished(Ident { name, span })));
+                    reversed.extend(wanted.map(|(name, mutable)| self.republished(Ident { name, span }, mutable)));
                 }
                 StmtKind::Decl(Decl { kind: DeclKind::Variable(Variable { accessors: [], .. }), .. }) => {}
                 StmtKind::Decl(decl) => mentioned.extend(self.words_in(decl.span)),
@@ -45,11 +44,10 @@ impl<'a> Parser<'a, '_> {
         tokens.filter(|token| token.kind == Kind::Identifier).map(|&token| self.source.text_of(token).trim_matches('`'))
     }
 
-    fn republished(&self, name: Ident) -> Stmt<'a> {
+    fn republished(&self, name: Ident, mutable: bool) -> Stmt<'a> {
         let span = name.span;
-        let pattern = self.alloc(Pattern { kind: PatternKind::Binding { name: name.name, mutable: false }, span });
-        let variable =
-            Variable { mutable: false, pattern, ty: None, value: Some(self.name_node(name)), accessors: &[] };
+        let pattern = self.alloc(Pattern { kind: PatternKind::Binding { name: name.name, mutable }, span });
+        let variable = Variable { mutable, pattern, ty: None, value: Some(self.name_node(name)), accessors: &[] };
         let kind = DeclKind::Variable(self.alloc(variable));
         Stmt {
             kind: StmtKind::Decl(self.alloc(Decl { kind, attributes: &[], modifiers: Modifiers::empty(), span })),
