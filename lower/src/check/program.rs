@@ -2,7 +2,6 @@
 
 use silo_ir::{Diagnostic, SourceMap, Symbol, Type};
 
-use super::declare::accessor_of;
 use super::index::{FuncSource, ValueName};
 use super::{Checker, special};
 use crate::syntax::ast::DeclKind;
@@ -28,7 +27,7 @@ impl Checker<'_> {
         }
         for (id, entry) in self.index.storages.iter().filter(|(_, entry)| is_wanted(entry.decl.span)) {
             let written = entry.accessors().iter().filter(|accessor| accessor.body.is_some());
-            bodies.extend(written.map(|accessor| BodyId::Accessor(id, accessor_of(accessor.kind))));
+            bodies.extend(written.map(|accessor| BodyId::Accessor(id, accessor.kind)));
             bodies.extend((entry.has_initial() && !entry.is_top_level).then_some(BodyId::Initial(id)));
             if let DeclKind::Subscript(subscript) = entry.decl.kind {
                 bodies.extend(defaults(Member::Storage(id), subscript.parameters));

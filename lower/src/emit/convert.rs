@@ -16,13 +16,13 @@ fn is_abstract(ty: Type) -> bool {
     matches!(ty.kind(), TypeKind::Param(_) | TypeKind::Member { .. })
 }
 
-/// Whether a dynamic cast to this type may have to cast the elements of a collection.
-fn may_be_collection(ty: Type) -> bool {
+/// Whether a dynamic cast to this type may have to call the library.
+fn may_need_library(ty: Type) -> bool {
     let mut found = is_abstract(ty)
-        || ty.as_nominal().is_some_and(|(name, _)| {
-            super::entity::COLLECTION_CASTS.iter().any(|(collection, _)| name.as_str() == *collection)
-        });
-    ty.kind().for_each_child(|child| found |= may_be_collection(child));
+        || ty
+            .as_nominal()
+            .is_some_and(|(name, _)| super::entity::LIBRARY_CASTS.iter().any(|(target, _)| name.as_str() == *target));
+    ty.kind().for_each_child(|child| found |= may_need_library(child));
     found
 }
 
@@ -180,14 +180,7 @@ impl Emitter<'_> {
 
     /// `as?`, which only borrows the value.
     pub fn try_cast(&mut self, value: Managed, to: Type) -> Managed {
-        if to.as_nominal().is_some_and(|(name, _)| name == sym!("AnyHashable")) {
-            return self.call_library(
-                "_castToAnyHashable",
-                [self.type_of(value.value)].into_iter().collect(),
-                &[value],
-            );
-        }
-        self.output.casts_collections |= may_be_collection(to);
+        self.output.casts_by_library |= may_need_library(to);
         self.ty(Type::optional(to));
         self.add_managed(Instruction::DynamicCast { value: value.value, to })
     }

@@ -8,9 +8,13 @@ use super::context::Context;
 use crate::typed::{Accessor, BodyId, Dispatch, FuncId, Member, StorageId};
 
 /// The library functions that instantiation calls by name when it expands a `dynamic_cast`, each with the type that
-/// it casts.
-pub(super) const COLLECTION_CASTS: [(&str, &str); 3] =
-    [("Array", "_arrayCast"), ("Dictionary", "_dictionaryCast"), ("Set", "_setCast")];
+/// it casts to.
+pub(super) const LIBRARY_CASTS: [(&str, &str); 4] = [
+    ("Array", "_arrayCast"),
+    ("Dictionary", "_dictionaryCast"),
+    ("Set", "_setCast"),
+    ("AnyHashable", "_castToAnyHashable"),
+];
 
 /// What a call may name, and so what a vtable or a witness table may list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -172,7 +176,7 @@ impl Context<'_> {
             Callable::Accessor(_, accessor) => format!("{}.{}", header.symbol, accessor_name(accessor)).into(),
             Callable::Func(id) => match self.program.func(id).implementation {
                 crate::typed::Implementation::Extern(name) => name,
-                _ if COLLECTION_CASTS.iter().any(|(_, cast)| *cast == header.name.as_str())
+                _ if LIBRARY_CASTS.iter().any(|(_, cast)| *cast == header.name.as_str())
                     && self.is_in_library(header.span) =>
                 {
                     header.name

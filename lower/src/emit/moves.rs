@@ -23,49 +23,37 @@ fn mentions(node: Node<'_>, local: LocalId) -> Vec<&Expr> {
 /// Whether all of the statement runs exactly once.
 fn is_straight(statement: &Stmt) -> bool {
     use ExprKind::*;
-    let mut is_straight = matches!(statement.kind, StmtKind::Expr(_) | StmtKind::Let { .. } | StmtKind::Return(_));
-    Node::Stmt(statement).for_each(&mut |node| {
-        if let Node::Expr(expression) = node {
-            is_straight &=
-                !matches!(expression.kind, Conditional { .. } | Branches(_) | Chain(_) | Sequence { .. } | Try(..));
-        }
-    });
-    is_straight
+    let branches = |node| {
+        matches!(
+            node,
+            Node::Expr(Expr { kind: Conditional { .. } | Branches(_) | Chain(_) | Sequence { .. } | Try(..), .. })
+        )
+    };
+    matches!(statement.kind, StmtKind::Expr(_) | StmtKind::Let { .. } | StmtKind::Return(_))
+        && !Node::Stmt(statement).any(branches)
 }
 
 fn may_break(block: &Block) -> bool {
-    let mut found = false;
-    Node::Block(block).for_each(&mut |node| found |= matches!(node, Node::Stmt(Stmt { kind: StmtKind::Break(_), .. })));
-    found
+    Node::Block(block).any(|node| matches!(node, Node::Stmt(Stmt { kind: StmtKind::Break(_), .. })))
 }
 
 /// Whether the statement assigns the local, or passes it to a `consuming` parameter.
 fn consumes(program: &dyn Program, statement: &Stmt, local: LocalId) -> bool {
-    let is_local = |mut value: &Expr| {
-        while let ExprKind::Convert(inner) = &value.kind {
-            value = inner;
-        }
-        matches!(value.kind, ExprKind::Local(id) if id == local)
-    };
-    let mut found = false;
-    Node::Stmt(statement).for_each(&mut |node| match node {
-        Node::Expr(Expr { kind: ExprKind::Assign { value, .. }, .. }) => found |= is_local(value),
+    let is_local = |value: &Expr| matches!(value.unconverted().kind, ExprKind::Local(id) if id == local);
+    Node::Stmt(statement).any(|node| match node {
+        Node::Expr(Expr { kind: ExprKind::Assign { value, .. }, .. }) => is_local(value),
         Node::Expr(Expr { kind: ExprKind::Call { callee, .. }, .. }) => {
             let mut passed = program.func(callee.id).header.params.iter().zip(&callee.args);
-            found |= passed.any(|(param, arg)| param.passing == Passing::Consuming && is_local(arg));
+            passed.any(|(param, arg)| param.passing == Passing::Consuming && is_local(arg))
         }
-        _ => {}
-    });
-    found
+        _ => false,
+    })
 }
 
 /// Whether a condition can only hold or not, and keeps nothing of the local.
 fn is_plain(condition: &Condition, local: LocalId) -> bool {
     let (Condition::Test(value) | Condition::Match(_, value)) = condition;
-    let mut may_leave = false;
-    Node::Expr(value).for_each(&mut |node| {
-        may_leave |= matches!(node, Node::Expr(Expr { kind: ExprKind::Try(..), .. }));
-    });
+    let may_leave = Node::Expr(value).any(|node| matches!(node, Node::Expr(Expr { kind: ExprKind::Try(..), .. })));
     !may_leave && (matches!(condition, Condition::Test(_)) || mentions(Node::Expr(value), local).is_empty())
 }
 

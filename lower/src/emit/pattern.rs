@@ -9,17 +9,7 @@ use super::cleanup::{Exit, Managed};
 use super::emitter::Emitter;
 use super::flags::Late;
 use super::local::LateName;
-use crate::typed::{Accessor, Node, Pattern, PatternKind};
-
-/// Visits a pattern and those within it.
-pub(super) fn for_each_part<'a>(pattern: &'a Pattern, visit: &mut impl FnMut(&'a Pattern)) {
-    visit(pattern);
-    Node::Pattern(pattern).for_each_child(|child| {
-        if let Node::Pattern(inner) = child {
-            for_each_part(inner, visit);
-        }
-    });
-}
+use crate::typed::{Accessor, Pattern, PatternKind};
 
 impl<'a> Emitter<'a> {
     /// Goes on with the pattern's variables declared, or else leaves. Without an exit, it always matches.
@@ -121,7 +111,7 @@ impl<'a> Emitter<'a> {
     }
 
     pub fn declare_without_value(&mut self, pattern: &'a Pattern) {
-        for_each_part(pattern, &mut |part| match part.kind {
+        pattern.for_each_part(&mut |part| match part.kind {
             PatternKind::Local(local) if self.local_accessor(local, Accessor::Get).is_none() => {
                 self.declare_late(local, None);
             }

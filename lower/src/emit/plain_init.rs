@@ -40,13 +40,11 @@ impl<'a> Emitter<'a> {
 
     fn step(&self, statement: &'a Stmt) -> Option<Step<'a>> {
         let is_independent = |node: Node<'_>| {
-            let mut is_independent = true;
-            node.for_each(&mut |node| match node {
-                Node::Expr(expression) => is_independent &= !self.is_self(expression),
-                Node::Stmt(statement) => is_independent &= !matches!(statement.kind, StmtKind::Return(_)),
-                _ => {}
-            });
-            is_independent
+            !node.any(|node| match node {
+                Node::Expr(expression) => self.is_self(expression),
+                Node::Stmt(statement) => matches!(statement.kind, StmtKind::Return(_)),
+                _ => false,
+            })
         };
         let is_free = |value: &Expr| is_independent(Node::Expr(value));
         match &statement.kind {

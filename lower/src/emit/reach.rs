@@ -8,7 +8,7 @@ use silo_ir::{Diagnostic, Function, Global, Module, OrderedMap, Symbol, Type, Ty
 
 use super::context::{Context, identity, stored_type};
 use super::demand::{Calls, Demand, Need};
-use super::entity::{COLLECTION_CASTS, Callable, Entity};
+use super::entity::{Callable, Entity, LIBRARY_CASTS};
 use super::foreign;
 use crate::typed::{Dispatch, Member, NominalKind};
 
@@ -22,8 +22,8 @@ pub(super) struct Output {
     /// The methods that are looked up in a vtable.
     pub dispatched: Vec<Callable>,
     pub types: Vec<Type>,
-    /// Whether a `dynamic_cast` may have a collection as its target.
-    pub casts_collections: bool,
+    /// Whether a `dynamic_cast` may have to call the library.
+    pub casts_by_library: bool,
     pub diagnostics: Vec<Diagnostic>,
 }
 
@@ -48,7 +48,7 @@ pub(super) struct Reach<'a> {
     wave: Vec<(Symbol, Entity)>,
     types: FxHashSet<Type>,
     nominals: FxHashSet<Symbol>,
-    casts_collections: bool,
+    casts_by_library: bool,
     /// The associated types that functions mention, and the types that stand for the others, which wait for that.
     associated: FxHashSet<Symbol>,
     waiting: FxHashMap<Symbol, Vec<Type>>,
@@ -61,7 +61,7 @@ pub(super) struct Reach<'a> {
 impl<'a> Reach<'a> {
     pub fn new(context: &'a Context<'a>) -> Self {
         let (module, diagnostics, requested, wave, types, nominals, demand) = Default::default();
-        let (casts_collections, associated, waiting, uses, implementers, witnesses) = Default::default();
+        let (casts_by_library, associated, waiting, uses, implementers, witnesses) = Default::default();
         Self {
             context,
             module,
@@ -70,7 +70,7 @@ impl<'a> Reach<'a> {
             wave,
             types,
             nominals,
-            casts_collections,
+            casts_by_library,
             associated,
             waiting,
             uses,
@@ -99,8 +99,8 @@ impl<'a> Reach<'a> {
     }
 
     pub fn next_wave(&mut self) -> Vec<(Symbol, Entity)> {
-        for (collection, cast) in COLLECTION_CASTS {
-            if self.casts_collections && self.nominals.contains(&Symbol::new(collection)) {
+        for (target, cast) in LIBRARY_CASTS {
+            if self.casts_by_library && self.nominals.contains(&Symbol::new(target)) {
                 self.request(Entity::Callable(Callable::Func(self.context.program.library_function(cast))));
             }
         }
@@ -152,7 +152,7 @@ impl<'a> Reach<'a> {
         output.requests.into_iter().for_each(|(name, entity)| self.request_named(name, entity));
         output.dispatched.into_iter().for_each(|callable| self.add_use(callable));
         self.add_types(output.types);
-        self.casts_collections |= output.casts_collections;
+        self.casts_by_library |= output.casts_by_library;
         self.diagnostics.extend(output.diagnostics);
     }
 

@@ -9,9 +9,9 @@ use silo_ir::{Block, Instruction, OrderedMap, Ownership, Value, ValueList};
 
 use super::cleanup::{Exit, Managed};
 use super::emitter::Emitter;
-use super::pattern::for_each_part;
+
 use super::usage::Capture;
-use crate::typed::{Alternative, Arm, LocalId, Node, Pattern, PatternKind, StmtKind};
+use crate::typed::{Alternative, Arm, LocalId, Node, Pattern, PatternKind};
 
 /// An arm, with the way into its body.
 struct Entrance<'a> {
@@ -37,20 +37,7 @@ struct Switch<'a> {
 }
 
 fn falls_through(arm: &Arm) -> bool {
-    fn ends_in_fallthrough(node: Node<'_>) -> bool {
-        match node {
-            Node::Stmt(statement) if matches!(statement.kind, StmtKind::Fallthrough) => true,
-            // Another `switch` has its own.
-            Node::Stmt(statement) if matches!(statement.kind, StmtKind::Switch { .. }) => false,
-            Node::Expr(_) | Node::Pattern(_) => false,
-            _ => {
-                let mut found = false;
-                node.for_each_child(|child| found |= ends_in_fallthrough(child));
-                found
-            }
-        }
-    }
-    ends_in_fallthrough(Node::Block(&arm.body))
+    Node::Block(&arm.body).fallthrough().is_some()
 }
 
 fn is_simple(pattern: &Pattern) -> bool {
@@ -63,16 +50,6 @@ fn names_parts(arms: &[Arm]) -> bool {
     let last = arms.last().map(|arm| &arm.alternatives[0].pattern.kind);
     arms.iter().flat_map(|arm| &arm.alternatives).all(is_tuple)
         && matches!(last, Some(PatternKind::Tuple(parts)) if parts.iter().all(|part| !matches!(part.kind, PatternKind::Wildcard)))
-}
-
-fn bound_locals(alternative: &Alternative) -> Vec<LocalId> {
-    let mut locals = Vec::new();
-    for_each_part(&alternative.pattern, &mut |part| {
-        if let PatternKind::Local(local) = part.kind {
-            locals.push(local);
-        }
-    });
-    locals
 }
 
 /// What a jump can tell apart.
@@ -104,7 +81,7 @@ impl<'a> Emitter<'a> {
         let usage = self.source().usage;
         let mut is_borrowed = true;
         for alternative in arms.iter().flat_map(|arm| &arm.alternatives) {
-            is_borrowed &= bound_locals(alternative).into_iter().all(|local| usage.capture(local) == Capture::Value);
+            is_borrowed &= alternative.pattern.locals().into_iter().all(|local| usage.capture(local) == Capture::Value);
         }
         let is_flat = self.is_flat(arms);
         is_borrowed |= is_flat;
@@ -242,7 +219,7 @@ impl<'a> Emitter<'a> {
 
     fn entrance(&mut self, arms: &'a [Arm], index: usize) -> Entrance<'a> {
         let (arm, exit) = (&arms[index], self.exit());
-        let locals = bound_locals(&arm.alternatives[0]);
+        let locals = arm.alternatives[0].pattern.locals();
         locals.iter().for_each(|&local| _ = self.add_param(exit.block, self.local(local).ty, Ownership::Owned));
         let is_private = arm.alternatives.len() == 1 && !arms[..index].last().is_some_and(falls_through);
         Entrance { arm, exit, locals, is_private }

@@ -1,11 +1,11 @@
 //! How a body uses its locals: which of them change, and which code captures them.
 
 use cranelift_entity::SecondaryMap;
-use silo_ir::{OrderedSet, Type};
+use silo_ir::Type;
 
 use super::context::Context;
 use crate::typed::{
-    Accessor, Body, BodyId, CodeId, Expr, ExprKind, FuncKind, LocalId, Node, NominalKind, Passing, StmtKind,
+    Accessor, Body, BodyId, Captures, CodeId, Expr, ExprKind, FuncKind, LocalId, Node, NominalKind, Passing, StmtKind,
 };
 
 bitflags::bitflags! {
@@ -30,9 +30,9 @@ pub(super) enum Capture {
 
 #[derive(Clone, Default)]
 struct CodeUsage {
-    captured: OrderedSet<LocalId>,
-    /// The code that calls it or makes a closure of it.
-    users: Vec<CodeId>,
+    captured: Vec<LocalId>,
+    /// Some code calls it, or makes a closure of it.
+    is_used: bool,
     closure_type: Option<Type>,
     is_escaping: bool,
 }
@@ -48,37 +48,33 @@ pub(super) struct Usage {
 impl Usage {
     pub fn new(context: &Context<'_>, body: &Body) -> Self {
         let mut usage = Self::default();
-        for (id, code) in &body.code {
+        for code in body.code.values() {
             for &(param, _) in code.params.iter().filter(|(_, passing)| *passing == Passing::Inout) {
                 usage.locals[param] |= Facts::VARIES;
             }
-            Node::Block(&code.block).for_each(&mut |node| usage.note(context, body, id, node));
+            Node::Block(&code.block).for_each(&mut |node| usage.note(context, body, node));
         }
         if let Some(receiver) = body.self_local.filter(|&receiver| body.locals[receiver].is_mutable) {
             usage.locals[receiver].set(Facts::VARIES, !makes_instance(context, body));
         }
-        usage.spread_captures(body);
+        usage.note_captures(body);
         usage
     }
 
-    fn note(&mut self, context: &Context<'_>, body: &Body, code: CodeId, node: Node<'_>) {
+    fn note(&mut self, context: &Context<'_>, body: &Body, node: Node<'_>) {
         context.for_each_changed(node, &mut |local| {
             self.locals[local].set(Facts::VARIES, body.locals[local].is_mutable);
         });
         let Node::Expr(expression) = node else { return };
         match expression.kind {
             ExprKind::Local(id) => {
-                let local = &body.locals[id];
                 self.locals[id] |= Facts::MENTIONED;
-                if local.owner != code && local.accessors.iter().all(|(accessor, _)| *accessor != Accessor::Get) {
-                    self.code[code].captured.insert(id);
-                }
-                local.accessors.iter().for_each(|&(_, accessor)| self.code[accessor].users.push(code));
+                body.locals[id].accessors.iter().for_each(|&(_, accessor)| self.code[accessor].is_used = true);
             }
-            ExprKind::CallNested { code: nested, .. } => self.code[nested].users.push(code),
+            ExprKind::CallNested { code: nested, .. } => self.code[nested].is_used = true,
             ExprKind::Closure { code: closure, is_escaping } => {
                 let usage = &mut self.code[closure];
-                usage.users.push(code);
+                usage.is_used = true;
                 (usage.closure_type, usage.is_escaping) = (Some(expression.ty), is_escaping);
             }
             ExprKind::Delegate { .. } => self.delegates = true,
@@ -86,18 +82,15 @@ impl Usage {
         }
     }
 
-    /// Code captures what the code that it uses captures, unless it owns that.
-    fn spread_captures(&mut self, body: &Body) {
-        let own_captures = |code| self.code[code].captured.iter().map(move |&local| (code, local));
-        let mut pending: Vec<_> = body.code.keys().flat_map(own_captures).collect();
-        while let Some((code, local)) = pending.pop() {
-            self.locals[local] |=
-                if self.code[code].is_escaping { Facts::CAPTURED | Facts::ESCAPES } else { Facts::CAPTURED };
-            for user in self.code[code].users.clone() {
-                if user != body.locals[local].owner && self.code[user].captured.insert(local) {
-                    pending.push((user, local));
-                }
-            }
+    fn note_captures(&mut self, body: &Body) {
+        let captures = Captures::new(body);
+        let has_memory =
+            |&local: &LocalId| body.locals[local].accessors.iter().all(|(accessor, _)| *accessor != Accessor::Get);
+        for code in body.code.keys() {
+            let usage = &mut self.code[code];
+            usage.captured = captures.of(code).filter(has_memory).collect();
+            let facts = if usage.is_escaping { Facts::CAPTURED | Facts::ESCAPES } else { Facts::CAPTURED };
+            usage.captured.iter().for_each(|&local| self.locals[local] |= facts);
         }
     }
 
@@ -110,7 +103,7 @@ impl Usage {
     }
 
     pub fn is_used(&self, code: CodeId) -> bool {
-        !self.code[code].users.is_empty()
+        self.code[code].is_used
     }
 
     /// Whether only the code that owns the local can change it.

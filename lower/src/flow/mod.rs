@@ -2,7 +2,6 @@
 //!
 //! Each rule errs towards accepting: it reports only what Swift also refuses.
 
-mod captures;
 mod effects;
 mod escape;
 mod exclusivity;
@@ -12,8 +11,7 @@ mod rethrowing;
 
 use silo_ir::{Case, Diagnostic, Type};
 
-use self::captures::Captures;
-use crate::typed::{Body, BodyId, Expr, ExprKind, Func, Node, NominalKind, Program};
+use crate::typed::{Body, BodyId, Captures, Expr, ExprKind, Func, Node, NominalKind, Program};
 
 /// The errors in a body, in source order.
 pub fn check(program: &dyn Program, body: &Body) -> Vec<Diagnostic> {

@@ -121,7 +121,7 @@ pub struct Accessor<'a> {
     pub span: Span,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum AccessorKind {
     Get,
     Set,
@@ -183,6 +183,7 @@ pub struct Parameter<'a> {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Passing {
+    /// Owned for an initialiser or a setter's new value, and otherwise borrowed.
     Default,
     Inout,
     Borrowing,

@@ -3,6 +3,8 @@
 use cranelift_entity::entity_impl;
 use silo_ir::{Case, FunctionAttributes, Requirement, Span, Strength, Symbol, Type, TypeList};
 
+pub use crate::syntax::ast::{AccessorKind as Accessor, NominalKind, Passing};
+
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FuncId(u32);
 entity_impl!(FuncId, "func");
@@ -22,14 +24,6 @@ pub enum Member {
 pub struct GenericScope {
     pub names: Vec<Symbol>,
     pub requirements: Vec<Requirement>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum NominalKind {
-    Struct,
-    Enum,
-    Class,
-    Protocol,
 }
 
 #[derive(Clone, Debug)]
@@ -111,15 +105,6 @@ pub struct Param {
     pub is_escaping: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Passing {
-    /// Owned for an initialiser or a setter's new value, and otherwise borrowed.
-    Default,
-    Borrowing,
-    Consuming,
-    Inout,
-}
-
 #[derive(Clone, Debug)]
 pub struct Func {
     pub header: Header,
@@ -196,15 +181,6 @@ pub enum StorageKind {
     TopLevel,
     /// Has no memory of its own. If it has only observers, they wrap the storage that it overrides.
     Computed,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Accessor {
-    Get,
-    Set,
-    Modify,
-    WillSet,
-    DidSet,
 }
 
 #[derive(Clone, Debug)]

@@ -5,6 +5,7 @@
 //! and `Self` in a protocol or its extension is `Param(0)`.
 
 mod body;
+mod captures;
 mod declarations;
 mod expression;
 mod walk;
@@ -12,6 +13,7 @@ mod walk;
 use silo_ir::{Diagnostic, SourceMap, Symbol, Type};
 
 pub use body::*;
+pub use captures::Captures;
 pub use declarations::*;
 pub use expression::*;
 pub use walk::Node;

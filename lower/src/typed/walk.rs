@@ -1,6 +1,8 @@
 //! Visiting the parts of a body.
 
-use super::{Arm, Block, Condition, Expr, ExprKind, Pattern, PatternKind, Stmt, StmtKind, Use};
+use silo_ir::Span;
+
+use super::{Arm, Block, Condition, Expr, ExprKind, LocalId, Pattern, PatternKind, Stmt, StmtKind, Use};
 
 #[derive(Clone, Copy)]
 pub enum Node<'a> {
@@ -22,6 +24,29 @@ impl Expr {
     }
 }
 
+impl Pattern {
+    /// Visits this pattern and those within it.
+    pub fn for_each_part<'a>(&'a self, visit: &mut impl FnMut(&'a Pattern)) {
+        visit(self);
+        Node::Pattern(self).for_each_child(|child| {
+            if let Node::Pattern(inner) = child {
+                inner.for_each_part(visit);
+            }
+        });
+    }
+
+    /// The locals that it declares.
+    pub fn locals(&self) -> Vec<LocalId> {
+        let mut locals = Vec::new();
+        self.for_each_part(&mut |part| {
+            if let PatternKind::Local(local) = part.kind {
+                locals.push(local);
+            }
+        });
+        locals
+    }
+}
+
 impl<Id> Use<Id> {
     /// The receiver and the arguments.
     pub fn operands(&self) -> impl Iterator<Item = &Expr> {
@@ -34,6 +59,24 @@ impl<'a> Node<'a> {
     pub fn for_each(self, visit: &mut impl FnMut(Node<'a>)) {
         visit(self);
         self.for_each_child(|child| child.for_each(visit));
+    }
+
+    /// Whether `test` holds of this node or of one below it.
+    pub fn any(self, test: impl Fn(Node<'a>) -> bool) -> bool {
+        let mut found = false;
+        self.for_each(&mut |node| found = found || test(node));
+        found
+    }
+
+    /// A `fallthrough` that belongs to the case around this node.
+    pub fn fallthrough(self) -> Option<Span> {
+        let mut found = None;
+        match self {
+            Self::Stmt(Stmt { kind: StmtKind::Fallthrough, span }) => found = Some(*span),
+            Self::Stmt(Stmt { kind: StmtKind::Switch { .. }, .. }) | Self::Expr(_) => {}
+            _ => self.for_each_child(|child| found = found.or_else(|| child.fallthrough())),
+        }
+        found
     }
 
     pub fn for_each_child(self, mut visit: impl FnMut(Node<'a>)) {

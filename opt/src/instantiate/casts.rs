@@ -56,7 +56,7 @@ fn route(declarations: &Declarations, from: Type, to: Type) -> Route {
         _ if to.wrapped().is_some() => Route::Wrap,
         (Some(from), Some(to)) if may_narrow(from, to) => Route::Test,
         _ if may_narrow(from, to) => Route::Test,
-        // The library has no such function, so the cast is refused.
+        
         _ if is_any_hashable(to) => Route::Library(sym!("_castToAnyHashable")),
         _ if have_same_shape(from, to) => Route::Elementwise,
         _ => library_cast(from, to).map_or(Route::Fail, Route::Library),
@@ -315,7 +315,10 @@ impl Cast<'_> {
 
     fn call(&mut self, function: &Function, value: Value) {
         let types = [self.builder.type_of(value), self.to];
-        let substitutions: TypeList = types.into_iter().flat_map(nominal_args).copied().collect();
+        let substitutions: TypeList = match is_any_hashable(self.to) {
+            true => types[..1].into(),
+            false => types.into_iter().flat_map(nominal_args).copied().collect(),
+        };
         let callee = self.builder.value(Instruction::FunctionRef { name: function.name, ty: function.ty });
         let result = self.builder.value(Instruction::Apply { callee, substitutions, args: [value][..].into() });
         self.builder.jump(self.exit, [result]);

@@ -1,7 +1,7 @@
 import Foundation
 
 let words = UnsafeMutableBufferPointer<String>.allocate(capacity: 2)
-var (rest, end) = words.initialize(from: ["a", "b", "c"])
+var (rest, end) = words.initialize(from: sequence(first: "a") { $0 + "b" })
 print(end, rest.next()!, words.update(fromContentsOf: ["x"]), words.moveElement(from: 0))
 words.deinitializeElement(at: 1)
 words.deallocate()

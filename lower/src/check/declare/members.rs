@@ -69,11 +69,11 @@ impl<'a> Checker<'a> {
             Param {
                 label: syntax.label,
                 ty,
-                passing: passing(syntax.passing),
+                passing: syntax.passing,
                 has_default: syntax.default.is_some(),
                 is_variadic: syntax.variadic,
                 is_autoclosure: syntax.autoclosure,
-                is_escaping: syntax.escaping || ty.as_function().is_none() || syntax.passing == ast::Passing::Inout,
+                is_escaping: syntax.escaping || ty.as_function().is_none() || syntax.passing == Passing::Inout,
             }
         };
         let params: Vec<_> = params.iter().map(param).collect();
@@ -98,7 +98,7 @@ impl<'a> Checker<'a> {
             ast::FunctionKind::Deinit => FuncKind::Deinitialiser,
             ast::FunctionKind::Init { failable } => FuncKind::Initialiser {
                 is_failable: failable,
-                is_designated: owner_kind == Some(ast::NominalKind::Class)
+                is_designated: owner_kind == Some(NominalKind::Class)
                     && owner.is_some_and(|owner| self.index.designated(owner).contains(&id)),
             },
         };
@@ -229,7 +229,7 @@ impl<'a> Checker<'a> {
             is_let,
             strength: strength(modifiers),
             has_initial: entry.has_initial() && !entry.is_top_level,
-            accessors: written().map(|accessor| accessor_of(accessor.kind)).collect(),
+            accessors: written().map(|accessor| accessor.kind).collect(),
             accessor_attributes: written().map(|accessor| function_attributes(accessor.attributes)).collect(),
             throws: getter.is_some_and(|getter| getter.throws),
             is_settable: !is_let && (getter.is_none() || setter.is_some()),
@@ -273,7 +273,7 @@ impl<'a> Checker<'a> {
             .filter(|&context| !self.index.contexts[context].is_extension())
             .map(|id| self.index.entry_of(id))
         {
-            Some(entry) if entry.kind() == ast::NominalKind::Protocol => Dispatch::Witness,
+            Some(entry) if entry.kind() == NominalKind::Protocol => Dispatch::Witness,
             Some(entry)
                 if entry.overridden.contains(&name)
                     && !decl.modifiers.intersects(Modifiers::FINAL | Modifiers::STATIC) =>
@@ -391,15 +391,10 @@ impl<'a> Checker<'a> {
                 resolver.lookup(ast::Ident { name: *attribute.arguments.first()?, span: attribute.span }).ok()?
             },
         );
-        let is_protocol = entry.kind() == ast::NominalKind::Protocol;
+        let is_protocol = entry.kind() == NominalKind::Protocol;
         let class_bound = (is_protocol && self.is_reference(&generics, Type::param(0))).then_some(sym!("AnyObject"));
         Nominal {
-            kind: match entry.kind() {
-                ast::NominalKind::Struct => NominalKind::Struct,
-                ast::NominalKind::Enum => NominalKind::Enum,
-                ast::NominalKind::Class => NominalKind::Class,
-                ast::NominalKind::Protocol => NominalKind::Protocol,
-            },
+            kind: entry.kind(),
             reflected_name: entry.reflected_name,
             generics: generics.scope.clone(),
             superclass: self.declared_superclass(name),
@@ -412,25 +407,6 @@ impl<'a> Checker<'a> {
             inherits: entry.protocols.keys().copied().filter(|_| is_protocol).chain(class_bound).collect(),
             associated_types: entry.associated_types.iter().map(|associated| associated.name.name).collect(),
         }
-    }
-}
-
-pub fn passing(written: ast::Passing) -> Passing {
-    match written {
-        ast::Passing::Default => Passing::Default,
-        ast::Passing::Inout => Passing::Inout,
-        ast::Passing::Borrowing => Passing::Borrowing,
-        ast::Passing::Consuming => Passing::Consuming,
-    }
-}
-
-pub fn accessor_of(written: AccessorKind) -> Accessor {
-    match written {
-        AccessorKind::Get => Accessor::Get,
-        AccessorKind::Set => Accessor::Set,
-        AccessorKind::Modify => Accessor::Modify,
-        AccessorKind::WillSet => Accessor::WillSet,
-        AccessorKind::DidSet => Accessor::DidSet,
     }
 }
 

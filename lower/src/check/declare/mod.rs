@@ -9,6 +9,6 @@ mod types;
 mod witness;
 
 pub use derive::derive_conformances;
-pub use members::{Signature, accessor_of, strength};
+pub use members::{Signature, strength};
 pub use scopes::walk_type;
 pub use types::{Mode, TypeResolver, requirements_of};

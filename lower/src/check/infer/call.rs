@@ -1,8 +1,8 @@
 //! Drafts a site, and builds the call, access or closure that the solver chose for it.
 
-use silo_ir::{Span, Type, sym};
+use silo_ir::{Span, Type};
 
-use super::build::{self, define, inout, metatype, sequence, statement, tried, wrap};
+use super::build::{define, inout, metatype, sequence, statement, tried, wrap};
 use super::place::Change;
 use super::{Draft, Inference};
 use crate::check::index::ValueName;
@@ -12,7 +12,7 @@ use crate::syntax::ast::{self, DeclKind};
 use crate::typed::*;
 
 pub struct Operand<'a> {
-    draft: Draft<'a>,
+    pub(super) draft: Draft<'a>,
     argument: Argument,
     /// A bare name, which a builtin may take as a generic function.
     name: Option<ast::Ident>,
@@ -26,27 +26,7 @@ impl<'a> Operand<'a> {
 
     pub(super) fn of_operator(draft: Draft<'a>, syntax: &ast::Expr) -> Self {
         let plain = Self::from(draft);
-        Self { argument: Argument { is_loose: is_loose(syntax), ..plain.argument }, ..plain }
-    }
-}
-
-fn is_loose(syntax: &ast::Expr) -> bool {
-    match syntax.kind {
-        ast::ExprKind::Paren(inner) => is_loose(inner),
-        ast::ExprKind::Binary { .. } => is_literal_arithmetic(syntax),
-        ast::ExprKind::OptionalChain(_) | ast::ExprKind::Try { kind: ast::TryKind::Optional, .. } => true,
-        ast::ExprKind::Call { callee: ast::Expr { kind: ast::ExprKind::Member { name, .. }, .. }, .. } => {
-            matches!(name.ident.name.as_str(), "map" | "flatMap")
-        }
-        _ => false,
-    }
-}
-
-fn is_literal_arithmetic(syntax: &ast::Expr) -> bool {
-    match syntax.kind {
-        ast::ExprKind::Binary { left, right, .. } => is_literal_arithmetic(left) && is_literal_arithmetic(right),
-        ast::ExprKind::Paren(inner) => is_literal_arithmetic(inner),
-        kind => matches!(kind, ast::ExprKind::Integer { .. } | ast::ExprKind::Float { .. }),
+        Self { argument: Argument { is_loose: super::coalescing::is_loose(syntax), ..plain.argument }, ..plain }
     }
 }
 
@@ -406,42 +386,6 @@ impl<'a> Inference<'a> {
             Ok(vec![statement(StmtKind::Return, tried(this.apply(choice, role, base, args, solution, span)?))])
         })?;
         Ok(sequence(prologue, closure, span))
-    }
-
-    fn is_coalescing(&self, choice: &Choice) -> bool {
-        let Target::Member(Member::Func(id)) = choice.target else { return false };
-        let header = &self.checker.func(id).header;
-        header.name == sym!("??") && self.checker.index.is_library(header.span)
-    }
-
-    /// `a ?? b` as a `switch`, which spares every later stage a closure.
-    fn coalesce(
-        &mut self,
-        choice: &Choice,
-        operands: Vec<Operand<'a>>,
-        solution: &Solver<'a>,
-        span: Span,
-    ) -> Checked<Expr> {
-        let ty = solution.ty(choice.result);
-        let built = operands
-            .into_iter()
-            .zip(&choice.params)
-            .map(|(operand, param)| self.build_as(operand.draft, argument_type(param), solution));
-        let Ok([subject, fallback]) = <[Expr; 2]>::try_from(built.collect::<Checked<Vec<_>>>()?) else {
-            unreachable!("an infix operator has two operands")
-        };
-        let content = self.temporary(subject.ty.wrapped().unwrap_or(special::invalid()), false, span);
-        let bound =
-            build::some_pattern(Pattern { kind: PatternKind::Local(content), ty: self.local(content).ty, span });
-        let value = self.read(content, span);
-        let value = if value.ty == ty { value } else { wrap(ExprKind::Convert, value, ty) };
-        let arm = |pattern, value: Expr| Arm {
-            alternatives: vec![Alternative { pattern, guard: None }],
-            body: Block { statements: vec![Stmt { span: value.span, kind: StmtKind::Produce(value) }], span },
-        };
-        let arms = vec![arm(bound, value), arm(build::nil_pattern(subject.ty, span), fallback)];
-        let switch = Stmt { kind: StmtKind::Switch { label: self.new_label(), subject, arms }, span };
-        Ok(Expr { kind: ExprKind::Branches(Block { statements: vec![switch], span }), ty, span })
     }
 }
 

@@ -6,7 +6,6 @@ use silo_ir::{Contains, Diagnostic, FileId, Span, Type, sym};
 use super::build::statement;
 use super::results::Exit;
 use super::{Frame, Inference, System, error};
-use crate::check::declare::accessor_of;
 use crate::check::solve::Lookup;
 use crate::check::{Checked, Checker, limits, special};
 use crate::syntax::ast::{self, DeclKind, Modifiers};
@@ -191,7 +190,7 @@ impl<'a> Inference<'a> {
 
     fn member_accessor(&mut self, id: StorageId, accessor: Accessor) -> Checked<()> {
         let (storage, entry) = (self.checker.storage(id), &self.checker.index.storages[id]);
-        let Some(syntax) = entry.accessors().iter().find(|syntax| accessor_of(syntax.kind) == accessor) else {
+        let Some(syntax) = entry.accessors().iter().find(|syntax| syntax.kind == accessor) else {
             return error(entry.name.span, format!("'{}' lacks an accessor", entry.name.name));
         };
         let is_getter = accessor == Accessor::Get;

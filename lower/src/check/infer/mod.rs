@@ -6,6 +6,7 @@
 mod build;
 mod call;
 mod closure;
+mod coalescing;
 mod delegation;
 mod entry;
 mod expression;

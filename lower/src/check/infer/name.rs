@@ -97,7 +97,7 @@ impl<'a> Inference<'a> {
                 let value = self.variable(local, ident)?;
                 return self.called(value, args, span);
             }
-            Some(&&(scope, _)) => {
+            Some(&&(scope, Binding::Function(..))) => {
                 let overloads = visible.filter_map(|(other, binding)| match binding {
                     Binding::Function(code, nested) if *other == scope => Some(Target::Nested(*code, nested.clone())),
                     _ => None,
@@ -105,7 +105,7 @@ impl<'a> Inference<'a> {
                 let candidates = overloads.map(|target| Candidate { target, base: None }).collect();
                 return self.named_site(Lookup::Given(candidates), name, None, args, span);
             }
-            None => drop(visible),
+            Some((_, Binding::Global)) | None => drop(visible),
         }
         if is_operator(ident.name) {
             return self.named_site(Lookup::Operator(Fixity::Infix), name, None, args, span);

@@ -93,6 +93,9 @@ impl<'a> Inference<'a> {
         binder: &mut Binder<'_, 'a>,
     ) -> Checked<PatternKind> {
         if let Some(Member::Storage(id)) = binder.decl.and_then(|decl| self.global_named(name.name, decl)) {
+            if self.names.visible(name).next().is_some() {
+                binder.visible.iter().for_each(|&visible| self.names.declare(name.name, Binding::Global, visible));
+            }
             return Ok(PatternKind::Global(id));
         }
         let earlier = binder.locals.iter().copied().find(|&local| self.local(local).name == name.name);

@@ -15,6 +15,8 @@ use crate::typed::{Block, Code, CodeId, Label, Local, LocalId, Param, Passing};
 #[derive(Clone)]
 pub enum Binding {
     Variable(LocalId),
+    /// A variable of top-level code, where it hides a local.
+    Global,
     Function(CodeId, Rc<NestedFunction>),
 }
 

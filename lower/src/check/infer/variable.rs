@@ -9,7 +9,7 @@ use super::build::{define, evaluate, nil, nil_pattern, statement, wrap};
 use super::pattern::Binder;
 use super::scope::{Binding, after};
 use super::{Inference, error};
-use crate::check::declare::{Mode, accessor_of, strength};
+use crate::check::declare::{Mode, strength};
 use crate::check::index::ValueName;
 use crate::check::solve::NestedFunction;
 use crate::check::{Checked, limits, special};
@@ -190,7 +190,7 @@ impl<'a> Inference<'a> {
         for accessor in variable.accessors {
             let result = if accessor.kind == ast::AccessorKind::Get { ty } else { Type::unit() };
             let code = self.new_code(result, accessor.throws, accessor.span);
-            self.local_mut(local).accessors.push((accessor_of(accessor.kind), code));
+            self.local_mut(local).accessors.push((accessor.kind, code));
             self.within(code, |this| this.accessor_body(accessor, ty, (&[], &[])));
         }
     }

@@ -6,8 +6,7 @@ use super::first_broken;
 use crate::check::Checker;
 use crate::syntax::ast::{Modifiers, NominalKind};
 use crate::typed::{
-    Arm, Body, BodyId, Expr, ExprKind, FuncId, FuncKind, Local, LocalId, Node, Pattern, PatternKind, Program, Stmt,
-    StmtKind, Use,
+    Arm, Body, BodyId, Expr, ExprKind, FuncId, FuncKind, Local, LocalId, Node, Program, Stmt, StmtKind, Use,
 };
 
 impl Checker<'_> {
@@ -50,9 +49,9 @@ impl Checker<'_> {
         let mut falling: Option<(Span, Vec<LocalId>)> = None;
         for arm in arms {
             let Some((first, others)) = arm.alternatives.split_first() else { continue };
-            let names = bound_by(&first.pattern);
+            let names = first.pattern.locals();
             for other in others {
-                let bound = bound_by(&other.pattern);
+                let bound = other.pattern.locals();
                 if let Some(&missing) = names.iter().find(|local| !bound.contains(local)) {
                     self.refuse(
                         other.pattern.span,
@@ -70,7 +69,7 @@ impl Checker<'_> {
                     self.refuse(span, format!("'fallthrough' cannot give the next case its '{}'", missing.name));
                 }
             }
-            falling = fallthrough_in(Node::Block(&arm.body)).map(|span| (span, names));
+            falling = Node::Block(&arm.body).fallthrough().map(|span| (span, names));
         }
     }
 
@@ -100,24 +99,4 @@ impl Checker<'_> {
             self.refuse(span, "only a 'required' initializer can be called on a metatype value");
         }
     }
-}
-
-fn bound_by(pattern: &Pattern) -> Vec<LocalId> {
-    match &pattern.kind {
-        PatternKind::Local(local) => vec![*local],
-        PatternKind::Tuple(elements) => elements.iter().flat_map(bound_by).collect(),
-        PatternKind::Case { payload: Some(inner), .. } | PatternKind::Cast(inner) => bound_by(inner),
-        _ => Vec::new(),
-    }
-}
-
-/// A `fallthrough` that belongs to the case around `node`.
-fn fallthrough_in(node: Node<'_>) -> Option<Span> {
-    let mut found = None;
-    match node {
-        Node::Stmt(Stmt { kind: StmtKind::Fallthrough, span }) => found = Some(*span),
-        Node::Stmt(Stmt { kind: StmtKind::Switch { .. }, .. }) | Node::Expr(_) => {}
-        _ => node.for_each_child(|child| found = found.or_else(|| fallthrough_in(child))),
-    }
-    found
 }

@@ -16,7 +16,7 @@ use self::control::{Frame, Target};
 use self::state::{Slot, State};
 use self::variables::{Instance, Tracked, Variable};
 use super::Flow;
-use crate::typed::{Body, CodeId, LocalId, Node, PatternKind, StmtKind};
+use crate::typed::{Body, CodeId, LocalId, Node, StmtKind};
 
 pub(super) fn check(flow: &Flow<'_>, errors: &mut Vec<Diagnostic>) {
     let late_constants = late_constants(flow.body);
@@ -61,14 +61,11 @@ fn late_constants(body: &Body) -> EntitySet<LocalId> {
         Node::Block(&code.block).for_each(&mut |node| {
             let Node::Stmt(statement) = node else { return };
             let StmtKind::Let { pattern, value: None } = &statement.kind else { return };
-            Node::Pattern(pattern).for_each(&mut |node| {
-                if let Node::Pattern(pattern) = node
-                    && let PatternKind::Local(local) = pattern.kind
-                    && !body.locals[local].is_mutable
-                {
-                    constants.insert(local);
-                }
-            });
+            pattern
+                .locals()
+                .into_iter()
+                .filter(|&local| !body.locals[local].is_mutable)
+                .for_each(|local| _ = constants.insert(local));
         });
     }
     constants

@@ -73,10 +73,8 @@ impl Walk<'_> {
         let (Body::ROOT, Some(func), Some(local)) = (self.code, self.flow.func(), body.self_local) else { return };
         let (FuncKind::Initialiser { is_designated, .. }, Some(owner)) = (func.kind, func.header.owner) else { return };
         let nominal = program.nominal(owner.nominal);
-        let mut delegates = false;
-        Node::Block(&body.code[Body::ROOT].block).for_each(&mut |node| {
-            delegates |= matches!(node, Node::Expr(Expr { kind: ExprKind::Delegate { .. }, .. }));
-        });
+        let delegates = Node::Block(&body.code[Body::ROOT].block)
+            .any(|node| matches!(node, Node::Expr(Expr { kind: ExprKind::Delegate { .. }, .. })));
         let sets_fields = is_designated || nominal.kind == NominalKind::Struct && !delegates;
         let mut parts = Vec::new();
         for &id in if sets_fields { &nominal.stored[..] } else { &[] } {

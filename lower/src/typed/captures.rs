@@ -3,7 +3,7 @@
 use cranelift_entity::SecondaryMap;
 use silo_ir::OrderedSet;
 
-use crate::typed::{Body, CodeId, ExprKind, LocalId, Node};
+use super::{Body, CodeId, ExprKind, LocalId, Node};
 
 pub struct Captures(SecondaryMap<CodeId, OrderedSet<LocalId>>);
 
