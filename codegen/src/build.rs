@@ -13,7 +13,7 @@ use cranelift_codegen::settings::{self, Configurable};
 use cranelift_codegen::{CompiledCode, Context, FinalizedMachReloc, FinalizedRelocTarget};
 use cranelift_frontend::FunctionBuilderContext;
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use silo_ir::failure::during;
 use silo_ir::layout::Layouts;
 use silo_ir::{Function, FunctionAttributes, Location, Module, OrderedMap, OrderedSet, Stage, sym};
@@ -144,10 +144,10 @@ impl Unit<'_> {
         }
         let emitted = emitter.finish();
         let failed = |detail| Error::Internal(format!("in `{routine}`: {detail}"));
-        if let Some(isa) = &self.optimiser {
-            let needs_caller = emitted.callees.iter().filter(|&&(_, name)| self.needs_caller(name));
-            let needs_caller: FxHashSet<_> = needs_caller.map(|&(callee, _)| callee).collect();
-            polish::tail_calls::make(&mut context.func, |callee| needs_caller.contains(&callee));
+        let runs_once = self.has_attribute(routine, FunctionAttributes::RUNS_ONCE);
+        if let Some(isa) = self.optimiser.as_ref().filter(|_| !runs_once) {
+            let names: FxHashMap<_, _> = emitted.callees.iter().copied().collect();
+            polish::returns::shorten(&mut context.func, |callee| self.needs_caller(names[&callee]));
             polish::prepare(context);
             context.optimize(&**isa, &mut ControlPlane::default()).map_err(|error| failed(format!("{error:?}")))?;
             polish::run(context);
@@ -158,9 +158,9 @@ impl Unit<'_> {
         let code = compiled.map_err(|error| failed(format!("{:?}", error.inner)))?;
         let references = code.buffer.relocs().iter().map(|reloc| reference(reloc, routine, &emitted.names));
         Ok(Item {
-            contents: Contents::Code(polish::overflow::patched(code).ok_or_else(|| failed("a lost check".into()))?),
+            contents: Contents::Code(polish::patched(code).ok_or_else(|| failed("a lost check".into()))?),
             references: references.collect::<Option<_>>().ok_or_else(|| failed("an unknown relocation".into()))?,
-            is_exported: self.is_exported(routine),
+            is_exported: routine == Routine::Start || self.has_attribute(routine, FunctionAttributes::EXPORTED),
             sites: sites(code, &emitted),
             lines: if self.options.line_tables { lines(code, &emitted) } else { Vec::new() },
             listing: clif.or_else(|| code.vcode.clone()).map(|text| titled(routine, &emitted.names, &text)),
@@ -174,11 +174,8 @@ impl Unit<'_> {
         func.all_insts().find_map(|inst| func[inst].location).and_then(Location::in_user_code).is_none()
     }
 
-    fn is_exported(&self, routine: Routine) -> bool {
-        match routine {
-            Routine::Function(name) => self.module.functions[&name].attributes.contains(FunctionAttributes::EXPORTED),
-            _ => routine == Routine::Start,
-        }
+    fn has_attribute(&self, routine: Routine, attribute: FunctionAttributes) -> bool {
+        matches!(routine, Routine::Function(name) if self.module.functions[&name].attributes.contains(attribute))
     }
 }
 

@@ -115,6 +115,15 @@ pub fn far_jump(address: *const u8) -> Vec<u8> {
     [&[0xFF, 0x25, 0, 0, 0, 0][..], &(address as u64).to_le_bytes()].concat() // jmp [rip]
 }
 
+/// Turns the `mov rsp, rbp` of some code that ends in `mov rsp, rbp; pop rbp` and a return or a jump into a `nop`.
+pub fn keep_stack_pointer(code: &mut [u8]) {
+    const LONGEST_EXIT: usize = 5;
+    let tail = code.len().saturating_sub(4 + LONGEST_EXIT);
+    if let Some(start) = code[tail..].windows(4).rposition(|bytes| bytes == [0x48, 0x89, 0xEC, POP + 5]) {
+        code[tail + start..][..3].copy_from_slice(&[0x0F, 0x1F, 0]);
+    }
+}
+
 /// Where each long conditional jump to one of these rising offsets starts, with the index of its target.
 fn jumps_to(code: &[u8], opcode: u8, targets: &[u32]) -> Vec<(usize, usize)> {
     let jump_at = |start: usize| {

@@ -5,6 +5,7 @@ mod command;
 mod directives;
 mod errors;
 mod ir_files;
+mod large;
 mod programs;
 mod readme;
 mod silo;
@@ -23,6 +24,7 @@ fn main() -> std::process::ExitCode {
         c::trials(),
         readme::trials(),
         type_tests::trials(),
+        large::trials(),
     ];
     libtest_mimic::run(&Arguments::from_args(), trials.into_iter().flatten().collect()).exit_code()
 }

@@ -32,6 +32,10 @@ impl Program {
         if self.items.values().all(|item| item.lines.is_empty()) {
             linker.arg("-Wl,--strip-debug");
         }
+        // Loading the plug-in takes a tenth of the link, and only a file of the user's could need it.
+        if libraries.files.is_empty() && libraries.names.is_empty() {
+            linker.arg("-fno-use-linker-plugin");
+        }
         let linked = linker.output().map_err(|source| Error::Io { action: "run `cc`", source })?;
         if !linked.status.success() {
             return Err(Error::Link(String::from_utf8_lossy(&linked.stderr).trim_end().into()));

@@ -1,15 +1,17 @@
 //! Small passes over Cranelift's IR, for what its optimiser leaves undone. They run after it, and before lowering.
 
 mod dead_code;
+mod epilogues;
 mod fall_through;
-pub mod overflow;
+mod overflow;
 mod registers;
+pub mod returns;
+mod reuse;
 mod sink_loads;
-pub mod tail_calls;
 mod thread_branches;
 
-use cranelift_codegen::Context;
 use cranelift_codegen::ir::{Function, Inst, Value};
+use cranelift_codegen::{CompiledCode, Context};
 use cranelift_entity::SecondaryMap;
 
 /// Runs before the optimiser, which stops hoisting from a loop, and even sinks into it, once it has met one of its exits.
@@ -20,28 +22,44 @@ pub fn prepare(context: &mut Context) {
 }
 
 pub fn run(context: &mut Context) {
+    let insts = all_insts(&context.func);
+    reuse::run(&mut context.func, &context.cfg, &insts);
     dead_code::remove(&mut context.func);
-    let uses = count_uses(&context.func);
+    let uses = count_uses(&context.func, &all_insts(&context.func));
     if thread_branches::run(&mut context.func, &uses) {
         context.flowgraph();
     }
     let func = &mut context.func;
-    sink_loads::run(func, &context.cfg, &context.domtree);
-    registers::remake_addresses(func, &all_insts(func));
-    let (insts, uses) = (all_insts(func), count_uses(func));
+    let insts = all_insts(func);
+    sink_loads::run(func, &insts, &context.cfg, &context.domtree);
+    registers::remake_addresses(func, &insts);
+    let insts = all_insts(func);
+    let uses = count_uses(func, &insts);
     registers::copy_arguments(func, &insts, &uses);
     overflow::fuse(func, &insts, &uses);
+    epilogues::mark(func);
     context.compute_loop_analysis();
     fall_through::choose(&mut context.func, &context.loop_analysis);
+    // Cranelift's verifier compares the tree's order with that of the branches.
     context.compute_domtree();
 }
 
-fn all_insts(func: &Function) -> Vec<Inst> {
-    func.layout.blocks().flat_map(|block| func.layout.block_insts(block)).collect()
+/// The machine code, with the changes that [`run`] has prepared. `None` if it is not as expected.
+pub fn patched(code: &CompiledCode) -> Option<Vec<u8>> {
+    let mut bytes = code.code_buffer().to_vec();
+    epilogues::patch(code, &mut bytes);
+    overflow::patch(code, &mut bytes).then_some(bytes)
 }
 
-fn count_uses(func: &Function) -> SecondaryMap<Value, u32> {
+fn all_insts(func: &Function) -> Vec<Inst> {
+    let mut insts = Vec::with_capacity(func.dfg.num_insts());
+    func.layout.blocks().for_each(|block| insts.extend(func.layout.block_insts(block)));
+    insts
+}
+
+fn count_uses(func: &Function, insts: &[Inst]) -> SecondaryMap<Value, u32> {
     let mut uses = SecondaryMap::new();
-    all_insts(func).into_iter().flat_map(|inst| func.dfg.inst_values(inst)).for_each(|value| uses[value] += 1);
+    uses.resize(func.dfg.num_values());
+    insts.iter().for_each(|&inst| func.dfg.inst_values(inst).for_each(|value| uses[value] += 1));
     uses
 }

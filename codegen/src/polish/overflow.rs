@@ -34,12 +34,11 @@ pub(super) fn fuse(func: &mut Function, insts: &[Inst], uses: &SecondaryMap<Valu
     }
 }
 
-/// The machine code, with those jumps changed. `None` if they are not as expected.
-pub fn patched(code: &CompiledCode) -> Option<Vec<u8>> {
+/// Changes those jumps, and gives whether they were as expected.
+pub(super) fn patch(code: &CompiledCode, bytes: &mut [u8]) -> bool {
     let traps = |wanted| {
         code.buffer.traps().iter().filter(|trap| trap.code == wanted).map(|trap| trap.offset).collect::<Vec<_>>()
     };
-    let mut bytes = code.code_buffer().to_vec();
-    x86::jump_on_overflow_flag(&mut bytes, &traps(FLAG_IS_UNUSED));
-    x86::test_overflow_for_carry(&mut bytes, &traps(CARRY_MEANS_OVERFLOW)).then_some(bytes)
+    x86::jump_on_overflow_flag(bytes, &traps(FLAG_IS_UNUSED));
+    x86::test_overflow_for_carry(bytes, &traps(CARRY_MEANS_OVERFLOW))
 }

@@ -7,8 +7,10 @@ use cranelift_entity::SecondaryMap;
 
 /// Makes an address again beside each use. Cranelift hoists it out of loops, where it then takes a register or a spill.
 pub fn remake_addresses(func: &mut Function, insts: &[Inst]) {
+    let mut operands = Vec::new();
     for &inst in insts {
-        let mut operands: Vec<_> = func.dfg.inst_values(inst).collect();
+        operands.clear();
+        func.dfg.inst_values(inst).for_each(|operand| operands.push(operand));
         let mut has_changed = false;
         for operand in &mut operands {
             let Some(maker) = func.dfg.value_def(*operand).inst() else { continue };
@@ -21,7 +23,7 @@ pub fn remake_addresses(func: &mut Function, insts: &[Inst]) {
             }
         }
         if has_changed {
-            func.dfg.overwrite_inst_values(inst, operands.into_iter());
+            func.dfg.overwrite_inst_values(inst, operands.iter().copied());
         }
     }
 }

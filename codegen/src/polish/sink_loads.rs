@@ -8,10 +8,12 @@ use cranelift_codegen::ir::{Function, Inst, Opcode, Value};
 use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 
-pub fn run(func: &mut Function, cfg: &ControlFlowGraph, dominators: &DominatorTree) {
-    let mut users = SecondaryMap::<Value, SmallVec<[Inst; 2]>>::new();
-    for inst in super::all_insts(func) {
-        func.dfg.inst_values(inst).for_each(|value| users[value].push(inst));
+pub fn run(func: &mut Function, insts: &[Inst], cfg: &ControlFlowGraph, dominators: &DominatorTree) {
+    let mut users = SecondaryMap::<Value, SmallVec<[Inst; 4]>>::with_capacity(func.dfg.num_values());
+    let is_loaded =
+        |&value: &Value| func.dfg.value_def(value).inst().is_some_and(|it| func.dfg.insts[it].opcode() == Opcode::Load);
+    for &inst in insts {
+        func.dfg.inst_values(inst).filter(is_loaded).for_each(|value| users[value].push(inst));
     }
     for &block in dominators.cfg_rpo() {
         let successors: SmallVec<[_; 2]> =
