@@ -17,8 +17,7 @@ use cranelift_entity::SecondaryMap;
 /// Runs before the optimiser, which stops hoisting from a loop, and even sinks into it, once it has met one of its exits.
 pub fn prepare(context: &mut Context) {
     context.flowgraph();
-    context.compute_loop_analysis();
-    fall_through::choose(&mut context.func, &context.loop_analysis);
+    turn_branches(context);
 }
 
 pub fn run(context: &mut Context) {
@@ -38,6 +37,10 @@ pub fn run(context: &mut Context) {
     registers::copy_arguments(func, &insts, &uses);
     overflow::fuse(func, &insts, &uses);
     epilogues::mark(func);
+    turn_branches(context);
+}
+
+fn turn_branches(context: &mut Context) {
     context.compute_loop_analysis();
     fall_through::choose(&mut context.func, &context.loop_analysis);
     // Cranelift's verifier compares the tree's order with that of the branches.
