@@ -125,9 +125,7 @@ impl Compiler {
             }
             Program::Sil(file) => {
                 let module = self.timed("parse", |this| text::parse(&this.sources, file))?;
-                let faults = self.timed("verify", |_| verify(&module));
-                let diagnostics: Vec<_> = faults.iter().map(|fault| fault.to_diagnostic(&self.sources)).collect();
-                if diagnostics.is_empty() { Ok(module) } else { Err(diagnostics.into()) }
+                self.verify_input(module)
             }
         }
     }
@@ -179,8 +177,11 @@ impl Compiler {
             None => self.erase(&module),
         };
         let module = concrete.map_err(|error| vec![error.to_diagnostic(&self.sources)])?;
-        self.verify_after("instantiation", &module)?;
-        Ok(module)
+        match self.language() {
+            // Generic SIL that verifies may still be wrong for the types that it is used with.
+            Language::Sil => self.verify_input(module),
+            Language::Swift => self.verify_after("instantiation", &module).map(|()| module),
+        }
     }
 
     fn erase(&mut self, module: &Module) -> std::result::Result<Module, InstantiationError> {
@@ -240,6 +241,12 @@ impl Compiler {
         let result = during(format_args!("in the stage `{stage}`"), || work(self));
         *self.timings.entry(stage).or_default() += start.elapsed();
         result
+    }
+
+    fn verify_input(&mut self, module: Module) -> Result<Module> {
+        let faults = self.timed("verify", |_| verify(&module));
+        let diagnostics: Vec<_> = faults.iter().map(|fault| fault.to_diagnostic(&self.sources)).collect();
+        if diagnostics.is_empty() { Ok(module) } else { Err(diagnostics.into()) }
     }
 
     fn verify_after(&self, stage: &str, module: &Module) -> Result<()> {

@@ -65,9 +65,9 @@ fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {
     }
 }
 
-/// The text without a byte-order mark, a shebang or CRLF line ends. Every line keeps its number.
+/// The text without a byte-order mark, a shebang or carriage returns. Every line keeps its number.
 pub fn normalised(text: &str) -> String {
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-    let text = if text.starts_with("#!") { text.find('\n').map_or("", |end| &text[end..]) } else { text };
-    text.replace("\r\n", "\n")
+    let text = if text.starts_with("#!") { text.find(['\r', '\n']).map_or("", |end| &text[end..]) } else { text };
+    text.replace("\r\n", "\n").replace('\r', "\n")
 }

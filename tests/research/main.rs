@@ -4,25 +4,38 @@
 
 #[path = "../../examples/release_early.rs"]
 mod release_early;
+mod tutorial;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
 use libtest_mimic::{Arguments, Trial};
 use serde_json::Value;
+use silo::opt::{Form, Pass, Run};
 
 const AS_COMMAND: &str = "SILO_TEST_AS_COMMAND";
+const WITH_PANICS: &str = "with panics";
+
+const PANICS: [Pass; 2] = {
+    let run = Run::Function(|func, _| assert!(!func.name.as_str().contains("audit"), "out of order"));
+    let in_function = Pass { name: "panic", summary: "", form: Form::Any, after: &[], run };
+    [in_function, Pass { name: "module-panic", run: Run::Module(|_, _| panic!("out of order")), ..in_function }]
+};
 
 fn main() -> ExitCode {
-    if std::env::var_os(AS_COMMAND).is_some() {
-        return release_early::main();
+    match std::env::var(AS_COMMAND).as_deref() {
+        Ok(WITH_PANICS) => return silo::command::main(&PANICS),
+        Ok(_) => return release_early::main(),
+        Err(_) => {}
     }
     macro_rules! trials {
         ($($test:ident),* $(,)?) => { vec![$(Trial::test(stringify!($test), || { $test(); Ok(()) })),*] };
     }
-    let trials = trials![
+    let mut trials = trials![
         validation_names_the_draft_and_passes_the_finished_pass,
         the_drafts_failure_reduces_to_a_few_instructions,
+        a_test_that_hangs_is_given_up_on,
+        a_panic_is_called_silos_own_bug,
         fuzzing_passes_the_finished_pass_natively,
         fuzzing_saves_the_drafts_failure,
         a_profile_adds_up_to_the_counts,
@@ -30,6 +43,8 @@ fn main() -> ExitCode {
         ablation_leaves_out_each_pass,
         pages_and_graphs_keep_text_as_text,
     ];
+    trials.extend(trials![the_journey_answers_clicks_in_chromium].into_iter().map(|it| it.with_ignored_flag(true)));
+    trials.extend(tutorial::trials());
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }
 
@@ -66,15 +81,52 @@ fn validation_names_the_draft_and_passes_the_finished_pass() {
 }
 
 fn the_drafts_failure_reduces_to_a_few_instructions() {
-    let program = test_file("research/ledger.swift");
+    let (program, folder) =
+        (test_file("programs/ownership/scopes_and_early_return.swift"), tempfile::tempdir().unwrap());
     let test = format!(
         "breaks() {{ '{}' opt -j1 --validate --passes=release-early-draft \"$1\" 2>&1 | grep -q 'of the output'; }}; breaks",
         std::env::current_exe().unwrap().display().to_string().replace('\'', r"'\''"),
     );
-    let (reduced, _) = silo(0, &["reduce", "--timeout=2", "--test", &test], &[&program]);
-    let bodies = reduced.split("\nbb0").skip(1).flat_map(|body| body.lines().take_while(|line| *line != "}"));
-    let instructions = bodies.filter(|line| line.starts_with("  ")).count();
-    assert!((1..=20).contains(&instructions), "{reduced}");
+    let path = folder.path().join("reduced.sil");
+    silo(0, &["reduce", "--test", &test, "-o"], &[&path, &program]);
+    for file in [&program, &path] {
+        let (_, errors) = silo(1, &["opt", "--validate", "--passes=release-early-draft"], &[file]);
+        assert!(errors.contains("pass `release-early-draft` breaks the program"), "{errors}");
+    }
+    let reduced = std::fs::read_to_string(path).unwrap();
+    assert!((1..=20).contains(&instruction_count(&reduced)), "{reduced}");
+}
+
+fn instruction_count(module: &str) -> usize {
+    let bodies = module.split("\nbb0").skip(1).flat_map(|body| body.lines().take_while(|line| *line != "}"));
+    bodies.filter(|line| line.starts_with("  ")).count()
+}
+
+/// The test succeeds on the input, sleeps on the first candidate, spins on the second, and succeeds from then on.
+fn a_test_that_hangs_is_given_up_on() {
+    let folder = tempfile::tempdir().unwrap();
+    let test = "hang() { echo >> \"$1.runs\"; case $(wc -l < \"$1.runs\") in 2) sleep 9999;; 3) while :; do :; done;; esac; }; hang";
+    let path = folder.path().join("two.sil");
+    let function = |name| format!("sil @{name} : $() -> () {{\n  %0 = alloc_stack $Int\n  unreachable\n}}\n");
+    std::fs::write(&path, function("a") + &function("b")).unwrap();
+    let (reduced, errors) = silo(0, &["reduce", "--timeout=1", "--test", test], &[&path]);
+    assert!(errors.contains("from 4 instructions to 0"), "{errors}{reduced}");
+}
+
+fn a_panic_is_called_silos_own_bug() {
+    for (pass, activity) in [("panic", "pass `panic` on `main.audit(_:)`"), ("module-panic", "pass `module-panic`")] {
+        let mut command = Command::new(std::env::current_exe().unwrap());
+        command.env(AS_COMMAND, WITH_PANICS).env("RUST_BACKTRACE", "0");
+        command.args(["opt", "--message-format=json", "--passes", pass]).arg(test_file("research/ledger.swift"));
+        let finished = command.output().unwrap();
+        let error = json(&String::from_utf8(finished.stderr).unwrap());
+        assert_eq!(finished.status.code(), Some(70));
+        assert!(
+            error["message"].as_str().unwrap().contains(&format!("out of order\nwhile running {activity}")),
+            "{error}"
+        );
+        assert!(error["notes"][0]["message"].as_str().unwrap().contains("a bug in Silo"), "{error}");
+    }
 }
 
 fn fuzzing_passes_the_finished_pass_natively() {
@@ -120,7 +172,7 @@ fn a_comparison_goes_on_past_a_failure() {
     let words =
         ["compare", "--format=json", "--runs=1", "--pipeline=O0", "--pipeline=release-early-draft", "--pipeline=O2"];
     let (output, errors) = silo(1, &words, &[Path::new("missing.swift"), &test_file("research/ledger.swift")]);
-    assert!(errors.contains("missing.swift, under O0"), "{errors}");
+    assert!(errors.contains("missing.swift: cannot read"), "{errors}");
     let comparison = json(&output);
     let results = &comparison["programs"][1]["results"];
     assert!(results[1]["failure"].as_str().unwrap().contains("line 1 of the output"));
@@ -156,4 +208,24 @@ fn pages_and_graphs_keep_text_as_text() {
     for page in [journey, silo(0, &["profile", "--format=html"], &[&program]).0] {
         assert!(page.contains("&lt;/div&gt;&lt;script&gt;") && !page.contains("</div><script>"));
     }
+}
+
+fn the_journey_answers_clicks_in_chromium() {
+    const CLICKS: &str = r#"<script>
+        const shown = () => [...document.querySelectorAll(".column:not([hidden]) h2 b")].map((it) => it.textContent);
+        [...document.querySelectorAll("nav button")].find((it) => it.textContent.startsWith("lower-ownership")).click();
+        document.querySelector(".column:not([hidden]) .label a:nth-of-type(2)").click();
+        const uses = document.querySelectorAll("a.chosen").length;
+        document.title = `shown ${shown()}; used ${uses > 1}; scripts ${document.scripts.length}`;
+    </script>"#;
+    let folder = tempfile::tempdir().unwrap();
+    let page = folder.path().join("page.html");
+    silo(0, &["opt", "--function=audit", "--html"], &[&page, &test_file("research/ledger.swift")]);
+    std::fs::write(&page, std::fs::read_to_string(&page).unwrap() + CLICKS).unwrap();
+    let mut chromium = Command::new("chromium");
+    chromium.args(["--headless", "--no-sandbox", "--dump-dom", "--host-resolver-rules=MAP * ~NOTFOUND"]);
+    let document = chromium.arg(format!("--user-data-dir={}", folder.path().display())).arg(page).output().unwrap();
+    let document = String::from_utf8(document.stdout).unwrap();
+    let title = document.split("<title>").nth(1).and_then(|rest| rest.split('<').next());
+    assert_eq!(title, Some("shown source,lower-ownership; used true; scripts 2"));
 }

@@ -5,22 +5,16 @@ use std::os::unix::fs::PermissionsExt;
 use std::process::{Command, Stdio};
 
 use libtest_mimic::Trial;
-use tempfile::TempDir;
 
 use crate::Outcome;
-use crate::silo::{Finished, run, silo};
+use crate::folder::{Folder, GREETED, GREETING, assert_has, trials};
+use crate::silo::run;
 
-const GREETING: &str =
-    "// Grüße\nlet text = \"\"\"\n    two\n    lines\n    \"\"\"\nif true {\n    print(text, text.count)\n}\n";
-const GREETED: &str = "two\nlines 9\n";
 const MODULE: &str =
     "silo_version 1\n\nsil [ossa] @main : $@convention(thin) () -> () {\nbb0:\n  return undef : $()\n}\n";
 
 pub fn trials() -> Vec<Trial> {
-    macro_rules! trials {
-        ($($test:ident),* $(,)?) => { vec![$(Trial::test(concat!("command/", stringify!($test)), || $test(&Folder::new()?))),*] };
-    }
-    trials![
+    trials!["command":
         files_as_editors_save_them,
         an_empty_file_is_a_program,
         unreadable_files_name_the_cause,
@@ -38,68 +32,34 @@ pub fn trials() -> Vec<Trial> {
         every_stage_can_be_shown,
         counts_agree_with_the_interpreter,
         bisection_names_the_last_rewrite,
+        help_has_examples_and_a_version,
         completions_know_the_flags,
+        colour_can_be_forced_and_forbidden,
+        messages_can_be_json,
+        run_links_object_files,
     ]
-}
-
-/// Where one test runs its commands.
-struct Folder(TempDir);
-
-impl Folder {
-    fn new() -> Outcome<Self> {
-        let folder = Self(tempfile::tempdir()?);
-        folder.write("hello.swift", GREETING)?;
-        Ok(folder)
-    }
-
-    fn write(&self, name: &str, bytes: impl AsRef<[u8]>) -> Outcome {
-        Ok(fs::write(self.0.path().join(name), bytes)?)
-    }
-
-    fn read(&self, name: &str) -> Outcome<String> {
-        Ok(fs::read_to_string(self.0.path().join(name))?)
-    }
-
-    fn listing(&self) -> Outcome<Vec<String>> {
-        let mut names: Vec<_> =
-            self.0.path().read_dir()?.flatten().map(|entry| entry.file_name().display().to_string()).collect();
-        names.sort();
-        Ok(names)
-    }
-
-    fn command(&self, args: &[&str]) -> Command {
-        let mut command = silo();
-        command.current_dir(self.0.path()).args(args);
-        command
-    }
-
-    fn silo(&self, args: &[&str], status: i32) -> Outcome<Finished> {
-        run(&mut self.command(args), b"")?.expect_status(status)
-    }
-
-    fn execute(&self, name: &str) -> Outcome<Finished> {
-        run(&mut Command::new(self.0.path().join(name)), b"")?.expect_status(0)
-    }
-}
-
-#[track_caller]
-fn assert_has(text: &str, part: &str) {
-    assert!(text.contains(part), "`{part}` is not in:\n{text}");
 }
 
 fn files_as_editors_save_them(folder: &Folder) -> Outcome {
     let variants = |text: &str| {
         let windows = format!("\u{feff}{}", text.replace('\n', "\r\n").trim_end());
-        [windows, format!("#!/usr/bin/env silo\n{}", text.replace("    ", "\t"))]
+        [
+            windows,
+            format!("// old line ends\n{text}").replace('\n', "\r"),
+            format!("#!/usr/bin/env silo\n{}", text.replace("    ", "\t")),
+        ]
     };
     for text in variants(GREETING) {
         folder.write("größe 1.swift", text)?;
         assert_eq!(folder.silo(&["run", "größe 1.swift"], 0)?.stdout, GREETED);
     }
+    folder.write("clean.sil", MODULE)?;
     for text in variants(MODULE) {
         folder.write("größe 1.sil", text)?;
-        assert_eq!(folder.silo(&["fmt", "größe 1.sil"], 0)?.stdout, MODULE);
+        assert_eq!(folder.silo(&["opt", "größe 1.sil"], 0)?.stdout, folder.silo(&["opt", "clean.sil"], 0)?.stdout);
     }
+    folder.write("pasted.sil", MODULE.replace("sil [", "sil\u{a0}["))?;
+    assert_has(&folder.silo(&["check", "pasted.sil"], 1)?.stderr, "no-break space");
     Ok(())
 }
 
@@ -114,7 +74,7 @@ fn an_empty_file_is_a_program(folder: &Folder) -> Outcome {
 
 fn unreadable_files_name_the_cause(folder: &Folder) -> Outcome {
     folder.write("latin.swift", b"let a = 1\n// gr\xfc\xdfe\n")?;
-    fs::File::create(folder.0.path().join("huge.swift"))?.set_len(200 << 20)?;
+    fs::File::create(folder.path().join("huge.swift"))?.set_len(200 << 20)?;
     let causes = [
         ("latin.swift", "line 2 is not UTF-8"),
         ("missing.swift", "No such file"),
@@ -167,12 +127,11 @@ fn a_failed_build_leaves_the_output_alone(folder: &Folder) -> Outcome {
     folder.silo(&["build", "wrong.swift", "-o", "out"], 1)?;
 
     let tools = Folder::new()?;
-    let build = || {
-        run(folder.command(&["build", "hello.swift", "-o", "out"]).env("PATH", tools.0.path()).env_remove("CC"), b"")
-    };
+    let build =
+        || run(folder.command(&["build", "hello.swift", "-o", "out"]).env("PATH", tools.path()).env_remove("CC"), b"");
     assert_has(&build()?.expect_status(1)?.stderr, "cc");
     tools.write("cc", "#!/bin/sh\necho out of order >&2\nexit 1\n")?;
-    fs::set_permissions(tools.0.path().join("cc"), fs::Permissions::from_mode(0o755))?;
+    fs::set_permissions(tools.path().join("cc"), fs::Permissions::from_mode(0o755))?;
     assert_has(&build()?.expect_status(1)?.stderr, "out of order");
 
     assert_eq!(folder.read("out")?, "precious");
@@ -184,6 +143,17 @@ fn the_output_may_not_be_an_input(folder: &Folder) -> Outcome {
     folder.write("script", GREETING)?;
     assert_has(&folder.silo(&["build", "hello.swift", "-o", "./hello.swift"], 2)?.stderr, "also an input");
     assert_has(&folder.silo(&["build", "script"], 2)?.stderr, "also an input");
+    folder.write("side.h", "int side(void);")?;
+    for command in [
+        "run hello.swift --html hello.swift",
+        "opt hello.swift --validate=script -o script",
+        "build hello.swift --import-header side.h -o side.h",
+        "profile hello.swift --input script -o script",
+        "compare hello.swift -o hello.swift",
+        "reduce hello.swift --test true -o hello.swift",
+    ] {
+        assert_has(&folder.silo(&command.split(' ').collect::<Vec<_>>(), 2)?.stderr, "also an input");
+    }
     assert_eq!([folder.read("hello.swift")?, folder.read("script")?], [GREETING; 2]);
     Ok(())
 }
@@ -192,6 +162,7 @@ fn an_unwritable_output_is_reported(folder: &Folder) -> Outcome {
     for emit in ["exe", "sil"] {
         assert_has(&folder.silo(&["build", "hello.swift", "--emit", emit, "-o", "no/where"], 1)?.stderr, "no/where");
     }
+    assert_has(&folder.silo(&["build", "hello.swift", "-o", "/dev/full"], 1)?.stderr, "No space");
     assert_eq!(folder.listing()?, ["hello.swift"]);
     Ok(())
 }
@@ -216,9 +187,7 @@ fn a_closed_pipe_is_no_error(folder: &Folder) -> Outcome {
 }
 
 fn a_program_runs_in_two_gigabytes_of_address_space(folder: &Folder) -> Outcome {
-    let mut capped = Command::new("sh");
-    capped.args(["-c", "ulimit -v 2000000 && exec \"$0\" run -j 2 hello.swift"]).arg(silo().get_program());
-    assert_eq!(run(capped.current_dir(folder.0.path()), b"")?.expect_status(0)?.stdout, GREETED);
+    assert_eq!(folder.capped(&["run", "hello.swift"], 0)?.stdout, GREETED);
     Ok(())
 }
 
@@ -243,7 +212,7 @@ fn every_stage_can_be_shown(folder: &Folder) -> Outcome {
         assert_has(&folder.silo(&["build", "hello.swift", "--emit", stage], 0)?.stdout, mark);
     }
     folder.silo(&["build", "hello.swift", "--emit", "obj"], 0)?;
-    assert!(fs::read(folder.0.path().join("hello.o"))?.starts_with(b"\x7fELF"));
+    assert!(fs::read(folder.path().join("hello.o"))?.starts_with(b"\x7fELF"));
     Ok(())
 }
 
@@ -267,6 +236,48 @@ fn bisection_names_the_last_rewrite(folder: &Folder) -> Outcome {
 }
 
 fn completions_know_the_flags(folder: &Folder) -> Outcome {
-    assert_has(&folder.silo(&["completions", "bash"], 0)?.stdout, "--count-rc");
+    for shell in ["bash", "zsh", "fish"] {
+        assert_has(&folder.silo(&["completions", shell], 0)?.stdout, "count-rc");
+    }
+    Ok(())
+}
+
+fn help_has_examples_and_a_version(folder: &Folder) -> Outcome {
+    let help = folder.silo(&["--help"], 0)?.stdout;
+    let examples: Vec<_> = help.lines().filter_map(|line| line.strip_prefix("  silo ")?.split("  ").next()).collect();
+    assert!(!examples.is_empty(), "{help}");
+    folder.write("module.sil", MODULE)?;
+    for example in examples {
+        folder.silo(&example.split(' ').collect::<Vec<_>>(), 0)?;
+    }
+    assert_eq!(folder.silo(&["--version"], 0)?.stdout, concat!("silo ", env!("CARGO_PKG_VERSION"), "\n"));
+    Ok(())
+}
+
+fn colour_can_be_forced_and_forbidden(folder: &Folder) -> Outcome {
+    let mut command = folder.command(&["check", "missing.swift"]);
+    assert!(!run(command.env("CLICOLOR_FORCE", "1"), b"")?.stderr.contains('\x1b'));
+    assert!(run(command.env_remove("NO_COLOR"), b"")?.stderr.contains('\x1b'));
+    Ok(())
+}
+
+fn messages_can_be_json(folder: &Folder) -> Outcome {
+    folder.write("wrong.sil", MODULE.replace("undef : $()", "%nothing"))?;
+    for (name, line, words) in [("wrong.sil", Some(5), "%nothing"), ("missing.sil", None, "No such file")] {
+        let printed = folder.silo(&["check", "--message-format=json", name], 1)?.stderr;
+        let message: serde_json::Value = serde_json::from_str(&printed)?;
+        assert_eq!((message["line"].as_u64(), message["severity"].as_str()), (line, Some("error")));
+        assert_has(message["message"].as_str().unwrap_or_default(), words);
+    }
+    Ok(())
+}
+
+fn run_links_object_files(folder: &Folder) -> Outcome {
+    folder.write("side.h", "int twice(int);")?;
+    folder.write("side.c", "int twice(int number) { return 2 * number; }")?;
+    folder.write("main.swift", "import Glibc\nprint(CommandLine.arguments)\nexit(twice(21))")?;
+    run(Command::new("cc").args(["-c", "side.c"]).current_dir(folder.path()), b"")?.expect_status(0)?;
+    let finished = folder.silo(&["run", "main.swift", "side.o", "--import-header", "side.h", "--", "a b"], 42)?;
+    assert_eq!(finished.stdout, "[\"main.swift\", \"a b\"]\n");
     Ok(())
 }

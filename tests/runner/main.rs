@@ -2,10 +2,13 @@
 
 mod c;
 mod command;
+mod debugging;
 mod directives;
 mod errors;
+mod folder;
 mod ir_files;
 mod large;
+mod limits;
 mod programs;
 mod readme;
 mod silo;
@@ -20,6 +23,8 @@ fn main() -> std::process::ExitCode {
         ir_files::trials(),
         errors::trials(),
         command::trials(),
+        limits::trials(),
+        debugging::trials(),
         programs::trials(),
         c::trials(),
         readme::trials(),

@@ -19,7 +19,11 @@ enum Mode {
     Through(&'static str),
     /// Compiles on one thread and, five times, on eight. That is slow, so it is for the `core` programs only.
     Threads,
+    /// Runs under Valgrind, which must be installed. That is slow too, so it is for the [`CORPUS`] only.
+    Valgrind,
 }
+
+const CORPUS: [&str; 8] = ["apps", "casts", "core", "generics", "library", "ownership", "reported", "traps"];
 
 /// Each mode, and for how many programs it is used once. A program's place in the list says which.
 const MODES: [(&str, Mode, usize); 9] = [
@@ -46,6 +50,10 @@ pub fn trials() -> Vec<Trial> {
             let trial = Trial::test(format!("{name} [{mode_name}]"), move || test(&path, mode));
             trials.push(trial.with_ignored_flag((position + turn) % period != 0));
         }
+        if name.split('/').nth(1).is_some_and(|folder| CORPUS.contains(&folder)) {
+            let trial = Trial::test(format!("{name} [valgrind]"), move || test(&path, Mode::Valgrind));
+            trials.push(trial.with_ignored_flag(true));
+        }
     }
     // The benchmarks run for too long in any other mode.
     let (breadth, programs): (Vec<_>, _) =
@@ -64,15 +72,21 @@ pub fn trials() -> Vec<Trial> {
 fn test(source: &Path, mode: Mode) -> Outcome {
     let scratch = tempfile::tempdir()?;
     let stdin = fs::read(source.with_extension("in")).unwrap_or_default();
+    let build = |flags: &[&str]| {
+        let program = scratch.path().join("program");
+        run(silo().arg("build").arg(source).args(flags).arg("-o").arg(&program), b"")?.expect_status(0).map(|_| program)
+    };
     let finished = match mode {
         Mode::Build(flags @ ["--generics", "erase"]) if fs::read_to_string(source)?.contains("// not erased:") => {
             let refusal = run(silo().arg("run").arg(source).args(flags), b"")?.expect_status(1)?.stderr;
             return if refusal.contains("not supported") { Ok(()) } else { Err(refusal.into()) };
         }
-        Mode::Build(flags) => {
-            let program = scratch.path().join("program");
-            run(silo().arg("build").arg(source).args(flags).arg("-o").arg(&program), b"")?.expect_status(0)?;
-            run(&mut Command::new(program), &stdin)?
+        Mode::Build(flags) => run(&mut Command::new(build(flags)?), &stdin)?,
+        Mode::Valgrind => {
+            let mut valgrind = Command::new("valgrind");
+            valgrind.args(["--quiet", "--error-exitcode=99"]).arg(build(&["-g", "--plain-malloc"])?);
+            let finished = run(&mut valgrind, &stdin)?;
+            if finished.status == Some(99) { return Err(finished.stderr.into()) } else { finished }
         }
         Mode::Run(flags) => run(silo().arg("run").arg(source).args(flags), &stdin)?,
         Mode::Through(stage) => {

@@ -1,6 +1,6 @@
 //! The flags that several commands share.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::{Args, ValueEnum};
@@ -8,8 +8,8 @@ use silo_codegen::TypeTestLayout;
 use silo_ir::Symbol;
 use silo_opt::{OptLevel, Pass, Pipeline, Watcher};
 
-use super::Session;
 use super::messages::Format;
+use super::{Session, output};
 use crate::{Generics, Options, Result, input};
 
 #[derive(Args)]
@@ -83,6 +83,16 @@ enum TypeTests {
 }
 
 impl PipelineFlags {
+    /// Refuses to write `output`, or the page, over anything that is read.
+    pub fn protect<'a>(
+        &'a self,
+        inputs: impl Iterator<Item = &'a PathBuf> + Clone,
+        output: Option<&Path>,
+    ) -> Result<()> {
+        let inputs = inputs.chain(self.validate.iter().flatten());
+        [output, self.html.as_deref()].into_iter().try_for_each(|it| output::refuse_to_overwrite(it, inputs.clone()))
+    }
+
     /// Runs `work` with these options, and then reports on it as they ask.
     pub fn apply<T>(&self, session: &mut Session, work: impl FnOnce(&mut Session) -> Result<T>) -> Result<T> {
         session.compiler.options = self.options(session)?;

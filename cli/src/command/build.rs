@@ -60,7 +60,7 @@ enum Emit {
 impl Build {
     pub fn execute(self, session: &mut Session) -> Result<()> {
         let destination = self.output.clone().or_else(|| self.default_output());
-        destination.iter().try_for_each(|path| output::refuse_to_overwrite(path, &self.inputs.files))?;
+        self.pipeline.protect(self.inputs.paths(), destination.as_deref())?;
         self.pipeline.apply(session, |Session { compiler, .. }| {
             let Self { count_rc, line_tables, plain_malloc, .. } = self;
             compiler.options.back_end =

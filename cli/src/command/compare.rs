@@ -7,13 +7,13 @@ use std::time::Instant;
 use clap::{Args, ValueEnum};
 use silo_harness::behaviour::without_panic;
 use silo_harness::compare::{Bench, Built, Comparison, Measurement};
-use silo_ir::{OrderedSet, Stage};
+use silo_ir::{Diagnostic, OrderedSet, Stage};
 use silo_opt::{OptLevel, Pipeline};
 
-use super::measuring::WorkloadFlags;
+use super::measuring::{WorkloadFlags, input_beside};
 use super::messages::progress;
 use super::{Session, output};
-use crate::{Compiler, Error, Options, Result};
+use crate::{Compiler, Options, Result};
 
 /// Measure programs under several pipelines
 ///
@@ -51,7 +51,8 @@ enum Format {
 
 impl Compare {
     pub fn execute(self, session: &Session) -> Result<()> {
-        self.output.iter().try_for_each(|path| output::refuse_to_overwrite(path, &self.files))?;
+        let beside: Vec<_> = self.files.iter().map(|file| input_beside(file)).collect();
+        output::refuse_to_overwrite(self.output.as_deref(), self.files.iter().chain(&beside))?;
         let pipelines = self.pipelines(session)?;
         let options: Vec<_> = pipelines.iter().map(|name| session.options_named(name)).collect::<Result<_>>()?;
         let bar = progress(self.files.len() * options.len());
@@ -71,12 +72,8 @@ impl Compare {
             Format::Html => comparison.html(),
         };
         output::write(self.output.as_deref(), report, output::Kind::Plain)?;
-        let failures = comparison.failures().map(|(program, pipeline, failure)| {
-            silo_ir::Diagnostic::error(None, format!("{program}, under {pipeline}: {failure}"))
-        });
-        Some(failures.collect::<Vec<_>>())
-            .filter(|failures| !failures.is_empty())
-            .map_or(Ok(()), |it| Err(Error::Input(it)))
+        let failures: Vec<_> = comparison.failures().into_iter().map(|it| Diagnostic::error(None, it)).collect();
+        if failures.is_empty() { Ok(()) } else { Err(failures.into()) }
     }
 
     fn pipelines(&self, session: &Session) -> Result<Vec<String>> {

@@ -24,6 +24,11 @@ pub struct Inputs {
 }
 
 impl Inputs {
+    /// All that is named here and read.
+    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> + Clone {
+        self.files.iter().chain(&self.import_header)
+    }
+
     pub fn sources(&self) -> impl Iterator<Item = &PathBuf> {
         self.files.iter().filter(|path| !is_machine_code(path))
     }

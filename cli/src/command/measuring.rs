@@ -1,6 +1,6 @@
 //! What `profile` and `compare` share: how to name a pipeline, and how to run a program.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::Args;
@@ -20,10 +20,14 @@ pub struct WorkloadFlags {
     arguments: Vec<String>,
 }
 
+pub fn input_beside(source: &Path) -> PathBuf {
+    source.with_extension("in")
+}
+
 impl WorkloadFlags {
     /// The program reads `input`, or else the file that is named as `source` is, with `.in`, if there is one.
     pub fn workload(&self, source: &Path, input: Option<&Path>) -> Result<Workload> {
-        let beside = Some(source.with_extension("in")).filter(|path| path.is_file());
+        let beside = Some(input_beside(source)).filter(|path| path.is_file());
         Ok(Workload {
             arguments: self.arguments.clone(),
             input: input::for_program(input.or(beside.as_deref()))?,

@@ -35,7 +35,7 @@ impl Opt {
                 session.passes.iter().map(|pass| format!("{:<28}{}\n", pass.name, pass.summary)).collect();
             return output::print(rows.concat());
         }
-        self.output.iter().try_for_each(|path| output::refuse_to_overwrite(path, &self.files))?;
+        self.pipeline.protect(self.files.iter(), self.output.as_deref())?;
         self.pipeline.apply(session, |Session { compiler, .. }| {
             compiler.add_files(&self.files)?;
             let module = optimise(compiler)?;

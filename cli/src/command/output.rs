@@ -52,10 +52,11 @@ fn replace(path: &Path, bytes: &[u8], kind: Kind) -> io::Result<()> {
     Ok(())
 }
 
-pub fn refuse_to_overwrite(output: &Path, inputs: &[PathBuf]) -> Result<()> {
+pub fn refuse_to_overwrite<'a>(output: Option<&Path>, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
     let identity =
         |path: &Path| fs::metadata(path).ok().filter(|file| file.is_file()).map(|file| (file.dev(), file.ino()));
-    match identity(output).is_some_and(|output| inputs.iter().any(|input| identity(input) == Some(output))) {
+    let Some((output, existing)) = output.zip(output.and_then(identity)) else { return Ok(()) };
+    match inputs.into_iter().any(|input| identity(input) == Some(existing)) {
         true => Err(Error::usage(format_args!("the output `{}` is also an input", output.display()))),
         false => Ok(()),
     }

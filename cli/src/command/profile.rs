@@ -7,7 +7,7 @@ use silo_harness::profile::{Optimised, Profile as Counted};
 use silo_ir::Stage;
 
 use super::inputs::Inputs;
-use super::measuring::WorkloadFlags;
+use super::measuring::{WorkloadFlags, input_beside};
 use super::{Session, output};
 use crate::{Error, Result};
 
@@ -49,7 +49,8 @@ enum Format {
 
 impl Profile {
     pub fn execute(self, session: &mut Session) -> Result<()> {
-        self.output.iter().try_for_each(|path| output::refuse_to_overwrite(path, &self.inputs.files))?;
+        let input = self.input.clone().unwrap_or_else(|| input_beside(&self.inputs.files[0]));
+        output::refuse_to_overwrite(self.output.as_deref(), self.inputs.paths().chain([&input]))?;
         let [baseline, mut pipeline] = [session.options_named(&self.baseline)?, session.options_named(&self.pipeline)?];
         let workload = self.workload.workload(&self.inputs.files[0], self.input.as_deref())?;
         let compiler = &mut session.compiler;

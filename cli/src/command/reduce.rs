@@ -16,7 +16,8 @@ use crate::{Error, Language, Result};
 
 /// Shrink a module for as long as a command still succeeds on it
 ///
-/// Swift input is first instantiated. The result verifies, and the input is left as it is.
+/// Swift input is first instantiated. The result verifies, and the input is left as it is. If the interpreter runs the
+/// input to its end without a fault, no candidate that it finds endless or faulty is tested.
 #[derive(Args)]
 pub struct Reduce {
     /// One SIL file or Swift files; `-` is standard input
@@ -28,14 +29,14 @@ pub struct Reduce {
     /// Write to this file
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// The processor time after which each process of the command is killed
+    /// Give up on a candidate after this much processor time, or five times as long on the clock
     #[arg(long, default_value_t = 10, value_name = "SECONDS")]
     timeout: u32,
 }
 
 impl Reduce {
     pub fn execute(self, Session { compiler, .. }: &mut Session) -> Result<()> {
-        self.output.iter().try_for_each(|path| output::refuse_to_overwrite(path, &self.files))?;
+        output::refuse_to_overwrite(self.output.as_deref(), &self.files)?;
         compiler.add_files(&self.files)?;
         let mut module = compiler.load()?;
         if compiler.language() == Language::Swift {

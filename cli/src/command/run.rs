@@ -34,6 +34,7 @@ pub struct Run {
 
 impl Run {
     pub fn execute(self, session: &mut Session) -> Result<ExitCode> {
+        self.pipeline.protect(self.inputs.paths(), None)?;
         let name = self.inputs.files[0].clone().into_os_string();
         let arguments: Vec<_> = std::iter::once(name).chain(self.arguments.iter().cloned()).collect();
         let status = if self.interpret {

@@ -17,7 +17,11 @@ const ARENA_SIZE: usize = 256 << 20;
 
 impl Program {
     /// Gives the exit status. The first argument is the program's name. A trap or a call to `exit` ends the process.
+    /// A program with object files or archives is linked, and replaces the process.
     pub fn run(&self, libraries: &Libraries, arguments: &[OsString]) -> Result<i32> {
+        if libraries.static_file().is_some() {
+            return self.link_and_exec(libraries, arguments).map(|never| match never {});
+        }
         let main = self.load(libraries, Routine::Start)?;
         let arguments = arguments.iter().map(|argument| c_string(argument.as_bytes())).collect::<Result<Vec<_>>>()?;
         let pointers: Vec<_> = arguments.iter().map(|argument| argument.as_ptr()).chain([std::ptr::null()]).collect();
@@ -56,13 +60,8 @@ struct Symbols {
 
 impl Symbols {
     fn open(libraries: &Libraries) -> Result<Self> {
-        if let Some(file) =
-            libraries.files.iter().find(|file| file.extension().is_some_and(|it| it == "o" || it == "a"))
-        {
-            return Err(Error::Library(format!(
-                "{}: only `silo build` links object files and archives",
-                file.display()
-            )));
+        if let Some(file) = libraries.static_file() {
+            return Err(Error::Library(format!("{}: only a shared library can be loaded", file.display())));
         }
         let named = libraries.names.iter().filter(|name| !matches!(name.as_str(), "m" | "c" | "pthread")).map(|name| {
             let file = PathBuf::from(format!("lib{name}.so"));

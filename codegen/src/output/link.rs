@@ -1,6 +1,11 @@
 //! Makes an executable, with the system's C compiler as the linker.
 
-use std::fs;
+use std::convert::Infallible;
+use std::ffi::OsString;
+use std::fs::{self, File, Permissions};
+use std::os::fd::AsRawFd;
+use std::os::unix::fs::PermissionsExt;
+use std::os::unix::process::CommandExt;
 use std::process::Command;
 
 use super::Libraries;
@@ -41,5 +46,19 @@ impl Program {
             return Err(Error::Link(String::from_utf8_lossy(&linked.stderr).trim_end().into()));
         }
         fs::read(&executable).map_err(in_scratch)
+    }
+
+    /// The executable is deleted before it starts, so nothing is left however it ends.
+    pub(super) fn link_and_exec(&self, libraries: &Libraries, arguments: &[OsString]) -> Result<Infallible> {
+        let bytes = self.executable(libraries)?;
+        let exec = || {
+            let path = tempfile::Builder::new().permissions(Permissions::from_mode(0o700)).tempfile()?.into_temp_path();
+            let file = fs::write(&path, bytes).and_then(|()| File::open(&path))?;
+            path.close()?;
+            let mut command = Command::new(format!("/proc/self/fd/{}", file.as_raw_fd()));
+            arguments.first().into_iter().for_each(|name| _ = command.arg0(name));
+            Err(command.args(arguments.iter().skip(1)).exec())
+        };
+        exec().map_err(|source| Error::Io { action: "start the program", source })
     }
 }

@@ -29,6 +29,13 @@ pub struct Libraries {
     pub directories: Vec<PathBuf>,
 }
 
+impl Libraries {
+    /// A file that only a linker can make use of.
+    fn static_file(&self) -> Option<&PathBuf> {
+        self.files.iter().find(|file| file.extension().is_some_and(|it| it == "o" || it == "a"))
+    }
+}
+
 impl From<ModuleError> for Error {
     fn from(error: ModuleError) -> Self {
         Self::Internal(error.to_string())
@@ -92,12 +99,12 @@ impl Program {
     }
 }
 
-/// A name that no C identifier and no other item has.
+/// A name that no C identifier and no other item has. Profilers show it, so it gets a number only if it needs one.
 fn local_spelling(name: Name, uses: &mut FxHashMap<String, u32>) -> String {
-    let text = name.to_string().replace('\0', "");
-    let count = uses.entry(text.clone()).or_insert(0);
-    *count += 1;
-    format!("{text}.{count}")
+    let text = name.to_string().replace(['\0', '\''], "");
+    let count = *uses.entry(text.clone()).and_modify(|count| *count += 1).or_insert(1);
+    let is_identifier = text.chars().all(|letter| letter.is_alphanumeric() || letter == '_');
+    if count > 1 || is_identifier { format!("{text}'{count}") } else { text }
 }
 
 fn describe(item: &Item, relocations: Vec<ModuleReloc>) -> DataDescription {

@@ -156,12 +156,24 @@ impl Comparison {
         (!logarithms.is_empty()).then(|| (logarithms.iter().sum::<f64>() / logarithms.len() as f64).exp())
     }
 
-    /// The program, the pipeline and what went wrong.
-    pub fn failures(&self) -> impl Iterator<Item = (&str, &str, &str)> {
-        self.programs.iter().flat_map(|(program, results)| {
-            let named = self.pipelines.iter().zip(results);
-            named.filter_map(move |(pipeline, result)| Some((&**program, &**pipeline, &**result.as_ref().err()?)))
-        })
+    /// A sentence for each thing that went wrong. What went wrong under every pipeline is said once.
+    pub fn failures(&self) -> Vec<String> {
+        let mut failures = Vec::new();
+        for (program, results) in &self.programs {
+            let all: Vec<_> = results.iter().map(|result| result.as_ref().err()).collect();
+            match all[..] {
+                [Some(first), ..] if all.iter().all(|&it| it == Some(first)) => {
+                    failures.push(format!("{program}: {first}"))
+                }
+                _ => failures.extend(
+                    self.pipelines
+                        .iter()
+                        .zip(all)
+                        .filter_map(|(name, it)| Some(format!("{program}, under {name}: {}", it?))),
+                ),
+            }
+        }
+        failures
     }
 }
 

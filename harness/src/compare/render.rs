@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Comparison, METRICS, Measurement, Metric};
-use crate::report::html::{escape, page};
+use crate::report::html::{escape, page, prose};
 use crate::report::{Cell, Table};
 
 /// A bar of a chart is full at this ratio, or at its inverse.
@@ -99,12 +99,11 @@ impl Comparison {
     }
 
     pub fn html(&self) -> String {
-        let title = format!("{} programs under {} pipelines", self.programs.len(), self.pipelines.len());
+        let counted = |count: usize, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+        let title = counted(self.programs.len(), "program") + " under " + &counted(self.pipelines.len(), "pipeline");
         let mut body =
             format!("<main><h1>{title}</h1>\n<p>Less is better throughout. Bars are on a logarithmic scale.</p>\n");
-        let failures =
-            self.failures().map(|(program, pipeline, failure)| format!("{program}, under {pipeline}: {failure}"));
-        body.extend(failures.map(|failure| format!("<p class=\"failure\">{}</p>\n", escape(&failure))));
+        body.extend(self.failures().iter().map(|failure| format!("<p class=\"failure\">{}</p>\n", prose(failure))));
 
         let others = || self.pipelines.iter().enumerate().skip(1);
         let means = others().map(|(index, name)| (name, METRICS.iter().map(|it| self.mean_ratio(index, it)).collect()));
@@ -121,7 +120,7 @@ impl Comparison {
                 chart(ratios.collect())
             );
         }
-        body += &format!("<h2>Measurements</h2>\n{}</main>", self.details().html());
+        body += &format!("<h2>Measurements</h2>\n<div class=\"details\">{}</div></main>", self.details().html());
         page(&title, include_str!("compare.css"), &body)
     }
 }

@@ -26,31 +26,42 @@ impl Journey<'_> {
     pub fn html(&self) -> String {
         let snapshots: Vec<_> = std::iter::once(&self.start).chain(self.snapshots.iter().copied()).collect();
         let listings: Vec<_> = snapshots.iter().map(|snapshot| Listing::new(&snapshot.body, &snapshot.text)).collect();
-        let mut columns = vec![column("source", "", &self.source(), true)];
+        let count = |snapshot: &Snapshot| snapshot.body.all_insts().count();
+        let largest = snapshots.iter().map(|snapshot| count(snapshot)).max().unwrap_or(1);
+        let mut columns = vec![Column { title: "source", content: self.source(), is_open: true, ..Column::default() }];
         for (index, (snapshot, listing)) in snapshots.iter().zip(&listings).enumerate() {
-            let earlier = &listings[index.saturating_sub(1)];
-            let (lines, [added, removed]) = marked(earlier, listing);
-            let size = format!("{} instructions", snapshot.body.all_insts().count());
-            let summary = if index == 0 { size } else { format!("{size} <ins>+{added}</ins> <del>−{removed}</del>") };
-            let content = format!(
-                "<div class=\"graph\">{}</div><div class=\"text\">{lines}</div>",
-                graph::svg(&snapshot.body, listing)
-            );
-            columns.push(column(snapshot.pass, &summary, &content, index == 0 || index + 1 == snapshots.len()));
+            let (lines, [added, removed]) = marked(&listings[index.saturating_sub(1)], listing);
+            let graph = graph::svg(&snapshot.body, listing);
+            columns.push(Column {
+                title: snapshot.pass,
+                size: format!("{} instructions", count(snapshot)),
+                changes: if index == 0 {
+                    String::new()
+                } else {
+                    format!("<ins>+{added}</ins> <del>−{removed}</del>")
+                },
+                percent: 100 * count(snapshot) / largest,
+                content: format!("<div class=\"graph\">{graph}</div><div class=\"text\">{lines}</div>"),
+                is_open: index == 1.min(snapshots.len() - 1),
+            });
         }
         let assembly =
             self.assembly.unwrap_or("The function is no longer in the program: it was inlined, or replaced.");
         let lines: String = assembly.lines().map(|line| ["<div>", &escape(line), "</div>"].concat()).collect();
-        columns.push(column("assembly", "", &format!("<div class=\"text\">{lines}</div>"), true));
+        let content = format!("<div class=\"text\">{lines}</div>");
+        columns.push(Column { title: "assembly", content, ..Column::default() });
 
         let name = self.start.function.as_str();
         let body = format!(
-            "<header><h1>{}</h1><p>Click a pass to open it, a value or a block to find its uses, a line to follow its source.</p>\
+            "<header><h1>{}</h1>\
+             <p>Click a pass to show it, and Shift-click to add it; ↑ and ↓ step. Click a value or a block to find its \
+             uses, and a line to follow its source.</p>\
              <label><input type=\"checkbox\" id=\"removed\" checked> removed lines</label>\
              <label><input type=\"checkbox\" id=\"graphs\" checked> graphs</label></header>\n\
-             <div class=\"columns\">\n{}</div>\n<script>\n{}</script>",
+             <div class=\"columns\"><nav>\n{}</nav>\n{}</div>\n<script>\n{}</script>",
             escape(name),
-            columns.concat(),
+            columns.iter().map(Column::button).collect::<String>(),
+            columns.iter().map(Column::section).collect::<String>(),
             include_str!("journey.js"),
         );
         page(name, include_str!("journey.css"), &body)
@@ -81,13 +92,35 @@ fn origin(line: Option<(Symbol, u32)>) -> String {
     line.map(|(file, line)| format!(" data-line=\"{}:{line}\"", escape(file.as_str()))).unwrap_or_default()
 }
 
-/// `summary` and `content` are markup.
-fn column(title: &str, summary: &str, content: &str, is_open: bool) -> String {
-    let state = if is_open { " open" } else { "" };
-    format!(
-        "<section class=\"column{state}\"><button><b>{}</b> {summary}</button><div class=\"body\">{content}</div></section>\n",
-        escape(title)
-    )
+#[derive(Default)]
+struct Column {
+    title: &'static str,
+    size: String,
+    /// Markup, as `content` is.
+    changes: String,
+    /// Of the most instructions that the function ever has.
+    percent: usize,
+    content: String,
+    is_open: bool,
+}
+
+impl Column {
+    fn button(&self) -> String {
+        let Self { size, changes, percent, is_open, .. } = self;
+        format!(
+            "<button aria-pressed=\"{is_open}\" title=\"{size}\" style=\"--size:{percent}%\">{}<span>{changes}</span></button>\n",
+            escape(self.title)
+        )
+    }
+
+    fn section(&self) -> String {
+        let Self { size, changes, content, .. } = self;
+        format!(
+            "<section class=\"column\"{}><h2><b>{}</b> {size} {changes}</h2><div class=\"body\">{content}</div></section>\n",
+            if self.is_open { "" } else { " hidden" },
+            escape(self.title),
+        )
+    }
 }
 
 /// The lines of `listing` among those that it no longer has, and how many are new and gone.

@@ -16,7 +16,7 @@ pub fn survivors(optimised: &Optimised<'_>, sites: &[Site]) -> Vec<Survivor> {
         let is_direct = func[site.inst].instruction.as_call().is_none();
         let remark = site.location.filter(|_| is_direct).and_then(|location| refusal(optimised.remarks, location));
         let said = remark.map(|remark| format!("{} says: {}", remark.pass, remark.message));
-        let reason = [fate, said].into_iter().flatten().collect::<Vec<_>>().join("; ");
+        let reason = [Some(fate), said].into_iter().flatten().collect::<Vec<_>>().join("; ");
         *merged.entry((site.line(), subject, reason)).or_default() += site.events.retains;
     }
     let mut survivors: Vec<_> = merged
@@ -43,23 +43,27 @@ fn refusal(remarks: &[Remark], location: Location) -> Option<&Remark> {
 }
 
 /// What retains, and what for.
-fn describe(func: &Function, inst: Inst) -> (String, Option<String>) {
+fn describe(func: &Function, inst: Inst) -> (String, String) {
     use Instruction::*;
+    let named = |value: Value| format!("`{}`", func[value].ty);
     let (subject, fate) = match func[inst].instruction {
         StrongRetain { value } | RetainValue { value } => {
-            return (func[value].ty.to_string(), Some(fate(func, inst, value)));
+            return (named(value), fate(func, inst, value));
         }
         StrongCopyWeakValue { value } | StrongCopyUnownedValue { value } | LoadWeak { address: value, .. } => {
-            (func[value].ty.to_string(), "each read of a weak or unowned reference retains")
+            (named(value), "each read of a weak or unowned reference retains")
         }
-        CopyAddr { source, .. } => (func[source].ty.to_string(), "it is copied to other memory"),
+        CopyAddr { source, .. } => (named(source), "it is copied to other memory"),
+        StrongRelease { value } | ReleaseValue { value } => {
+            (named(value), "the destruction that its release starts retains")
+        }
         Builtin { .. } => ("elements".to_owned(), "they are copied to another buffer"),
         ref other => match other.as_call() {
             Some(call) => (callee(func, call.callee), "it retains within code of the library that was not inlined"),
             None => (format!("`{}`", other.declaration().name), "it copies what it holds"),
         },
     };
-    (subject, Some(fate.to_owned()))
+    (subject, fate.to_owned())
 }
 
 fn callee(func: &Function, callee: Value) -> String {

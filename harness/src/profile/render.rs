@@ -58,8 +58,9 @@ impl Profile {
     fn survivors_table(&self, most: usize) -> Table {
         let mut table = Table::new(["retains", "line", "of", "why it stays"]);
         for survivor in self.survivors.iter().take(most) {
-            let texts = [place(survivor.line), survivor.subject.clone(), survivor.reason.clone()].map(Cell::Text);
-            table.rows.push(std::iter::once(Cell::count(survivor.retains)).chain(texts).collect());
+            let line = Cell::Link { text: place(survivor.line), target: place(survivor.line) };
+            let [subject, reason] = [&survivor.subject, &survivor.reason].map(Cell::text);
+            table.rows.push(vec![Cell::count(survivor.retains), line, subject, reason]);
         }
         table
     }
@@ -138,7 +139,8 @@ impl Profile {
             };
             let cells: String = pairs(events).zip(peaks).map(cell).collect();
             format!(
-                "<tr>{cells}<td class=\"number before\">{number}</td><td class=\"code\">{}</td></tr>\n",
+                "<tr id=\"{}\">{cells}<td class=\"number before\">{number}</td><td class=\"code\">{}</td></tr>\n",
+                escape(&place(Some((file, number)))),
                 escape(text)
             )
         };

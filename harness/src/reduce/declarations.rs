@@ -8,7 +8,7 @@ use silo_opt::Editor;
 
 use super::calls::callee_name;
 use super::instructions::{erase, erase_all};
-use super::values::{Seen, simplest};
+use super::values::{Seen, has_simplest, simplest};
 use super::{edit_body, edit_sites, sites};
 
 /// Something that can be taken out of a module whole. The rest goes once nothing mentions it.
@@ -59,6 +59,9 @@ pub fn other_functions(module: &Module) -> Vec<Symbol> {
 pub fn make_entry(module: &mut Module, name: Symbol) {
     let Some(old) = module.functions.get(&Module::entry_name()) else { return };
     let (mut main, called) = (Function::new(old.name, old.ty, old.attributes), &module.functions[&name]);
+    if !called.signature().arguments().all(|param| has_simplest(&module.declarations, param.ty)) {
+        return;
+    }
     let mut builder = Builder::with_entry(&mut main, &module.declarations);
     let (mut args, mut lent) = (ValueList::new(), Vec::new());
     for param in called.signature().arguments() {

@@ -6,6 +6,12 @@ pub fn escape(text: &str) -> String {
     entities.into_iter().fold(text.to_owned(), |text, (plain, entity)| text.replace(plain, entity))
 }
 
+/// As [`escape`], with what stands between backticks set as code.
+pub fn prose(text: &str) -> String {
+    let piece = |(index, piece)| if index % 2 == 1 { format!("<code>{}</code>", escape(piece)) } else { escape(piece) };
+    text.split('`').enumerate().map(piece).collect()
+}
+
 /// `style` is added to the common one, and `body` is markup.
 pub fn page(title: &str, style: &str, body: &str) -> String {
     format!(

@@ -1,12 +1,17 @@
 //! One table, for a terminal, a spreadsheet or a page.
 
-use super::html::escape;
+use super::html::{escape, prose};
 
 #[derive(Clone)]
 pub enum Cell {
     Text(String),
     /// Already formatted. It is aligned to the right, and a spreadsheet may read it.
     Number(String),
+    /// Text that a page links to the element with this id.
+    Link {
+        text: String,
+        target: String,
+    },
 }
 
 pub struct Table {
@@ -24,7 +29,7 @@ impl Cell {
     }
 
     fn content(&self) -> &str {
-        let (Self::Text(content) | Self::Number(content)) = self;
+        let (Self::Text(content) | Self::Number(content) | Self::Link { text: content, .. }) = self;
         content
     }
 
@@ -32,7 +37,7 @@ impl Cell {
     fn csv(&self) -> String {
         match self {
             Self::Number(number) => number.replace(',', ""),
-            Self::Text(text) => {
+            Self::Text(text) | Self::Link { text, .. } => {
                 let guard = if text.trim_start().starts_with(['=', '+', '-', '@']) { "'" } else { "" };
                 let is_plain = !text.contains([',', '"', '\n', '\r', '\t', ';']);
                 if is_plain { format!("{guard}{text}") } else { format!("\"{guard}{}\"", text.replace('"', "\"\"")) }
@@ -61,7 +66,7 @@ impl Table {
         let width = |column| lines().filter_map(|row| Some(Cell::content(row.get(column)?).chars().count())).max();
         let widths: Vec<_> = (0..header.len()).filter_map(width).collect();
         let padded = |(cell, &width): (&Cell, &usize)| match cell {
-            Cell::Text(text) => format!("{:<width$}", text.replace(char::is_control, " ")),
+            Cell::Text(text) | Cell::Link { text, .. } => format!("{:<width$}", text.replace(char::is_control, " ")),
             Cell::Number(number) => format!("{number:>width$}"),
         };
         lines()
@@ -77,9 +82,12 @@ impl Table {
 
     pub fn html(&self) -> String {
         let row = |tag: &str, cells: &[Cell]| {
-            let cell = |cell: &Cell| {
-                let class = if let Cell::Number(_) = cell { " class=\"number\"" } else { "" };
-                format!("<{tag}{class}>{}</{tag}>", escape(cell.content()))
+            let cell = |cell: &Cell| match cell {
+                Cell::Text(text) => format!("<{tag}>{}</{tag}>", prose(text)),
+                Cell::Number(number) => format!("<{tag} class=\"number\">{}</{tag}>", escape(number)),
+                Cell::Link { text, target } => {
+                    format!("<{tag}><a href=\"#{}\">{}</a></{tag}>", escape(target), escape(text))
+                }
             };
             format!("<tr>{}</tr>\n", cells.iter().map(cell).collect::<String>())
         };

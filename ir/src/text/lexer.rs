@@ -37,10 +37,13 @@ pub(super) struct Lexed<'a> {
     pub comments: Vec<Span>,
 }
 
+/// Text that is copied from a page often has these.
+const NO_BREAK_SPACE: char = '\u{a0}';
+
 pub(super) fn lex(sources: &SourceMap, file: FileId) -> Result<Lexed<'_>, Diagnostic> {
     let text = &*sources.file(file).text;
     let length = u32::try_from(text.len()).map_err(|_| Diagnostic::unsupported(None, "a file of 4 GB or more"))?;
-    let bytes = text.as_bytes();
+    let (bytes, has_no_break_space) = (text.as_bytes(), text.contains(NO_BREAK_SPACE));
     let (mut tokens, mut comments) = (Vec::with_capacity(text.len() / 4), Vec::new());
     let (mut start, mut starts_line) = (0, true);
     while let Some(&first) = bytes.get(start) {
@@ -71,6 +74,9 @@ pub(super) fn lex(sources: &SourceMap, file: FileId) -> Result<Lexed<'_>, Diagno
             _ if is_word_byte(first) => (Kind::Word, skip(bytes, start, is_word_byte)),
             _ => (Kind::Punctuation, start + 1),
         };
+        if has_no_break_space && kind == Kind::Word && first != b'`' && text[start..end].contains(NO_BREAK_SPACE) {
+            return Err(Diagnostic::error(span(end), "this has a no-break space (U+00A0) in the place of a space"));
+        }
         tokens.push(Token { kind, starts_line, start: start as u32, end: end as u32 });
         (start, starts_line) = (end, false);
     }
@@ -117,7 +123,8 @@ fn number_end(bytes: &[u8], start: usize) -> usize {
 
 /// Whether a name reads as one word.
 pub(super) fn is_word(name: &str) -> bool {
-    name.bytes().next().is_some_and(|first| !first.is_ascii_digit()) && name.bytes().all(is_word_byte)
+    let starts_well = name.bytes().next().is_some_and(|first| !first.is_ascii_digit());
+    starts_well && name.bytes().all(is_word_byte) && !name.contains(NO_BREAK_SPACE)
 }
 
 /// Whether a name may follow `@` without quotes.

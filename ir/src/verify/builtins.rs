@@ -67,7 +67,12 @@ impl Verifier<'_> {
             }
             BuiltinOp::Select => self.same_width(self.uniform(&args[1..], 2, Scalar)?, result),
             BuiltinOp::TypeName | BuiltinOp::CaseName => self.is(result, RawPointer),
-            _ => Ok(()),
+            BuiltinOp::CaseIndex => self.is(result, Integer),
+            _ => {
+                let is_never = self.declarations.cases(result).is_some_and(<[_]>::is_empty);
+                require!(result.is_unit() || is_never, "it gives nothing, not a `{result}`");
+                Ok(())
+            }
         }
     }
 
@@ -88,6 +93,7 @@ impl Verifier<'_> {
 
     fn same_width(self, left: Type, right: Type) -> Checked {
         let is_generic = !left.is_concrete() || !right.is_concrete();
+        self.is(right, Shape::Scalar)?;
         require!(is_generic || self.scalar(left) == self.scalar(right), "`{left}` and `{right}` are different scalars");
         Ok(())
     }

@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 
 use super::{Fault, Verifier};
 use crate::analysis::{LiveRange, Liveness, User};
-use crate::{Block, Inst, Instruction, Ownership, Use, Value};
+use crate::{Block, Inst, Instruction, LoadQualifier, Ownership, Use, Value};
 
 /// Something that begins at a value's definition and has to be ended.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -102,7 +102,12 @@ impl<'a> Proof<'a> {
     fn find_fault(&self) -> Option<Fault> {
         let fault = match self.find_use_after_end() {
             Some((end, used, user)) => self.explain_use_after_end(end, used, user),
-            None => self.explain_leak(self.find_leak()?),
+            None => match self.find_write_to_borrowed_memory() {
+                Some(write) => {
+                    self.verifier.fault_at(write, format!("{} is of memory that this changes", self.subject()))
+                }
+                None => self.explain_leak(self.find_leak()?),
+            },
         };
         Some(self.verifier.note_origin(fault, self.value, &format!("the {}", self.lifetime.words().0)))
     }
@@ -126,6 +131,24 @@ impl<'a> Proof<'a> {
         let is_user: FxHashSet<Inst> = self.users.iter().map(|(_, user)| user.inst).collect();
         let next = self.first_after(end, |block| self.range.is_live_in(block), |inst| is_user.contains(&inst))?;
         self.users.iter().find(|(_, user)| user.inst == next).map(|&(used, _)| (end, used, next))
+    }
+
+    /// Only a write through the very address of a `load_borrow`, or one that it is a field of, is seen.
+    fn find_write_to_borrowed_memory(&self) -> Option<Inst> {
+        use Instruction::*;
+        let func = self.verifier.func;
+        let &LoadBorrow { address } = func.defining_instruction(self.value)? else { return None };
+        let whole = |&part: &Value| match *func.defining_instruction(part)? {
+            StructElementAddr { address, .. } | TupleElementAddr { address, .. } => Some(address),
+            _ => None,
+        };
+        let is_borrowed = |written| std::iter::successors(Some(address), whole).any(|it| it == written);
+        self.range.insts().find(|&inst| match func[inst].instruction {
+            Store { address, .. } | DestroyAddr { address } | Load { address, qualifier: LoadQualifier::Take } => {
+                is_borrowed(address) && self.range.is_live_after(inst)
+            }
+            _ => false,
+        })
     }
 
     /// The first instruction outside the range on some path that leaves the function without ending the value.

@@ -6,18 +6,22 @@
 //!   calls and branches, the cases of switches, and the entry block against the signature.
 //! - **References** (`references`): functions, globals and types that instructions and tables name exist, and have
 //!   the stated types.
+//! - **Confinement** (`confinement`): coroutines are only called and their tokens only resumed, and what ends a stack
+//!   slot, a frame object or an access is given what began it.
 //! - **Stage and dialect** (`stage`): no generics after instantiation, no ownership or coroutines once lowered,
 //!   counting either explicit or by ownership, and nothing of Silo's in Swift's dialect.
 //! - **Ownership kinds** (`ownership`): each operand has an ownership that its user accepts, and each result and
 //!   block parameter has the one that follows from its definition.
 //! - **Lifetimes** (`lifetimes`): on every path that leaves the function, each owned value is consumed, and each
 //!   borrow, access, coroutine and stack slot is ended, exactly once. Nothing that depends on it is used afterwards:
-//!   projections, inner borrows, reborrows, guaranteed block parameters and interior pointers.
+//!   projections, inner borrows, reborrows, guaranteed block parameters and interior pointers. Nothing writes
+//!   straight to the address of a `load_borrow` within its scope.
 //! - **Stack order** (`stack`): in Swift's dialect, frame memory is freed last in, first out.
 //!
-//! What memory holds is not checked here: the interpreter finds uninitialised reads and leaks through memory.
+//! What memory holds is not otherwise checked here: the interpreter finds uninitialised reads and leaks through memory.
 
 mod builtins;
+mod confinement;
 mod control;
 mod fault;
 mod lifetimes;
@@ -83,6 +87,7 @@ impl Verifier<'_> {
             self.check_stage(inst)?;
             self.check_references(inst)?;
             self.check_types(inst)?;
+            self.check_confinement(inst)?;
             self.check_successors(inst, &cfg)?;
             self.check_ownership(inst)
         }))?;

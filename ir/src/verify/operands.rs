@@ -121,16 +121,10 @@ impl Verifier<'_> {
             UnmanagedToRef { value, to } => converts(value, Held(Strength::Unmanaged), to, Reference),
 
             AllocStack { ty } => self.is(*ty, Object),
-            DeallocStack { address } => self.ends(*address, "an `alloc_stack`", |opener| {
-                matches!(opener, AllocStack { .. } | PartialApply { on_stack: true, .. })
-            }),
-            EndAccess { access } => {
-                self.ends(*access, "a `begin_access`", |opener| matches!(opener, BeginAccess { .. }))
-            }
             EndApply { token } | AbortApply { token } => {
                 self.has_type(*token, Type::builtin(BuiltinType::Token), "the token")
             }
-            AllocBox { ty } => self.is(*ty, Shape::Box),
+            AllocBox { ty } => self.is(*ty, Shape::Box).and(self.is(ty.box_content().unwrap_or(*ty), Object)),
             DeallocBox { value } => is(value, Shape::Box),
             Store { value, address, .. } | StoreBorrow { value, address } => {
                 self.has_type(*value, self.pointee(*address)?, "the stored value")
@@ -158,7 +152,8 @@ impl Verifier<'_> {
             IntegerLiteral { ty, .. } => self.is(*ty, Integer),
             FloatLiteral { ty, .. } => self.is(*ty, Shape::Float),
             Builtin { op, substitutions, args, ty } => self.check_builtin(*op, substitutions, args, *ty),
-            Metatype { ty } | ValueMetatype { ty, .. } => self.is(*ty, Shape::Metatype),
+            Metatype { ty } => self.is(*ty, Shape::Metatype),
+            ValueMetatype { ty, value } => self.check_dynamic_type(self.func[*value].ty, *ty),
 
             Struct { ty, fields } => self.is(*ty, Shape::Struct).and_then(|()| self.check_fields(*ty, fields)),
             Tuple { ty, elements } => self.is(*ty, Shape::Tuple).and_then(|()| self.check_fields(*ty, elements)),
@@ -336,12 +331,12 @@ impl Verifier<'_> {
         applied.ok_or_else(|| format!("expected a function, found `{ty}`"))
     }
 
-    fn ends(self, value: Value, opener: &str, is_opener: impl Fn(&Instruction) -> bool) -> Checked {
-        let is_undef = self.func.defining_block(value).is_none();
-        require!(
-            is_undef || self.func.defining_instruction(value).is_some_and(is_opener),
-            "its operand must be the result of {opener}"
-        );
+    fn check_dynamic_type(self, operand: Type, metatype: Type) -> Checked {
+        self.is(metatype, Shape::Metatype)?;
+        let instance = metatype.instance().filter(|it| it.is_concrete() && operand.is_concrete());
+        let holds =
+            |instance| self.declarations.class(operand).is_none() || self.declarations.is_subtype(operand, instance);
+        require!(instance.is_none_or(holds), "`{metatype}` cannot hold the type of a `{operand}`");
         Ok(())
     }
 

@@ -56,7 +56,7 @@ fn route(declarations: &Declarations, from: Type, to: Type) -> Route {
         _ if to.wrapped().is_some() => Route::Wrap,
         (Some(from), Some(to)) if may_narrow(from, to) => Route::Test,
         _ if may_narrow(from, to) => Route::Test,
-        
+
         _ if is_any_hashable(to) => Route::Library(sym!("_castToAnyHashable")),
         _ if have_same_shape(from, to) => Route::Elementwise,
         _ => library_cast(from, to).map_or(Route::Fail, Route::Library),

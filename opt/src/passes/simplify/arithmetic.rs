@@ -14,6 +14,10 @@ impl Simplifier<'_, '_, '_> {
         if op.shape() == BuiltinShape::TypeQuery || op.shape() == BuiltinShape::Special && op != BuiltinOp::Select {
             return None;
         }
+        // A generic parameter may turn out to be any kind of number.
+        if !self.result_type(inst).is_concrete() || args.iter().any(|&arg| !self.func[arg].ty.is_concrete()) {
+            return None;
+        }
         let args = silo_ir::ValueList::from_slice(args);
         self.fold(inst).or_else(|| self.skip_retyping(inst, &args)).or_else(|| match (op.shape(), &args[..]) {
             (BuiltinShape::Binary | BuiltinShape::Comparison, &[left, right]) => self.binary(inst, op, left, right),

@@ -1,0 +1,48 @@
+//! Values that only certain instructions may make or use, because lowering rewrites those together.
+
+use super::{Checked, Verifier, require};
+use crate::{Attributes, BuiltinType, Inst, Instruction, TypeKind, Value};
+
+impl Verifier<'_> {
+    pub(super) fn check_confinement(self, inst: Inst) -> Checked {
+        use Instruction::*;
+        let instruction = &self.func[inst].instruction;
+        for value in instruction.operands() {
+            let (ty, maker) = (self.func[value].ty, self.func.defining_instruction(value));
+            if ty.as_function().is_some_and(|function| function.yields.is_some()) {
+                require!(matches!(instruction, BeginApply { .. }), "only `begin_apply` may use a coroutine");
+                require!(
+                    matches!(
+                        maker,
+                        Some(FunctionRef { .. } | ClassMethod { .. } | WitnessMethod { .. } | OpenMethod { .. })
+                    ),
+                    "a coroutine must be named, or looked up as a method"
+                );
+            }
+            if *ty.kind() == TypeKind::Builtin(BuiltinType::Token) {
+                require!(matches!(instruction, EndApply { .. } | AbortApply { .. }), "a token may only be resumed");
+                require!(matches!(maker, Some(BeginApply { .. })), "a token must be the result of a `begin_apply`");
+            }
+        }
+        match *instruction {
+            DeallocStackRef { value } => self.ends(value, "an allocation with `[stack]`", |maker| {
+                self.func[maker].attributes.contains(Attributes::STACK)
+            }),
+            DeallocStack { address } => self.ends(address, "an `alloc_stack`", |maker| {
+                matches!(self.func[maker].instruction, AllocStack { .. } | PartialApply { on_stack: true, .. })
+            }),
+            EndAccess { access } => self
+                .ends(access, "a `begin_access`", |maker| matches!(self.func[maker].instruction, BeginAccess { .. })),
+            _ => Ok(()),
+        }
+    }
+
+    fn ends(self, value: Value, opener: &str, is_opener: impl Fn(Inst) -> bool) -> Checked {
+        let is_undef = self.func.defining_block(value).is_none();
+        require!(
+            is_undef || self.func.defining_inst(value).is_some_and(is_opener),
+            "its operand must be the result of {opener}"
+        );
+        Ok(())
+    }
+}
