@@ -69,7 +69,7 @@ fn program(name: &str) -> Module {
 fn symptom(module: &Module, run: WrongPass) -> Option<SymptomKind> {
     let pass = Pass { name: "wrong", summary: "", form: Form::Ownership, after: &[], run: Run::Function(run) };
     // With no limit on its steps, this would not return from an endless candidate.
-    let expected = Behaviour::of(module, b"", None).expect("no candidate is faulty");
+    let expected = module.is_closed().then(|| Behaviour::of(module, b"", None).expect("no candidate is faulty"))?;
     Some(validate(module, &expected, &Pipeline::from_iter([pass]), b"", 0).err()?.symptom.kind)
 }
 

@@ -110,7 +110,8 @@ fn a_test_that_hangs_is_given_up_on() {
     let function = |name| format!("sil @{name} : $() -> () {{\n  %0 = alloc_stack $Int\n  unreachable\n}}\n");
     std::fs::write(&path, function("a") + &function("b")).unwrap();
     let (reduced, errors) = silo(0, &["reduce", "--timeout=1", "--test", test], &[&path]);
-    assert!(errors.contains("from 4 instructions to 0"), "{errors}{reduced}");
+    // The two that hung count as failures, so the empty module is not kept.
+    assert_eq!(instruction_count(&reduced), 1, "{errors}{reduced}");
 }
 
 fn a_panic_is_called_silos_own_bug() {

@@ -35,8 +35,8 @@ type Site = (Symbol, Inst);
 
 /// The smallest module that could be found which verifies and is interesting. `module` must be both.
 ///
-/// If the interpreter runs `module` to its end, then so it does every module that is tested, and it finds no fault in
-/// those that it did not find in the first.
+/// If the interpreter runs `module` to its end, then so it does every candidate that still has a `main`. If it finds
+/// no fault in `module`, it finds none in those.
 pub fn reduce(module: Module, mut is_interesting: impl FnMut(&Module) -> bool) -> Module {
     let mut search = Search::new(module, &mut is_interesting);
     search.step_aside(|module| *module = without_locations(std::mem::take(module)));
