@@ -79,7 +79,7 @@ impl<'a> Checker<'a> {
         index.top_level = top_level_file(user, sources)?;
         index.add_files(library);
         index.add_files(user);
-        index.link_superclasses();
+        index.link_superclasses().map_err(|fault| vec![fault])?;
         index.link_protocols();
         let derived_files = add_derived_code(&mut index, arena, sources)?;
         index.link_protocols();

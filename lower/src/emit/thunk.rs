@@ -136,7 +136,7 @@ impl Emitter<'_> {
         });
         let substitutions = callee.substitutions().iter().map(|&ty| replace_opened(ty, |_| dynamic)).collect();
         let result = match *callee {
-            Opened::Member(ref callee) => self.invoke(&Callee { substitutions, ..callee.clone() }, &args, true),
+            Opened::Member(ref callee) => self.relay(&Callee { substitutions, ..callee.clone() }, &args),
             Opened::Nested { name, ty, .. } => {
                 let function = self.add(Instruction::FunctionRef { name, ty });
                 self.apply(function, substitutions, &args, true)

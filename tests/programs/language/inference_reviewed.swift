@@ -39,3 +39,37 @@ guard var total = Int("3") else { fatalError() }
 func bump() { total += 1 }
 bump()
 print(total)
+
+func apply(_ body: (Int) -> Void) -> String { "nothing" }
+func apply(_ body: (Int) -> Int) -> String { "number" }
+func apply(_ body: (Int) -> String) -> String { "text" }
+print(apply { $0 + 1 }, apply { print($0) })
+print(apply { number in
+    let doubled = number * 2
+    return "\(doubled)"
+})
+
+protocol Visitable {
+    func visit(_ visitor: (Self) -> Void)
+}
+
+extension Line: Visitable {
+    func visit(_ visitor: (Line) -> Void) { visitor(self) }
+}
+
+let visitable: any Visitable = Line()
+visitable.visit { print($0) }
+let letters: any Collection = "ab"
+letters.forEach { print($0) }
+
+struct Refusal: Error {}
+
+func checked(_ flag: Bool) throws -> Int {
+    if flag {
+        1
+    } else {
+        print("refused")
+        throw Refusal()
+    }
+}
+print(try checked(true), (try? checked(false)) as Any)

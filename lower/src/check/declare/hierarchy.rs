@@ -3,6 +3,7 @@
 use silo_ir::{Diagnostic, OrderedMap, Symbol, sym};
 
 use crate::check::index::{ContextId, FuncSource, Index, ValueName};
+use crate::check::limits::MAX_DEPTH;
 use crate::syntax::ast::{self, Modifiers, NominalKind};
 use crate::typed::{FuncId, Member};
 
@@ -16,11 +17,13 @@ impl<'a> Index<'a> {
         self.contexts[context].inherited.iter().flat_map(move |syntax| self.nominals_named(syntax, outside))
     }
 
-    pub fn link_superclasses(&mut self) {
+    /// Fails at once on a lineage that is too long, as all that follows would walk it.
+    pub fn link_superclasses(&mut self) -> Result<(), Diagnostic> {
         for name in self.type_names() {
             let entry = &self.types[&name];
             let is_class = |other: &Symbol| self.types[other].kind() == NominalKind::Class;
             let Some(superclass) = self.inherited_by(entry.context()).find(is_class) else { continue };
+            self.require_short_lineage(superclass)?;
             let fault = match entry.kind() {
                 NominalKind::Struct | NominalKind::Enum => "only a class can inherit from the class",
                 _ if self.lineage(superclass).any(|ancestor| ancestor == name) => {
@@ -36,6 +39,17 @@ impl<'a> Index<'a> {
             };
             self.diagnostics.push(Diagnostic::error(entry.syntax.name.span, format!("{fault} '{superclass}'")));
         }
+        self.types.keys().try_for_each(|&name| self.require_short_lineage(name))
+    }
+
+    fn require_short_lineage(&self, class: Symbol) -> Result<(), Diagnostic> {
+        let refusal = || {
+            Diagnostic::error(
+                self.types[&class].syntax.name.span,
+                format!("'{class}' has more superclasses than the limit of {MAX_DEPTH}"),
+            )
+        };
+        self.lineage(class).nth(MAX_DEPTH + 1).map_or(Ok(()), |_| Err(refusal()))
     }
 
     /// The protocols that one context names, and the `P` of a protocol's `where Self: P`.

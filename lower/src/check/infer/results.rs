@@ -55,12 +55,13 @@ pub fn returned(value: Expr) -> Stmt {
     if value.ty == special::never() { evaluate(value) } else { statement(StmtKind::Return, value) }
 }
 
-/// Whether a block is one expression, or an `if` or `switch` whose branches all are.
+/// Whether a block is one expression, ends in `throw`, or is an `if` or `switch` whose branches all are.
 fn is_valued(block: ast::Block) -> bool {
-    let [only] = block.statements else { return false };
-    match only.kind {
-        ast::StmtKind::Expr(expr) => !matches!(expr.kind, ast::ExprKind::Assign { .. }),
+    let [before @ .., last] = block.statements else { return false };
+    match last.kind {
         ast::StmtKind::Throw(_) => true,
+        _ if !before.is_empty() => false,
+        ast::StmtKind::Expr(expr) => !matches!(expr.kind, ast::ExprKind::Assign { .. }),
         ast::StmtKind::If(branches) => is_valued(branches.then) && branches.otherwise.is_some_and(is_valued),
         ast::StmtKind::Switch(switch) => switch.cases.iter().all(|case| is_valued(case.body)),
         _ => false,

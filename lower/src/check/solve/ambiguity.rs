@@ -3,7 +3,7 @@
 use silo_ir::Diagnostic;
 
 use super::probe::Prober;
-use super::{Candidate, Reason, SiteId, Solved, Solver};
+use super::{Candidate, Origin, Reason, SiteId, Solved, Solver};
 use crate::typed::{Dispatch, Header};
 
 impl<'a> Solver<'a> {
@@ -28,6 +28,8 @@ impl<'a> Solver<'a> {
 
     /// Solves the rest of the statement with each candidate, and takes the cheapest.
     pub(super) fn break_tie(&mut self, id: SiteId, candidates: &[Candidate], prober: &mut Prober) -> Solved {
+        // The statements of a long closure may be what rules a candidate out.
+        self.probes.iter_mut().for_each(|probe| probe.is_doubtful = true);
         let mut try_out = |candidate| {
             let mark = self.mark();
             self.is_trial = true;
@@ -40,7 +42,10 @@ impl<'a> Solver<'a> {
         let scores: Vec<_> = candidates.iter().map(&mut try_out).collect();
         let best =
             (0..scores.len()).filter(|&position| scores[position].is_some()).min_by_key(|&position| scores[position]);
-        if best != Some(0) || scores[0] != scores[1] {
+        // Swift has finer preferences among the types of closures than a score shows.
+        let takes_closure =
+            self.sites[id.0].args.iter().flatten().any(|arg| self.origin(arg.ty) == Some(Origin::Closure));
+        if best != Some(0) || scores[0] != scores[1] || takes_closure {
             return self.commit(id, &candidates[best.unwrap_or(0)]);
         }
         let name = self.sites[id.0].name;

@@ -72,6 +72,9 @@ impl Solver<'_> {
         }
         if base != candidate.base {
             result = self.checker.erase_opened(&self.generics, result);
+            for param in params.iter_mut().filter(|param| param.ty.as_function().is_some()) {
+                param.ty = self.checker.erase_opened(&self.generics, param.ty);
+            }
         }
         let form = match (self.is_callable(target), &site.args) {
             (false, _) => Form::Value,

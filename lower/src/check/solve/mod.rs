@@ -113,6 +113,8 @@ pub enum Constraint {
         element: Type,
     },
     Closure(Type, Arc<ClosureShape>),
+    /// The value of a closure's only expression, which its type has no use for.
+    Discard(Type),
     Site(SiteId),
 }
 
@@ -345,6 +347,7 @@ impl<'a> Solver<'a> {
             Constraint::Flatten { inner, result } => self.flatten(inner, result, span),
             Constraint::Literal { ty, literal, element } => self.express(ty, literal, element, span),
             Constraint::Closure(ty, shape) => self.shape_closure(ty, shape, span),
+            Constraint::Discard(ty) => self.discard(ty, span),
             Constraint::Site(site) => self.visit_site(site),
         }
     }

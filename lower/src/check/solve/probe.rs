@@ -14,8 +14,8 @@ pub(super) struct Probe {
     pub result: Type,
     span: Span,
     pub is_answered: bool,
-    /// Only a literal's default gave the result a type, which the statements may refute.
-    is_doubtful: bool,
+    /// Only a guess gave the result a type, which the statements may refute.
+    pub is_doubtful: bool,
 }
 
 /// Given a probe's position, its needs and its result with holes for what is unknown, finds the types of its results.

@@ -15,6 +15,8 @@ pub(super) struct Score {
     pub forces: u32,
     /// Literals that do not have their default type.
     pub literals: u32,
+    /// Values that a closure drops.
+    pub discards: u32,
     pub collections: u32,
     pub optionals: u32,
     /// Conversions to `Any`.

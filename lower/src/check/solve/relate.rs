@@ -57,8 +57,11 @@ impl Solver<'_> {
 
     pub(super) fn convert(&mut self, from: Type, to: Type, conversion: Conversion, span: Span) -> Solved {
         let (from, to) = (self.shallow(from), self.shallow(to));
-        if from == to || conversion == Conversion::Result && (to.is_unit() || from == special::never()) {
+        if from == to || conversion == Conversion::Result && from == special::never() {
             return Ok(());
+        }
+        if conversion == Conversion::Result && to.is_unit() {
+            return self.discard(from, span);
         }
         let inner = if conversion == Conversion::Elements { conversion } else { Conversion::Plain };
         if as_var(to).is_some() {
@@ -160,6 +163,14 @@ impl Solver<'_> {
             _ if self.checker.kind_of(to) == Some(NominalKind::Class) => self.inherit(from, to, span),
             _ => self.unify(from, to, span),
         }
+    }
+
+    pub(super) fn discard(&mut self, ty: Type, span: Span) -> Solved {
+        match self.shallow(ty) {
+            ty if as_var(ty).is_some() => return self.sleep(Constraint::Discard(ty), span, [ty]),
+            ty => self.score.discards += u32::from(!ty.is_unit() && ty != special::never()),
+        }
+        Ok(())
     }
 
     /// Whether a branch is `.name`, whose type only the other branches can give.
