@@ -145,7 +145,9 @@ extension Array {
         let end: Int = count
         // A few elements are copied sooner than `memmove` is called.
         if extra <= 4 {
-            for offset in 0..<extra { Builtin.initializeElement(source._element(start &+ offset), end &+ offset, _buffer) }
+            for offset in 0..<extra {
+                Builtin.initializeElement(source._element(start &+ offset), end &+ offset, _buffer)
+            }
         } else {
             Builtin.copyArray(Element.self, _buffer._address(end), source._buffer._address(start), extra)
         }

@@ -25,6 +25,8 @@ struct ArraySlice<Element>: RandomAccessCollection, MutableCollection, RangeRepl
     init(arrayLiteral elements: Element...) { self.init(_array: elements, origin: 0, bounds: 0..<elements.count) }
 
     @_transparent var count: Int { endIndex &- startIndex }
+    var capacity: Int { _endsWithArray ? _array.capacity &- (startIndex &- _origin) : count }
+    @inline(__always) var _endsWithArray: Bool { endIndex &- _origin == _array.count }
 
     subscript(index: Int) -> Element {
         @inline(__always) get {
@@ -68,11 +70,20 @@ struct ArraySlice<Element>: RandomAccessCollection, MutableCollection, RangeRepl
         _origin = startIndex
     }
 
+    /// A slice used as a queue sheds its dropped elements once they outnumber the live ones.
+    @inline(__always) mutating func _prepareToResize() {
+        if startIndex &- _origin > count || !_endsWithArray || !Builtin.isUnique(&_array._buffer) { _detach() }
+    }
+
+    mutating func append(_ element: Element) {
+        _prepareToResize()
+        _array.append(element)
+        endIndex &+= 1
+    }
+
     mutating func replaceSubrange<C: Collection>(_ bounds: Range<Int>, with elements: C) where C.Element == Element {
         _checkRange(bounds)
-        // A slice used as a queue sheds its dropped elements once they outnumber the live ones.
-        let isWasteful: Bool = startIndex - _origin > count || endIndex - _origin < _array.count
-        if isWasteful || !Builtin.isUnique(&_array._buffer) { _detach() }
+        _prepareToResize()
         _array.replaceSubrange((bounds.lowerBound - _origin)..<(bounds.upperBound - _origin), with: elements)
         endIndex = _origin + _array.count
     }

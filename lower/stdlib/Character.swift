@@ -56,7 +56,9 @@ struct Character: Hashable, Comparable, LosslessStringConvertible, CustomDebugSt
     }
 
     /// Cold, so that a loop which compares characters counts as making no calls.
-    @inline(never) @_cold func _equals(_ other: Character) -> Bool { !_hasOneSpelling && _string._equals(other._string) }
+    @inline(never) @_cold func _equals(_ other: Character) -> Bool {
+        !_hasOneSpelling && _string._equals(other._string)
+    }
 
     /// Of ASCII, only `K`, `;` and the backtick are also the normal forms of other scalars.
     @_transparent var _hasOneSpelling: Bool {

@@ -237,6 +237,7 @@ extension Dictionary {
         @_transparent func _element(_ position: Int) -> Key { _set._element(position) }
         @_transparent var _asArray: [Key] { _set._elements }
         func contains(_ key: Key) -> Bool { _set.contains(key) }
+        func _lookUp(_ key: Key) -> Bool? { .some(contains(key)) }
         func firstIndex(of key: Key) -> _HashedPosition? { _set.firstIndex(of: key) }
         static func == (a: Keys, b: Keys) -> Bool { a._set == b._set }
         var description: String { _set.description }

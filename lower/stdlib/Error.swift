@@ -49,6 +49,15 @@ enum Result<Success, Failure: Error> {
     }
 }
 
+extension Result where Failure == Never {
+    func get() -> Success {
+        switch self {
+        case .success(let value): return value
+        case .failure: Builtin.unreachable()
+        }
+    }
+}
+
 extension Result where Failure == any Error {
     init(catching body: () throws -> Success) {
         do {

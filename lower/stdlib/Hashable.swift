@@ -38,6 +38,7 @@ struct Hasher {
     /// The last word is left unmixed, for `_HashIndex.tag(of:)`.
     @inline(__always) mutating func _combine(_ word: UInt64) { _state = Builtin.xor(_mixed, word) }
     @_transparent mutating func combine<T: Hashable>(_ value: T) { value.hash(into: &self) }
+    mutating func combine(bytes: UnsafeRawBufferPointer) { for byte in bytes { combine(byte) } }
     @inline(__always) func finalize() -> Int { Builtin.bitcast(Builtin.mul(_mixed, 0xD6E8_FEB8_6659_FD93)) }
 }
 

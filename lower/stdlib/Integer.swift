@@ -110,8 +110,7 @@ extension BinaryInteger {
 
     /// Whether this is the least signed value and the divisor is -1.
     @_transparent func _overflows(dividedBy divisor: Self) -> Bool {
-        let least: Int = Builtin.shl(-1, Builtin.sub(Self._width, 1))
-        return Builtin.and(Builtin.cmp_eq(divisor._wide, -1), Builtin.cmp_eq(_wide, least))
+        Builtin.and(Builtin.cmp_eq(divisor._wide, -1), Builtin.cmp_eq(_wide, Self._least))
     }
 
     @inline(__always) var magnitude: Magnitude {
@@ -191,8 +190,8 @@ extension BinaryInteger {
     }
 
     @inline(__always) init<T: BinaryInteger>(clamping source: T) {
-        let wide: Int = Self._isTooSmall(source) ? Self._least : Self._isTooLarge(source) ? Self._greatest : source._wide
-        self.init(truncatingIfNeeded: wide)
+        let capped: Int = Self._isTooLarge(source) ? Self._greatest : source._wide
+        self.init(truncatingIfNeeded: Self._isTooSmall(source) ? Self._least : capped)
     }
 
     /// The limits of the type, as `_wide` gives them.

@@ -97,6 +97,9 @@ where Bound: Strideable, Bound.Stride: SignedInteger {
         return position
     }
 
+    func _lookUp(_ value: Bound) -> Bool? { .some(lowerBound <= value && value < upperBound) }
+    func firstIndex(of value: Bound) -> Bound? { _lookUp(value)! ? .some(value) : .none }
+
     subscript(bounds: Range<Bound>) -> Range<Bound> {
         _check(bounds)
         return bounds
@@ -187,6 +190,7 @@ where Bound: Strideable, Bound.Stride: SignedInteger {
         _ClosedRangeIterator<Bound>(_next: lowerBound, _last: upperBound, _isDone: false)
     }
 
+    func _lookUp(_ value: Bound) -> Bool? { .some(lowerBound <= value && value <= upperBound) }
     @inline(__always) var count: Int { Int(lowerBound.distance(to: upperBound)) + 1 }
     @inline(__always) var startIndex: _ClosedRangeIndex { _ClosedRangeIndex(_offset: 0) }
     @inline(__always) var endIndex: _ClosedRangeIndex { _ClosedRangeIndex(_offset: count) }

@@ -14,6 +14,8 @@ protocol Sequence<Element> {
     func _append(to array: inout [Element])
     /// Lets a type that holds its elements in an array share that.
     var _asArray: [Element] { get }
+    /// Lets a type that need not search say whether it has an element.
+    func _lookUp(_ element: Element) -> Bool?
 }
 
 extension Sequence where Self: IteratorProtocol {
@@ -23,6 +25,7 @@ extension Sequence where Self: IteratorProtocol {
 // Transforming.
 extension Sequence {
     @_transparent var underestimatedCount: Int { 0 }
+    @_transparent func _lookUp(_ element: Element) -> Bool? { .none }
 
     func _append(to array: inout [Element]) {
         array._reserveRoom(for: underestimatedCount)
@@ -212,6 +215,7 @@ extension Sequence {
 
 extension Sequence where Element: Equatable {
     func contains(_ value: Element) -> Bool {
+        if let isFound = _lookUp(value) { return isFound }
         for element in self where element == value { return true }
         return false
     }

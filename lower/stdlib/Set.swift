@@ -83,6 +83,7 @@ struct Set<Element: Hashable>: _HashedCollection, ExpressibleByArrayLiteral {
     }
 
     @inline(__always) func contains(_ element: Element) -> Bool { _search(element).isFound }
+    func _lookUp(_ element: Element) -> Bool? { .some(contains(element)) }
 
     func firstIndex(of element: Element) -> _HashedPosition? {
         let search: _Search = _search(element)

@@ -32,8 +32,8 @@ extension Strideable {
 extension FloatingPoint {
     /// Works from the start, so that rounding errors do not add up.
     @inline(__always) static func _next(of iterator: inout _StrideIterator<Self>) -> Self? {
-        let value: Self =
-            iterator._steps == 0 ? iterator._base : iterator._base.addingProduct(Self(iterator._steps), iterator._stride)
+        let base: Self = iterator._base
+        let value: Self = iterator._steps == 0 ? base : base.addingProduct(Self(iterator._steps), iterator._stride)
         guard iterator._includes(value) else { return .none }
         iterator._steps &+= 1
         return .some(value)
@@ -84,6 +84,9 @@ struct _StrideIterator<Element: Strideable>: IteratorProtocol {
 
     @inline(__always) mutating func next() -> Element? { Element._next(of: &self) }
 }
+
+typealias StrideToIterator<Element: Strideable> = _StrideIterator<Element>
+typealias StrideThroughIterator<Element: Strideable> = _StrideIterator<Element>
 
 struct StrideTo<Element: Strideable>: Sequence {
     typealias Iterator = _StrideIterator<Element>

@@ -11,10 +11,13 @@ extension _TextView {
     @_transparent var _start: Int { _text._start }
     @_transparent var _end: Int { _text._end }
 
+    var _isWholeScalars: Bool { _whole._scalarStart(_start) == _start && _whole._scalarStart(_end) == _end }
+
     /// The bounds may lie within a scalar.
     @inline(__always) func _units(in bounds: Range<String.Index>) -> Self {
         _checkRange(bounds)
-        return Self(_text: Substring(_whole: _whole, _start: bounds.lowerBound._offset, _end: bounds.upperBound._offset))
+        let (start, end): (Int, Int) = (bounds.lowerBound._offset, bounds.upperBound._offset)
+        return Self(_text: Substring(_whole: _whole, _start: start, _end: end))
     }
 }
 
@@ -97,7 +100,8 @@ extension String {
             let offset: Int = position._offset
             guard offset < _end else { return .none }
             let lead: UInt8 = _whole._byte(at: offset)
-            let unit: (value: UInt16, end: Int) = lead < 0x80 ? (UInt16(lead), offset &+ 1) : _whole._longUnit(at: offset)
+            let unit: (value: UInt16, end: Int) =
+                lead < 0x80 ? (UInt16(lead), offset &+ 1) : _whole._longUnit(at: offset)
             position = String.Index(_offset: unit.end)
             return .some(unit.value)
         }
@@ -175,78 +179,39 @@ extension String {
     }
 }
 
-// Decoding.
-extension String {
-    @inline(__always) func _scalar(at offset: Int) -> Unicode.Scalar {
-        let lead: UInt8 = _byte(at: offset)
-        return lead < 0x80 ? Unicode.Scalar(lead) : _longScalar(at: offset)
-    }
+extension Substring {
+    init(_ scalars: String.UnicodeScalarView) { self = scalars._text }
 
-    @inline(never) func _longScalar(at offset: Int) -> Unicode.Scalar {
-        var words: (UInt64, UInt64) = _words
-        let bytes: Builtin.RawPointer = Builtin.offset(_bytes(orAt: Builtin.addressOf(&words)), offset)
-        let length: Int = (~_loadByte(bytes, at: 0)).leadingZeroBitCount
-        // Reads as if there were four bytes, with the last repeated, and then drops the bits that are too many.
-        let lead: Int = _loadByte(bytes, at: 0)._wide & 0x7F &>> length
-        let second: Int = _loadByte(bytes, at: 1)._wide & 0x3F
-        let third: Int = _loadByte(bytes, at: Builtin.select(length > 2, 2, 1))._wide & 0x3F
-        let fourth: Int = _loadByte(bytes, at: length &- 1)._wide & 0x3F
-        Builtin.fixLifetime(self)
-        let value: Int = (lead &<< 18 | second &<< 12 | third &<< 6 | fourth) &>> (24 &- length &* 6)
-        return Unicode.Scalar(_literal: Builtin.truncOrBitCast(value))
-    }
-
-    /// The UTF-16 code unit at a byte that is not ASCII, and the offset of the next.
-    @inline(never) func _longUnit(at offset: Int) -> (value: UInt16, end: Int) {
-        let start: Int = _leadOffset(offset)
-        let scalar: Unicode.Scalar = _longScalar(at: start)
-        if scalar.value < 0x10000 { return (UInt16(scalar.value), start &+ scalar._length) }
-        if start == offset { return (UInt16(0xD7C0 &+ scalar.value &>> 10), start &+ 1) }
-        return (UInt16(0xDC00 | scalar.value & 0x3FF), start &+ 4)
-    }
-
-    init(_repairing bytes: Builtin.RawPointer, count: Int) {
-        self.init(_bytes: bytes, count: count, flags: String._special)
-        if !_isPlain { self = String(_result: _runtimeRepairUTF8(bytes, count)) }
-    }
-
-    init<C: Collection>(decoding units: C, as encoding: UTF8.Type) where C.Element == UInt8 {
-        let bytes: [UInt8] = Array<UInt8>(units)
-        if Builtin.isErased(UInt8.self) {
-            let copy: Builtin.RawPointer = _allocate(bytes.count, alignment: 1)
-            for index in 0..<bytes.count { Builtin.initialize(bytes[index], Builtin.offset(copy, index)) }
-            self.init(_repairing: copy, count: bytes.count)
-            _free(copy)
-            return
-        }
-        self.init(_repairing: bytes._buffer._address(0), count: bytes.count)
-        Builtin.fixLifetime(bytes)
-    }
-
-    init<C: Collection>(decoding units: C, as encoding: UTF16.Type) where C.Element == UInt16 {
-        self.init()
-        var leading: UInt32 = 0
-        for unit in units {
-            var value: UInt32 = UInt32(unit)
-            if leading != 0 {
-                if value & 0xFC00 == 0xDC00 {
-                    value = (leading &- 0xD7C0) &<< 10 | value & 0x3FF
-                } else {
-                    append("\u{FFFD}")
-                }
-            }
-            leading = value & 0xFFFF_FC00 == 0xD800 ? value : 0
-            if leading == 0 { append(Unicode.Scalar(value)?.description ?? "\u{FFFD}") }
-        }
-        if leading != 0 { append("\u{FFFD}") }
-    }
-
-    /// Fails if the bytes begin or end inside a scalar.
     init?(_ bytes: String.UTF8View) {
-        let whole: String = bytes._whole
-        guard whole._scalarStart(bytes._start) == bytes._start, whole._scalarStart(bytes._end) == bytes._end else {
-            return nil
-        }
-        self = bytes._string
+        guard bytes._isWholeScalars else { return nil }
+        self = bytes._text
+    }
+}
+
+// An index of one view may lie within an element of another.
+extension String.Index {
+    init?<S: StringProtocol>(_ index: String.Index, within text: S) {
+        guard index == text.endIndex || index >= text.startIndex && index < text.endIndex else { return nil }
+        if index != text.endIndex && text.index(before: text.index(after: index)) != index { return nil }
+        self = index
+    }
+
+    func samePosition(in text: String) -> String.Index? { String.Index(self, within: text) }
+    func samePosition(in bytes: String.UTF8View) -> String.Index? { self }
+
+    func samePosition(in scalars: String.UnicodeScalarView) -> String.Index? {
+        scalars._whole._scalarStart(_offset) == _offset ? .some(self) : .none
+    }
+}
+
+extension StringProtocol {
+    var isContiguousUTF8: Bool { true }
+    mutating func makeContiguousUTF8() {}
+
+    mutating func withUTF8<Result>(_ body: (UnsafeBufferPointer<UInt8>) throws -> Result) rethrows -> Result {
+        var words: (UInt64, UInt64) = _whole._words
+        let bytes: Builtin.RawPointer = Builtin.offset(_whole._bytes(orAt: Builtin.addressOf(&words)), _start)
+        defer { Builtin.fixLifetime(self) }
+        return try body(UnsafeBufferPointer<UInt8>(_start: bytes, count: _end &- _start))
     }
 }

@@ -9,7 +9,7 @@ mod support;
 
 pub use support::abi;
 pub use support::process::set_arguments;
-use support::{allocator, exclusivity, io, numbers, process, profile, result, stack, text, threads, unicode};
+use support::{allocator, exclusivity, io, numbers, process, profile, random, result, stack, text, threads, unicode};
 
 /// The runtime as a relocatable object file, which needs only the C library.
 pub const OBJECT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/runtime.o"));
@@ -32,8 +32,9 @@ symbols! {
     io: silo_write silo_write_error silo_flush silo_read_line;
     numbers: silo_describe_integer silo_describe_double silo_describe_float silo_parse_double silo_parse_float
         silo_format_integer silo_format_double silo_divide_wide;
-    process: silo_run silo_exit silo_argument_count silo_argument silo_random;
+    process: silo_run silo_exit silo_argument_count silo_argument;
     profile: silo_profile_enter silo_profile_type_test silo_profile_uniqueness;
+    random: silo_random;
     result: silo_result;
     stack: silo_call_on_new_stack;
     text: silo_quote silo_hash_text silo_intern;

@@ -48,7 +48,8 @@ struct Natural: CustomStringConvertible {
     mutating func divide(by divisor: Int) -> Int {
         var remainder = 0
         for index in limbs.indices.reversed() {
-            (limbs[index], remainder) = (remainder * Natural.base + limbs[index]).quotientAndRemainder(dividingBy: divisor)
+            let dividend = remainder * Natural.base + limbs[index]
+            (limbs[index], remainder) = dividend.quotientAndRemainder(dividingBy: divisor)
         }
         if limbs.count > 1 && limbs.last == 0 { limbs.removeLast() }
         return remainder
@@ -68,7 +69,8 @@ func run() {
     var random = Random(state: 26)
     var factorial = (1...5_000).reduce(Natural(1)) { Natural($1) * $0 }
     print("factorial \(factorial.digitSum)")
-    print("remainders \((0..<3_000).reduce(0) { total, _ in total + factorial.divide(by: 2 + random.next(below: 999)) })")
+    let remainders = (0..<3_000).reduce(0) { total, _ in total + factorial.divide(by: 2 + random.next(below: 999)) }
+    print("remainders \(remainders)")
 
     var (previous, current) = (Natural(0), Natural(1))
     for _ in 0..<35_000 { (previous, current) = (current, previous + current) }

@@ -13,6 +13,7 @@ pub(crate) mod io;
 pub(crate) mod numbers;
 pub mod process;
 pub(crate) mod profile;
+pub(crate) mod random;
 pub(crate) mod result;
 pub(crate) mod stack;
 pub(crate) mod text;

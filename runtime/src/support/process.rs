@@ -77,13 +77,3 @@ pub(crate) extern "C" fn silo_argument(index: usize) -> usize {
         (index < silo_argument_count()).then(|| unsafe { CStr::from_ptr(*ARGUMENTS.load(Relaxed).add(index)) });
     result::make(|text| unicode::append_repaired(text, argument.unwrap_or_default().to_bytes()))
 }
-
-#[unsafe(no_mangle)]
-pub(crate) extern "C" fn silo_random() -> u64 {
-    let mut bits = [0u8; 8];
-    // SAFETY: the buffer has that length.
-    if unsafe { libc::getentropy(bits.as_mut_ptr().cast(), bits.len()) } != 0 {
-        trap::fail(None, b"the system has no random numbers");
-    }
-    u64::from_ne_bytes(bits)
-}

@@ -9,7 +9,8 @@ private func quickSorted(_ values: [Int]) -> [Int] {
 
 private func mergeSorted<T: Comparable>(_ values: [T]) -> [T] {
     guard values.count > 1 else { return values }
-    let left = mergeSorted(Array(values[..<(values.count / 2)])), right = mergeSorted(Array(values[(values.count / 2)...]))
+    let left = mergeSorted(Array(values[..<(values.count / 2)]))
+    let right = mergeSorted(Array(values[(values.count / 2)...]))
     var merged: [T] = [], i = 0, j = 0
     merged.reserveCapacity(values.count)
     while i < left.count && j < right.count {
@@ -165,7 +166,8 @@ let algorithmCases = [
             head += 1
             for (dx, dy) in [(0, 1), (1, 0), (0, -1), (-1, 0)] {
                 let (nextX, nextY) = (x + dx, y + dy)
-                guard (0..<side).contains(nextX), (0..<side).contains(nextY), distance[nextY][nextX] == nil else { continue }
+                guard (0..<side).contains(nextX), (0..<side).contains(nextY) else { continue }
+                guard distance[nextY][nextX] == nil else { continue }
                 distance[nextY][nextX] = distance[y][x]! + 1
                 queue.append((nextX, nextY))
             }
@@ -188,7 +190,8 @@ let algorithmCases = [
                 var alive = 0
                 for dy in -1...1 {
                     for dx in -1...1 where dx != 0 || dy != 0 {
-                        if old[(row + dy + old.rows) % old.rows, (column + dx + old.columns) % old.columns] { alive += 1 }
+                        let (y, x) = ((row + dy + old.rows) % old.rows, (column + dx + old.columns) % old.columns)
+                        if old[y, x] { alive += 1 }
                     }
                 }
                 new[row, column] = alive == 3 || alive == 2 && old[row, column]
@@ -243,7 +246,9 @@ let algorithmCases = [
         input.numbers.reduce(0) { total, number in
             let real = Double(number) / Double(input.size) - 1.2
             var (x, y, turns) = (0.0, 0.0, 0)
-            while x * x + y * y <= 4 && turns < 30 { (x, y, turns) = (x * x - y * y + real, 2 * x * y + 0.3, turns + 1) }
+            while x * x + y * y <= 4 && turns < 30 {
+                (x, y, turns) = (x * x - y * y + real, 2 * x * y + 0.3, turns + 1)
+            }
             return total + turns
         }
     },
@@ -263,6 +268,8 @@ let algorithmCases = [
         return encoded.count
     },
     Case("algorithm/cipher") { input in
-        String(input.text.map { $0.isLowercase ? Character(UnicodeScalar(($0.asciiValue! - 97 + 3) % 26 + 97)) : $0 }).count
+        String(input.text.map {
+            $0.isLowercase ? Character(UnicodeScalar(($0.asciiValue! - 97 + 3) % 26 + 97)) : $0
+        }).count
     },
 ]

@@ -33,7 +33,9 @@ let arrayCases = [
         let flags = Array(repeating: true, count: input.size)
         return flags[input.numbers[0]] ? values[input.numbers[1]] : 0
     },
-    Case("array/from-range") { input in Array(0..<input.size)[input.numbers[0]] + Array(1...input.size)[input.numbers[1]] },
+    Case("array/from-range") { input in
+        Array(0..<input.size)[input.numbers[0]] + Array(1...input.size)[input.numbers[1]]
+    },
     Case("array/copy-on-write") { input in
         var copy = input.numbers
         copy[0] += 1
@@ -85,7 +87,9 @@ let arrayCases = [
         copy.removeAll { $0 % 3 == 0 }
         return copy.count
     },
-    Case("array/concatenate") { input in input.numbers.reduce(0) { total, number in total + ([number] + [total & 7, 2]).count } },
+    Case("array/concatenate") { input in
+        input.numbers.reduce(0) { total, number in total + ([number] + [total & 7, 2]).count }
+    },
     Case("array/nested") { input in
         var grid = Array(repeating: Array(repeating: 1, count: 16), count: input.size / 16 + 1)
         for row in 1..<grid.count {

@@ -36,7 +36,9 @@ let hashingCases = [
         for number in input.numbers { copy[number] = nil }
         return copy.count
     },
-    Case("dictionary/iterate") { input in input.table.reduce(0) { $0 + $1.key + $1.value } + input.table.values.max()! },
+    Case("dictionary/iterate") { input in
+        input.table.reduce(0) { $0 + $1.key + $1.value } + input.table.values.max()!
+    },
     Case("dictionary/group") { input in Dictionary(grouping: input.numbers) { $0 % 7 }.count },
     Case("dictionary/transform") { input in input.table.mapValues { $0 + 1 }.filter { $0.key % 2 == 0 }.count },
     Case("dictionary/nested") { input in

@@ -67,7 +67,9 @@ private struct Stack<Element> {
     mutating func pop() -> Element? { elements.popLast() }
 }
 
-private func greatestCommonDivisor<T: BinaryInteger>(_ a: T, _ b: T) -> T { b == 0 ? a : greatestCommonDivisor(b, a % b) }
+private func greatestCommonDivisor<T: BinaryInteger>(_ a: T, _ b: T) -> T {
+    b == 0 ? a : greatestCommonDivisor(b, a % b)
+}
 private func fibonacci(_ n: Int) -> Int { n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2) }
 
 let languageCases = [
@@ -83,7 +85,9 @@ let languageCases = [
         return total
     },
     Case("error/result") { input in
-        input.numbers.reduce(0) { total, number in total + ((try? Result { try halve(number) }.map { $0 + 1 }.get()) ?? 0) }
+        input.numbers.reduce(0) { total, number in
+            total + ((try? Result { try halve(number) }.map { $0 + 1 }.get()) ?? 0)
+        }
     },
     Case("existential/call") { input in
         let shapes = input.numbers.map { number -> any Shape in
@@ -123,7 +127,9 @@ let languageCases = [
         }
     },
     Case("enum/indirect") { input in Tree(input.numbers[...]).sum },
-    Case("enum/raw-values") { input in input.numbers.filter { Suit(rawValue: Suit.allCases[$0 % 4].rawValue) == .hearts }.count },
+    Case("enum/raw-values") { input in
+        input.numbers.filter { Suit(rawValue: Suit.allCases[$0 % 4].rawValue) == .hearts }.count
+    },
     Case("closure/escaping") { input in
         var total = 0
         let actions = input.numbers.map { number in { total += number } }

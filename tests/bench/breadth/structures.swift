@@ -19,7 +19,11 @@ private final class BalancedNode<Key: Comparable> {
 
     static func insert(_ key: Key, into node: BalancedNode?) -> BalancedNode {
         guard let node else { return BalancedNode(key) }
-        if key < node.key { node.left = insert(key, into: node.left) } else { node.right = insert(key, into: node.right) }
+        if key < node.key {
+            node.left = insert(key, into: node.left)
+        } else {
+            node.right = insert(key, into: node.right)
+        }
         node.measure()
         if node.balance > 1 && node.left!.balance < 0 { node.left = node.left!.rotated(toRight: false) }
         if node.balance < -1 && node.right!.balance > 0 { node.right = node.right!.rotated(toRight: true) }
@@ -155,7 +159,9 @@ private struct Outline {
     init(_ values: ArraySlice<Int>) {
         let rest = values.dropFirst(), third = (rest.count + 2) / 3
         value = values.first!
-        children = rest.isEmpty ? [] : stride(from: 0, to: rest.count, by: third).map { Outline(rest.dropFirst($0).prefix(third)) }
+        children = rest.isEmpty ? [] : stride(from: 0, to: rest.count, by: third).map {
+            Outline(rest.dropFirst($0).prefix(third))
+        }
     }
 
     var flattened: [Int] { [value] + children.flatMap(\.flattened) }
@@ -200,7 +206,9 @@ let structureCases = [
     Case("structure/leftist-heap") { input in
         var heap = input.numbers.reduce(LeftistHeap.empty) { $0.merged(with: .node(rank: 1, $1, .empty, .empty)) }
         var total = 0
-        while case .node(_, let least, let left, let right) = heap { (total, heap) = (total &* 3 &+ least, left.merged(with: right)) }
+        while case .node(_, let least, let left, let right) = heap {
+            (total, heap) = (total &* 3 &+ least, left.merged(with: right))
+        }
         return total
     },
     Case("structure/parser-combinators") { input in
@@ -219,7 +227,10 @@ let structureCases = [
     },
     Case("structure/listeners") { input in
         let account = Account(), meter = Meter()
-        let topics = ["pay": [Subscription(listener: account), Subscription(listener: meter)], "tick": [Subscription(listener: meter)]]
+        let topics = [
+            "pay": [Subscription(listener: account), Subscription(listener: meter)],
+            "tick": [Subscription(listener: meter)],
+        ]
         for number in input.numbers {
             let event = Event(topic: number % 4 == 0 ? "pay" : "tick", amount: number)
             topics[event.topic]?.forEach { $0.listener?.hear(event) }

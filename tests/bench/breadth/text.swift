@@ -20,7 +20,9 @@ let textCases = [
     },
     Case("string/interpolate") { input in input.numbers.reduce(0) { $0 + "item \($1) of \(input.size)".utf8.count } },
     Case("string/joined") { input in input.words.joined(separator: ", ").utf8.count },
-    Case("string/repeating") { input in input.numbers.reduce(0) { $0 + String(repeating: " ", count: $1 % 32).utf8.count } },
+    Case("string/repeating") { input in
+        input.numbers.reduce(0) { $0 + String(repeating: " ", count: $1 % 32).utf8.count }
+    },
     Case("string/insert") { input in
         var text = "the quick brown fox jumps over the lazy dog"
         for character in input.text {
@@ -55,7 +57,9 @@ let textCases = [
     Case("string/case") { input in input.text.uppercased().utf8.count + input.accentedText.lowercased().utf8.count },
     Case("string/compare") { input in zip(input.words, input.words.dropFirst()).filter { $0 < $1 || $0 == $1 }.count },
     Case("string/affixes") { input in input.words.filter { $0.hasPrefix("word1") || $0.hasSuffix("7") }.count },
-    Case("string/search") { input in input.words.filter { $0.contains("d1") }.count + (input.text.contains("zz") ? 1 : 0) },
+    Case("string/search") { input in
+        input.words.filter { $0.contains("d1") }.count + (input.text.contains("zz") ? 1 : 0)
+    },
     Case("string/replace") { input in input.text.replacingOccurrences(of: "a", with: "<>").utf8.count },
     Case("string/components") { input in input.text.components(separatedBy: ",").count },
     Case("string/trim") { input in input.words.reduce(0) { $0 + $1.trimmingCharacters(in: .whitespaces).utf8.count } },

@@ -24,7 +24,8 @@ convert(from: UInt8.self)
 convert(from: Int32.self)
 convert(from: Int.self)
 convert(from: UInt.self)
-print(UInt8(200).dividingFullWidth((199, 255)), UInt32.max.dividingFullWidth((7, 9)), UInt.max.dividingFullWidth((.max - 1, .max)))
+print(UInt8(200).dividingFullWidth((199, 255)), UInt32.max.dividingFullWidth((7, 9)),
+      UInt.max.dividingFullWidth((.max - 1, .max)))
 
 // Strides that end at the edge of their type.
 print(Array(stride(from: Int8.min, through: .max, by: 85)), Array(stride(from: UInt8.max, through: 0, by: -51)))
