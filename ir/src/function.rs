@@ -241,6 +241,12 @@ impl Function {
         self.defining_inst(value).map(|inst| &self[inst].instruction)
     }
 
+    /// The function that a value names, if it is a `function_ref`.
+    #[inline]
+    pub fn direct_callee(&self, callee: Value) -> Option<Symbol> {
+        if let Instruction::FunctionRef { name, .. } = self.defining_instruction(callee)? { Some(*name) } else { None }
+    }
+
     pub fn defining_block(&self, value: Value) -> Option<Block> {
         match self[value].definition {
             Definition::Result(inst) => self.block_of(inst),

@@ -22,9 +22,9 @@ use crate::typed::{Body, BodyId, Program};
 
 /// Compiles the files of one program to a raw module. The library's files are added to `sources`.
 pub fn lower(sources: &mut SourceMap, files: &[FileId]) -> Result<Module, Vec<Diagnostic>> {
-    let arena = Bump::new();
+    let (arena, mut library_arenas) = (Bump::new(), Vec::new());
     let user = syntax::parse(&arena, sources, files)?;
-    let library = library::load(&arena, sources, &library::imports(&user)?)?;
+    let library = library::load(&mut library_arenas, sources, &library::imports(&user)?)?;
     let checker = Checker::new(&arena, sources, &library, &user)?;
     let outcome = check_bodies(&checker).and_then(|bodies| emit::emit(&checker, bodies));
     let reported = checker.take_reported();

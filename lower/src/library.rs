@@ -14,7 +14,7 @@ const MODULES: &[(&str, &[&str])] =
 
 /// Parses the files that a program with these imports sees.
 pub fn load<'a>(
-    arena: &'a Bump,
+    arenas: &'a mut Vec<Bump>,
     sources: &mut SourceMap,
     imports: &[&str],
 ) -> Result<Vec<ast::File<'a>>, Vec<Diagnostic>> {
@@ -25,7 +25,7 @@ pub fn load<'a>(
     let seen = FILES.iter().filter(|(name, _)| is_seen(name));
     let files: Vec<FileId> =
         seen.map(|&(name, text)| sources.add(&format!("{}{name}.swift", Location::LIBRARY_PREFIX), text)).collect();
-    syntax::parse(arena, sources, &files)
+    syntax::parse_in_parallel(arenas, sources, &files)
 }
 
 /// The modules that a program imports.
@@ -53,8 +53,8 @@ mod tests {
     /// A compilation checks only the bodies that its program reaches.
     #[test]
     fn every_body_and_conformance_checks() {
-        let (arena, mut sources) = (Bump::new(), SourceMap::default());
-        let faults = load(&arena, &mut sources, &["Foundation"]).and_then(|library| {
+        let (arena, mut arenas, mut sources) = (Bump::new(), Vec::new(), SourceMap::default());
+        let faults = load(&mut arenas, &mut sources, &["Foundation"]).and_then(|library| {
             let checker = Checker::new(&arena, &mut sources, &library, &[])?;
             let check = |id| checker.body(id).map_or_else(|faults| faults, |body| flow::check(&checker, &body));
             let mut faults: Vec<_> = checker.library_bodies().into_par_iter().flat_map(check).collect();

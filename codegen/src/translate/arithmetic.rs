@@ -135,6 +135,9 @@ fn overflowing(code: &mut Emitter<'_>, op: BuiltinOp, left: Register, right: Reg
             let difference = code.ins().isub(left, right);
             moves(code, difference, step < 0)
         }
+        // A multiplication that can overflow is tied to two registers.
+        (SMulChecked | SMulWithOverflow, _, Some(2)) => code.ins().sadd_overflow(left, left),
+        (SMulChecked | SMulWithOverflow, Some(2), _) => code.ins().sadd_overflow(right, right),
         (SAddChecked | SAddWithOverflow, ..) => code.ins().sadd_overflow(left, right),
         (UAddChecked | UAddWithOverflow, ..) => code.ins().uadd_overflow(left, right),
         (SSubChecked | SSubWithOverflow, ..) => code.ins().ssub_overflow(left, right),

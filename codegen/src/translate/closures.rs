@@ -7,7 +7,7 @@ use silo_ir::{
     Symbol, Type,
 };
 
-use super::{Translator, known_function};
+use super::Translator;
 use crate::abi::{ARGUMENT_REGISTERS, Convention, integers};
 use crate::emit::{Address, Emitter, Value, header};
 use crate::item::{ClosureEntry, Count, Routine};
@@ -52,8 +52,7 @@ impl Context {
     pub fn of(func: &Function, inst: Inst, layouts: &Layouts<'_>) -> Result<(ClosureEntry, Self)> {
         let callee = func[inst].instruction.operands()[0];
         let closure_type = func[func.result(inst)].ty;
-        let entry =
-            ClosureEntry { function: known_function(func, callee), function_type: func[callee].ty, closure_type };
+        let entry = ClosureEntry { function: func.direct_callee(callee), function_type: func[callee].ty, closure_type };
         let (function, closure) = entry.types()?;
         let on_stack = matches!(func[inst].instruction, Instruction::PartialApply { on_stack: true, .. });
         let is_called_alike = !function.is_thick() && function.representation != Representation::C;
@@ -129,7 +128,7 @@ fn is_merged(func: &Function) -> bool {
 /// The functions that a body makes into closures whose entries hold them. They may need no code of their own.
 pub fn merged_functions(module: &Module, func: &Function) -> impl Iterator<Item = Symbol> {
     let applied = func.all_insts().filter_map(|inst| match func[inst].instruction {
-        Instruction::PartialApply { callee, .. } => known_function(func, callee),
+        Instruction::PartialApply { callee, .. } => func.direct_callee(callee),
         _ => None,
     });
     applied.filter(|name| module.functions.get(name).is_some_and(is_merged))

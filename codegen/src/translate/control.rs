@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use silo_ir::{self as ir, Block, CaseTarget, Edge, Inst, Instruction, Type};
 use smallvec::SmallVec;
 
-use super::{Translator, known_function};
+use super::Translator;
 use crate::emit::{Region, Register, Registers, Value, block_args};
 use crate::{Error, Result};
 
@@ -153,7 +153,7 @@ impl Translator<'_, '_> {
         let ty = self.func[callee].ty;
         let ty = ty.as_function().ok_or_else(|| Error::Internal(format!("`{ty}` is not a function")))?;
         let args = self.values(args)?;
-        match known_function(self.func, callee) {
+        match self.func.direct_callee(callee) {
             Some(name) => self.code.call(self.code.unit.callee(name, ty), ty, &args, None),
             None => {
                 let function = self.value(callee)?;

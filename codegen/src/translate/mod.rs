@@ -16,7 +16,7 @@ use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::FxHashMap;
 use silo_ir::analysis::{Cfg, Coldness, Dominators, Loops};
 use silo_ir::layout::Layout;
-use silo_ir::{self as ir, Block, Function, Inst, Instruction, Module, Symbol};
+use silo_ir::{self as ir, Block, Function, Inst, Module};
 
 use crate::emit::{Address, Emitter, Frame, Register, Value};
 use crate::{Error, Result};
@@ -70,10 +70,6 @@ fn body(code: &mut Emitter<'_>, func: &Function, frame: Frame) -> Result<()> {
         }
     }
     Ok(())
-}
-
-fn known_function(func: &Function, callee: ir::Value) -> Option<Symbol> {
-    if let Instruction::FunctionRef { name, .. } = func.defining_instruction(callee)? { Some(*name) } else { None }
 }
 
 impl Translator<'_, '_> {

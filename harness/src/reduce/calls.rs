@@ -8,7 +8,6 @@ use silo_ir::{
     Parameter, ParameterConvention, Representation, Scalar, Symbol, Type, Value, sym,
 };
 use silo_opt::Editor;
-use silo_opt::analysis::direct_callee;
 use silo_opt::edit::{can_inline, operation};
 
 use super::control::cut_off;
@@ -18,7 +17,7 @@ use super::values::Seen;
 use super::{Site, edit_sites, instruction_count, sites};
 
 pub fn callee_name(func: &Function, call: Inst) -> Option<Symbol> {
-    direct_callee(func, func[call].instruction.as_call()?.callee)
+    func.direct_callee(func[call].instruction.as_call()?.callee)
 }
 
 /// The functions with bodies that are called by name.

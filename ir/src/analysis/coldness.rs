@@ -40,10 +40,7 @@ impl Coldness {
 
 fn is_rare(func: &Function, inst: Inst, module: &Module) -> bool {
     let instruction = &func[inst].instruction;
-    let callee = match instruction.as_call().and_then(|call| func.defining_instruction(call.callee)) {
-        Some(Instruction::FunctionRef { name, .. }) => module.functions.get(name),
-        _ => None,
-    };
+    let callee = instruction.as_call().and_then(|call| module.functions.get(&func.direct_callee(call.callee)?));
     matches!(instruction, Instruction::Unreachable {} | Instruction::Throw { .. })
         || callee.is_some_and(|callee| callee.attributes.contains(FunctionAttributes::COLD))
 }

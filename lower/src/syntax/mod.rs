@@ -14,6 +14,7 @@ mod parser;
 mod token;
 
 use bumpalo::Bump;
+use rayon::prelude::*;
 use silo_ir::{Diagnostic, FileId, SourceMap};
 
 pub use self::dump::dump;
@@ -35,16 +36,38 @@ pub fn parse<'a>(
     sources: &SourceMap,
     files: &[FileId],
 ) -> Result<Vec<ast::File<'a>>, Vec<Diagnostic>> {
-    let files = all(files.iter().map(|&file| {
+    let (files, operators) = prepare(sources, files)?;
+    all(files.iter().map(|(source, tokens)| Parser::new(arena, *source, tokens, &operators).file()))
+}
+
+/// As [`parse`], with an arena for each file.
+pub fn parse_in_parallel<'a>(
+    arenas: &'a mut Vec<Bump>,
+    sources: &SourceMap,
+    files: &[FileId],
+) -> Result<Vec<ast::File<'a>>, Vec<Diagnostic>> {
+    let (files, operators) = prepare(sources, files)?;
+    arenas.resize_with(files.len(), Bump::new);
+    let jobs = arenas.par_iter_mut().zip(&files);
+    all(jobs
+        .map(|(arena, (source, tokens))| Parser::new(arena, *source, tokens, &operators).file())
+        .collect::<Vec<_>>())
+}
+
+type Tokenized<'s> = (Source<'s>, Vec<Token>);
+
+/// The tokens of each file, and the operators that any of them declares.
+fn prepare<'s>(sources: &'s SourceMap, files: &[FileId]) -> Result<(Vec<Tokenized<'s>>, Operators), Vec<Diagnostic>> {
+    let tokenized = files.par_iter().map(|&file| {
         let source = Source { file, text: &sources.file(file).text };
         tokenize(source).map(|tokens| (source, tokens)).map_err(|error| vec![error])
-    }))?;
-    let standard = Operators::standard();
+    });
+    let files = all(tokenized.collect::<Vec<_>>())?;
+    let (arena, standard) = (Bump::new(), Operators::standard());
     let declarations = all(files
         .iter()
-        .map(|(source, tokens)| Parser::new(arena, *source, tokens, &standard).operator_declarations()))?;
-    let operators = standard.extended(&declarations.concat())?;
-    all(files.iter().map(|(source, tokens)| Parser::new(arena, *source, tokens, &operators).file()))
+        .map(|(source, tokens)| Parser::new(&arena, *source, tokens, &standard).operator_declarations()))?;
+    Ok((files, standard.extended(&declarations.concat())?))
 }
 
 fn tokenize(source: Source<'_>) -> Result<Vec<Token>, Diagnostic> {
@@ -58,8 +81,8 @@ fn tokenize(source: Source<'_>) -> Result<Vec<Token>, Diagnostic> {
 }
 
 /// Every result, or the errors of every one that failed.
-fn all<T>(results: impl Iterator<Item = Result<T, Vec<Diagnostic>>>) -> Result<Vec<T>, Vec<Diagnostic>> {
+fn all<T>(results: impl IntoIterator<Item = Result<T, Vec<Diagnostic>>>) -> Result<Vec<T>, Vec<Diagnostic>> {
     let mut errors = Vec::new();
-    let values = results.filter_map(|result| result.map_err(|found| errors.extend(found)).ok()).collect();
+    let values = results.into_iter().filter_map(|result| result.map_err(|found| errors.extend(found)).ok()).collect();
     if errors.is_empty() { Ok(values) } else { Err(errors) }
 }

@@ -5,7 +5,7 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 use petgraph::visit::DfsPostOrder;
 use rayon::prelude::*;
-use silo_ir::{Block, Function, FunctionAttributes, Instruction, Module, Symbol, Value};
+use silo_ir::{Block, Function, FunctionAttributes, Instruction, Module, Symbol};
 
 /// Functions are numbered by their position in [`Module::functions`]. Taking a function's address counts as calling
 /// it, since inlining may turn the one into the other.
@@ -27,11 +27,6 @@ const TALL_LEVELS: usize = 16;
 
 pub const INLINED_EVERYWHERE: FunctionAttributes =
     FunctionAttributes::TRANSPARENT.union(FunctionAttributes::ALWAYS_INLINE);
-
-/// The function that a value names, if it is a `function_ref`.
-pub fn direct_callee(func: &Function, callee: Value) -> Option<Symbol> {
-    if let Instruction::FunctionRef { name, .. } = func.defining_instruction(callee)? { Some(*name) } else { None }
-}
 
 /// Each function that a body names, as often as it does.
 pub fn referenced_functions(func: &Function) -> impl Iterator<Item = Symbol> {
@@ -65,7 +60,7 @@ fn references_of(module: &Module, func: &Function) -> Vec<Reference> {
             }
             instruction.for_each_operand(|operand| {
                 if func[operand].ty.as_function().is_some() {
-                    add(direct_callee(func, operand), in_loop || called != Some(operand));
+                    add(func.direct_callee(operand), in_loop || called != Some(operand));
                 }
             });
         }

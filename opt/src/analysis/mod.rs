@@ -9,7 +9,7 @@ mod reach;
 mod scalars;
 mod summaries;
 
-pub use call_graph::{CallGraph, INLINED_EVERYWHERE, direct_callee, loop_membership, referenced_functions};
+pub use call_graph::{CallGraph, INLINED_EVERYWHERE, loop_membership, referenced_functions};
 pub use counter::{Counter, comparison_on_entry};
 pub use memory::{Memory, is_payload_box};
 pub use origins::{DynamicType, cast_operand, dynamic_type, known_case, maker, underlying};

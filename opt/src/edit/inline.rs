@@ -4,7 +4,6 @@ use cranelift_entity::EntityRef;
 use silo_ir::{Block, Function, Inst, Instruction, Ownership, ResultConvention, Value, ValueList};
 
 use super::{Cloner, Editor, InstList};
-use crate::analysis::direct_callee;
 
 /// Whether [`Editor::inline_call`] can put `callee` in the place of this call to it.
 pub fn can_inline(caller: &Function, call: Inst, callee: &Function) -> bool {
@@ -64,7 +63,7 @@ impl Editor<'_> {
     pub fn remove_call(&mut self, call: Inst) {
         let callee = self[call].instruction.operands()[0];
         self.remove(call);
-        if self.users(callee).is_empty() && direct_callee(self, callee).is_some() {
+        if self.users(callee).is_empty() && self.direct_callee(callee).is_some() {
             self.defining_inst(callee).into_iter().for_each(|reference| self.remove(reference));
         }
     }

@@ -3,7 +3,7 @@
 use silo_ir::{Attributes, Function, FunctionAttributes, Inst, Instruction, Position, Value};
 
 use super::inline::cost;
-use crate::analysis::{direct_callee, loop_membership};
+use crate::analysis::loop_membership;
 use crate::edit::{can_inline, compacted};
 use crate::{Context, Editor};
 
@@ -52,7 +52,7 @@ fn own_calls(func: &Function, cx: &Context<'_>) -> Vec<Inst> {
     if !cx.module.functions.get_index_of(&func.name).is_some_and(|index| cx.call_graph.is_recursive(index)) {
         return Vec::new();
     }
-    let is_own = |&inst: &Inst| matches!(func[inst].instruction, Instruction::Apply { callee, .. } if direct_callee(func, callee) == Some(func.name));
+    let is_own = |&inst: &Inst| matches!(func[inst].instruction, Instruction::Apply { callee, .. } if func.direct_callee(callee) == Some(func.name));
     func.all_insts().filter(is_own).collect()
 }
 

@@ -17,7 +17,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use silo_ir::analysis::Cfg;
 use silo_ir::{Block, Declarations, Function, Inst, Instruction, Module, Symbol, Type};
 
-use crate::analysis::{CallGraph, direct_callee, referenced_functions};
+use crate::analysis::{CallGraph, referenced_functions};
 use crate::edit::Cloner;
 use crate::{Editor, Log};
 
@@ -66,7 +66,7 @@ fn lower_calls(func: &mut Function, declarations: &Declarations, inlinable: &FxH
     // Last to first, so that splitting a block moves each instruction a bounded number of times.
     for call in editor.all_insts().filter(is_call).collect::<Vec<_>>().into_iter().rev() {
         let callee = editor[call].instruction.operands()[0];
-        match direct_callee(&editor, callee).and_then(|name| inlinable.get(&name)) {
+        match editor.direct_callee(callee).and_then(|name| inlinable.get(&name)) {
             Some(callee) if callee.has_ownership() == editor.has_ownership() => inline::call(&mut editor, call, callee),
             _ => split::call(&mut editor, call),
         }

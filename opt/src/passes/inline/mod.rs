@@ -14,7 +14,7 @@ pub mod cost;
 use silo_ir::analysis::{Coldness, Loops};
 use silo_ir::{Function, FunctionAttributes, Inst, Instruction, Module, Value};
 
-use crate::analysis::{INLINED_EVERYWHERE, direct_callee, loop_membership, maker};
+use crate::analysis::{INLINED_EVERYWHERE, loop_membership, maker};
 use crate::edit::can_inline;
 use crate::{Context, Editor};
 
@@ -67,7 +67,7 @@ pub fn run(func: &mut Editor<'_>, cx: &mut Context<'_>) {
 
 fn inlinable_calls<'a>(func: &Function, module: &'a Module) -> Vec<(Inst, &'a Function)> {
     let with_callee = |inst: Inst| {
-        let callee = module.functions.get(&direct_callee(func, func[inst].instruction.as_call()?.callee)?)?;
+        let callee = module.functions.get(&func.direct_callee(func[inst].instruction.as_call()?.callee)?)?;
         let is_allowed = !callee.attributes.contains(FunctionAttributes::NO_INLINE);
         (is_allowed && can_inline(func, inst, callee)).then_some((inst, callee))
     };

@@ -16,7 +16,7 @@ use silo_ir::{
     Block, BuiltinOp, Declarations, Effects, Function, Inst, Instruction, Symbol, Type, TypeClass, TypeKind, Value,
 };
 
-use crate::analysis::{Region, direct_callee};
+use crate::analysis::Region;
 use crate::{Context, Editor};
 
 /// How many instructions the search from one test may look at.
@@ -85,7 +85,7 @@ impl Search<'_, '_, '_> {
     fn is_new(&mut self, definition: Inst) -> bool {
         match self.func[definition].instruction {
             Instruction::AllocRef { .. } => true,
-            Instruction::Apply { callee, .. } => direct_callee(self.func, callee).is_some_and(|name| {
+            Instruction::Apply { callee, .. } => self.func.direct_callee(callee).is_some_and(|name| {
                 *self
                     .allocators
                     .entry(name)

@@ -4,7 +4,7 @@ use silo_ir::{Inst, Instruction, Ownership, Symbol, Type, Value};
 use smallvec::SmallVec;
 
 use crate::Editor;
-use crate::analysis::{Memory, direct_callee, is_payload_box};
+use crate::analysis::{Memory, is_payload_box};
 use crate::passes::arc::lifetimes::{Lifetimes, Need, Needs, is_copy, is_plain_end};
 use crate::passes::arc::parts::{Part, projections, wrapped_values};
 use crate::passes::arc::take_loads::could_take;
@@ -145,5 +145,5 @@ impl Body<'_> {
 /// The function to which a use lends its operand, and the argument's position.
 fn passed_at(func: &Editor<'_>, need: &Need) -> Option<(Symbol, usize)> {
     let call = func[need.inst].instruction.as_call()?;
-    Some((direct_callee(func, call.callee)?, call.args.iter().position(|&arg| arg == need.operand)?))
+    Some((func.direct_callee(call.callee)?, call.args.iter().position(|&arg| arg == need.operand)?))
 }

@@ -28,7 +28,7 @@ use silo_ir::{
 };
 
 use super::lifetimes::Lifetimes;
-use crate::analysis::{CallGraph, Memory, Summaries, direct_callee, loop_membership};
+use crate::analysis::{CallGraph, Memory, Summaries, loop_membership};
 use crate::edit::compacted;
 use crate::passes::program::is_whole;
 use crate::{Editor, Log};
@@ -129,7 +129,7 @@ fn offers(
     heat: &Heat,
 ) -> Vec<Offer> {
     let wanting = |inst: Inst| {
-        let callee = direct_callee(func, func[inst].instruction.as_call()?.callee)?;
+        let callee = func.direct_callee(func[inst].instruction.as_call()?.callee)?;
         Some(Offer { call: inst, callee, positions: *wanted.get(&callee)? })
     };
     // A heuristic: a call that runs once saves too little to pay for a variant, unless it starts a recursion.

@@ -22,7 +22,7 @@ use silo_ir::{
 };
 
 use super::{Change, endangers, identity_root, root_change};
-use crate::analysis::{Summaries, direct_callee, referenced_functions};
+use crate::analysis::{Summaries, referenced_functions};
 use crate::edit::{Counting, InstList};
 use crate::passes::program::is_whole;
 use crate::{Editor, Log};
@@ -151,7 +151,7 @@ fn producing_call(func: &Editor<'_>, value: Value) -> Option<(Inst, Symbol)> {
     let inst = func.defining_inst(value).or_else(|| func.defining_terminator(value))?;
     let home = func.defining_block(value);
     let is_error = matches!(func[inst].instruction, Instruction::TryApply { error, .. } if home == Some(error));
-    Some((inst, direct_callee(func, func[inst].instruction.as_call().filter(|_| !is_error)?.callee)?))
+    Some((inst, func.direct_callee(func[inst].instruction.as_call().filter(|_| !is_error)?.callee)?))
 }
 
 impl Provenance {

@@ -17,7 +17,6 @@ use silo_ir::analysis::Uses;
 use silo_ir::{Function, Instruction, Module, Symbol};
 
 use super::{Plans, is_whole};
-use crate::analysis::direct_callee;
 use crate::{Editor, Log};
 use site::{Key, Site};
 
@@ -107,7 +106,7 @@ impl Clones {
                 is_called |= callee == value;
                 let from_end = args.iter().rev().position(|&arg| arg == value);
                 if let Some(((next, from_end), signature)) =
-                    direct_callee(func, callee).zip(from_end).zip(func[callee].ty.as_function())
+                    func.direct_callee(callee).zip(from_end).zip(func[callee].ty.as_function())
                 {
                     is_called |= self.only_calls(module, next, signature.arguments().count() - 1 - from_end);
                 }

@@ -6,7 +6,6 @@ use silo_ir::{
 };
 
 use crate::Editor;
-use crate::analysis::direct_callee;
 
 /// All that a clone depends on.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -38,7 +37,7 @@ impl Site {
             else {
                 continue;
             };
-            let Some((name, signature)) = direct_callee(func, *callee).zip(func[*callee].ty.as_function()) else {
+            let Some((name, signature)) = func.direct_callee(*callee).zip(func[*callee].ty.as_function()) else {
                 continue;
             };
             for (position, (&arg, param)) in args.iter().zip(signature.arguments()).enumerate() {
@@ -71,7 +70,7 @@ impl Site {
                 _ => return None,
             }
         };
-        let key = Key { callee, position, closure: direct_callee(func, closure)?, captures: captures.len(), on_stack };
+        let key = Key { callee, position, closure: func.direct_callee(closure)?, captures: captures.len(), on_stack };
         let needs_copies = !on_stack && captures.iter().any(|&capture| lasting(func, capture).is_none());
         let ends = if needs_copies { destroys(func, uses, arg).filter(|_| !is_copy)? } else { Vec::new() };
         Some(Self { key, call, maker: func.defining_inst(arg)?, ends })
