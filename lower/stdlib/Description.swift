@@ -30,6 +30,10 @@ extension String {
     @_transparent mutating func _interpolate(_ text: String) { append(text) }
     @inline(never) mutating func _interpolate<T: CustomStringConvertible>(_ value: T) { append(value.description) }
     @inline(never) mutating func _interpolate<T>(_ value: T) { _describe(value, &self) }
+
+    @inline(never) mutating func _interpolate<T: CustomStringConvertible & TextOutputStreamable>(_ value: T) {
+        value.write(to: &self)
+    }
 }
 
 /// A cast would look inside an optional, and find the description of its content.

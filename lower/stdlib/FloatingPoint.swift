@@ -13,7 +13,16 @@ protocol FloatingPoint: SignedNumeric, Strideable, Hashable where Magnitude == S
 
 protocol BinaryFloatingPoint: FloatingPoint, ExpressibleByFloatLiteral {}
 
-struct Double: BinaryFloatingPoint, LosslessStringConvertible, CustomDebugStringConvertible {
+protocol _LibraryFloat: BinaryFloatingPoint, LosslessStringConvertible, CustomDebugStringConvertible,
+    TextOutputStreamable {}
+
+// Unlike `description`, printing shows the sign of a NaN.
+extension _LibraryFloat {
+    var debugDescription: String { isNaN && _bits >= Self._signBit ? "-nan" : description }
+    func write<Target: TextOutputStream>(to target: inout Target) { target.write(debugDescription) }
+}
+
+struct Double: _LibraryFloat {
     typealias IntegerLiteralType = Double
     typealias FloatLiteralType = Double
     typealias Magnitude = Double
@@ -28,7 +37,6 @@ struct Double: BinaryFloatingPoint, LosslessStringConvertible, CustomDebugString
     @_transparent var bitPattern: UInt64 { Builtin.bitcast(self) }
     @_transparent init(bitPattern: UInt64) { self = Builtin.bitcast(bitPattern) }
     var description: String { String(_result: _runtimeDescribeDouble(self)) }
-    var debugDescription: String { description }
 
     init?<S: StringProtocol>(_ text: S) {
         var value: Double = 0
@@ -38,7 +46,7 @@ struct Double: BinaryFloatingPoint, LosslessStringConvertible, CustomDebugString
     }
 }
 
-struct Float: BinaryFloatingPoint, LosslessStringConvertible, CustomDebugStringConvertible {
+struct Float: _LibraryFloat {
     typealias IntegerLiteralType = Float
     typealias FloatLiteralType = Float
     typealias Magnitude = Float
@@ -54,7 +62,6 @@ struct Float: BinaryFloatingPoint, LosslessStringConvertible, CustomDebugStringC
     @_transparent var bitPattern: UInt32 { Builtin.bitcast(self) }
     @_transparent init(bitPattern: UInt32) { self = Builtin.bitcast(bitPattern) }
     var description: String { String(_result: _runtimeDescribeFloat(self)) }
-    var debugDescription: String { description }
 
     init?<S: StringProtocol>(_ text: S) {
         var value: Float = 0
@@ -85,8 +92,9 @@ extension FloatingPoint {
     @_transparent static func -= (a: inout Self, b: Self) { a = Builtin.fsub(a, b) }
     @_transparent static func *= (a: inout Self, b: Self) { a = Builtin.fmul(a, b) }
     @_transparent static func /= (a: inout Self, b: Self) { a = Builtin.fdiv(a, b) }
-    @_transparent static prefix func - (a: Self) -> Self { Builtin.fneg(a) }
-    @_transparent mutating func negate() { self = Builtin.fneg(self) }
+    /// As in Swift, a NaN keeps its sign.
+    @_transparent static prefix func - (a: Self) -> Self { Builtin.fsub(Builtin.fneg(0 as Self), a) }
+    @_transparent mutating func negate() { self = -self }
     @_transparent var magnitude: Self { Builtin.int_fabs(self) }
     @_transparent func _absolute(isNegative: Bool) -> Self { Builtin.int_fabs(self) }
 

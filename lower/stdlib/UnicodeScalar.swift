@@ -1,8 +1,20 @@
 // Unicode scalars: every code point but the surrogates.
 
 enum Unicode {
-    enum UTF8 { typealias CodeUnit = UInt8 }
-    enum UTF16 { typealias CodeUnit = UInt16 }
+    enum UTF8 {
+        typealias CodeUnit = UInt8
+
+        static func width(_ scalar: Unicode.Scalar) -> Int { scalar._length }
+        static func isContinuation(_ byte: UInt8) -> Bool { _isContinuation(byte) }
+    }
+
+    enum UTF16 {
+        typealias CodeUnit = UInt16
+
+        static func width(_ scalar: Unicode.Scalar) -> Int { scalar.value < 0x10000 ? 1 : 2 }
+        static func isLeadSurrogate(_ unit: UInt16) -> Bool { unit & 0xFC00 == 0xD800 }
+        static func isTrailSurrogate(_ unit: UInt16) -> Bool { unit & 0xFC00 == 0xDC00 }
+    }
 
     struct Scalar: Hashable, Comparable, CustomStringConvertible, CustomDebugStringConvertible,
         ExpressibleByUnicodeScalarLiteral
@@ -75,6 +87,10 @@ enum Unicode {
             var isUppercase: Bool { _bits & 2 != 0 }
             var isLowercase: Bool { _bits & 4 != 0 }
             var isWhitespace: Bool { _bits & 8 != 0 }
+            var isCased: Bool { Character(_scalar).isCased }
+            var isMath: Bool { Character(_scalar).isMathSymbol }
+            var uppercaseMapping: String { _scalar.description.uppercased() }
+            var lowercaseMapping: String { _scalar.description.lowercased() }
         }
     }
 }

@@ -53,8 +53,19 @@ impl<'a> Emitter<'a> {
             let callee =
                 Callee { opening: opening(usage.args.iter().chain(&usage.receiver), ty), ..emitter.callee(usage) };
             let args = emitter.member_arguments(Member::Func(usage.id), &usage.args, &callee.substitutions, receiver);
+            if header.name == sym!("/") && emitter.are_float_zeros(&args) && emitter.context.is_in_library(header.span)
+            {
+                // Swift works this out while compiling, and gets a NaN without the sign that the processor gives it.
+                return emitter.add_managed(Instruction::FloatLiteral { ty, bits: f64::NAN.to_bits() });
+            }
             let result = emitter.invoke(&callee, &args, throws);
             emitter.retype(result, ty)
+        })
+    }
+
+    fn are_float_zeros(&self, args: &[Managed]) -> bool {
+        args.iter().all(|arg| {
+            matches!(self.func.defining_instruction(arg.value), Some(Instruction::FloatLiteral { bits: 0, .. }))
         })
     }
 

@@ -12,7 +12,7 @@ fn optional_depth(ty: Type) -> usize {
     std::iter::successors(ty.wrapped(), |ty| ty.wrapped()).count()
 }
 
-fn is_abstract(ty: Type) -> bool {
+pub(super) fn is_abstract(ty: Type) -> bool {
     matches!(ty.kind(), TypeKind::Param(_) | TypeKind::Member { .. })
 }
 
@@ -180,6 +180,13 @@ impl Emitter<'_> {
 
     /// `as?`, which only borrows the value.
     pub fn try_cast(&mut self, value: Managed, to: Type) -> Managed {
+        let from = self.type_of(value.value);
+        if to == Type::existential([sym!("AnyObject")])
+            && !self.is_class(from.wrapped().unwrap_or(from))
+            && !self.is_in_library()
+        {
+            return self.call_library("_bridgeToObject", [from].into_iter().collect(), &[value]);
+        }
         self.output.casts_by_library |= may_need_library(to);
         self.ty(Type::optional(to));
         self.add_managed(Instruction::DynamicCast { value: value.value, to })

@@ -96,6 +96,8 @@ impl Declarer<'_> {
             return;
         }
         let nominal = self.program.nominal(name);
+        // Its name in print needs to know which arguments are the outer type's.
+        self.pending.extend(nominal.generic_outer);
         let declaration = Nominal {
             reflected_name: nominal.reflected_name,
             param_names: nominal.generics.names.clone(),

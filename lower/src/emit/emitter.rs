@@ -111,6 +111,10 @@ impl<'a> Emitter<'a> {
         question(&self.context.declared.read().declarations)
     }
 
+    pub fn is_in_library(&self) -> bool {
+        self.span.is_some_and(|span| self.context.is_in_library(span))
+    }
+
     pub fn is_trivial(&self, ty: Type) -> bool {
         self.ask(|declarations| declarations.is_trivial(ty))
     }

@@ -3,6 +3,7 @@
 use silo_ir::{Instruction, StoreQualifier, Type, ValueList};
 
 use super::cleanup::{Exit, Managed};
+use super::convert::is_abstract;
 use super::emitter::{Emitter, SOME};
 use super::place::{Intent, is_place};
 use crate::typed::{Expr, ExprKind, Stmt, TryKind};
@@ -121,8 +122,11 @@ impl<'a> Emitter<'a> {
         // An initialiser may ask before there is an instance.
         match self.construction.as_ref().and_then(|construction| construction.metatype) {
             Some(metatype) if self.is_self(value) => metatype,
-            _ => self.inspect(value, |emitter, value| {
-                emitter.add_managed(Instruction::ValueMetatype { ty, value: value.value })
+            _ => self.inspect(value, |emitter, value| match emitter.type_of(value.value) {
+                generic if is_abstract(generic) && !emitter.is_in_library() => {
+                    emitter.call_library("_genericTypeOf", [generic].into_iter().collect(), &[value])
+                }
+                _ => emitter.add_managed(Instruction::ValueMetatype { ty, value: value.value }),
             }),
         }
     }

@@ -265,7 +265,7 @@ impl<'a> Emitter<'a> {
 
     /// The library keeps its accesses exclusive without checks.
     pub fn shared_memory(&self) -> Memory {
-        if self.span.is_some_and(|span| self.context.is_in_library(span)) { Memory::Unchecked } else { Memory::Checked }
+        if self.is_in_library() { Memory::Unchecked } else { Memory::Checked }
     }
 
     /// The address of a field, given an instance or the address of a struct or a tuple.

@@ -31,6 +31,8 @@ pub struct Nominal {
     pub kind: NominalKind,
     /// Such as `main.Outer.Inner` or `Swift.Int`.
     pub reflected_name: Symbol,
+    /// The generic type that it is nested in, whose parameters come first among its own.
+    pub generic_outer: Option<Type>,
     pub generics: GenericScope,
     /// Of a class, or the class that a protocol's conformers must inherit from.
     pub superclass: Option<Type>,

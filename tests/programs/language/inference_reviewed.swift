@@ -73,3 +73,4 @@ func checked(_ flag: Bool) throws -> Int {
     }
 }
 print(try checked(true), (try? checked(false)) as Any)
+print(Swift.type(of: visitable))

@@ -396,6 +396,10 @@ impl<'a> Checker<'a> {
         Nominal {
             kind: entry.kind(),
             reflected_name: entry.reflected_name,
+            generic_outer: entry
+                .parent
+                .map(|outer| self.self_type(self.index.contexts[outer].nominal))
+                .filter(|outer| !outer.is_concrete()),
             generics: generics.scope.clone(),
             superclass: self.declared_superclass(name),
             is_final: entry.decl.modifiers.contains(Modifiers::FINAL),

@@ -197,7 +197,8 @@ impl<'a> Inference<'a> {
         span: Span,
     ) -> Checked<Draft<'a>> {
         let target = self.written_type(written)?;
-        if kind == CastKind::Coerce {
+        // Any value can be made an object, by the same means as a cast.
+        if kind == CastKind::Coerce && target != Type::existential([sym!("AnyObject")]) {
             return self.expression_as(operand, target);
         }
         let operand = self.expression(operand)?;

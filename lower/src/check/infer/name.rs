@@ -110,12 +110,8 @@ impl<'a> Inference<'a> {
         if is_operator(ident.name) {
             return self.named_site(Lookup::Operator(Fixity::Infix), name, None, args, span);
         }
-        if let (true, Some([ast::Argument { label: Some(label), value, .. }])) = (ident.name == sym!("type"), args)
-            && *label == sym!("of")
-        {
-            let value = self.expression(value)?;
-            let ty = value.ty.metatype();
-            return Ok(retyped(ExprKind::TypeOf, value, ty, span));
+        if let Some(value) = operand_of_type_of(ident, args) {
+            return self.type_of(value, span);
         }
         let namespaces = || index.global_namespaces(ident.name, ident.span);
         let mut globals: Vec<_> = namespaces().flat_map(|names| candidates_in(names, ident)).collect();
@@ -144,6 +140,12 @@ impl<'a> Inference<'a> {
             return Err(self.unknown_value(ident));
         }
         self.named_site(Lookup::Given(globals), name, None, args, span)
+    }
+
+    fn type_of(&mut self, value: &'a ast::Expr<'a>, span: Span) -> Checked<Draft<'a>> {
+        let value = self.expression(value)?;
+        let ty = value.ty.metatype();
+        Ok(retyped(ExprKind::TypeOf, value, ty, span))
     }
 
     fn noting_implicit_self(&self, receiver: Draft<'a>, member: ast::Ident) -> Draft<'a> {
@@ -332,6 +334,9 @@ impl<'a> Inference<'a> {
         args: Arguments<'a>,
         span: Span,
     ) -> Checked<Draft<'a>> {
+        if let Some(value) = operand_of_type_of(name.ident, args) {
+            return self.type_of(value, span);
+        }
         if let Some(ty) = self.resolver().lookup_in_module(module, name.ident)? {
             let ty = self.fill_holes(ty, span)?;
             return self.called(self.type_draft(ty, name.ident.span), args, span);
@@ -379,6 +384,13 @@ impl<'a> Inference<'a> {
             Some(args),
             span,
         )
+    }
+}
+
+fn operand_of_type_of<'a>(name: ast::Ident, args: Arguments<'a>) -> Option<&'a ast::Expr<'a>> {
+    match args? {
+        [only] if name.name == sym!("type") && only.label == Some(sym!("of")) => Some(only.value),
+        _ => None,
     }
 }
 
