@@ -1,6 +1,6 @@
 // Microbenchmarks of the library and the language. Each case does work in proportion to the size of its input.
 //
-//     breadth              prints each case's name and its checksum at a small size
+//     breadth              prints each case's name, its group and its checksum at a small size
 //     breadth NAME SIZE    repeats one case, and ends with its checksum and its best nanoseconds a round
 
 import Glibc
@@ -58,14 +58,18 @@ func nanosecondsPerRound(of chosen: Case, on input: Input) -> Double {
     return times.min()!
 }
 
-let cases = [
-    arrayCases, sequenceCases, hashingCases, textCases, languageCases, streamCases, algorithmCases, structureCases,
-].flatMap { $0 }
+let groups: KeyValuePairs = [
+    "arrays": arrayCases, "sequences": sequenceCases, "hashing": hashingCases, "text": textCases,
+    "streams": streamCases, "language": languageCases, "algorithms": algorithmCases, "structures": structureCases,
+]
+let cases = groups.flatMap(\.value)
 let arguments = CommandLine.arguments
 if arguments.count == 3, let chosen = cases.first(where: { $0.name == arguments[1] }), let size = Int(arguments[2]) {
     let input = Input(size: size)
     print(chosen.run(input), nanosecondsPerRound(of: chosen, on: input))
 } else {
     let input = Input(size: 40)
-    for each in cases { print("case", each.name, each.run(input)) }
+    for (group, cases) in groups {
+        for each in cases { print("case", each.name, group, each.run(input)) }
+    }
 }

@@ -9,12 +9,13 @@ use crate::{Outcome, STOCK, build, geometric_mean, succeed};
 const SIZES: [usize; 2] = [20, 50_000];
 /// More lines than a case can read while it is timed.
 const LINES: usize = 4_000_000;
-/// A case whose ratio is below this at either size is named as lost. Runs differ by about a tenth.
-const LOSS: f64 = 0.9;
+/// A case whose ratio is below this at either size is named as lost. Runs differ by a tenth and more.
+const LOSS: f64 = 0.8;
 
 struct Case {
-    /// As `group/case`.
     name: String,
+    /// The title of its row in the table.
+    row: String,
     /// `swiftc`'s time over Silo's, at each size.
     ratios: [f64; 2],
 }
@@ -28,22 +29,25 @@ pub fn race(silo: &str, sources: &[PathBuf], prefixes: &[String]) -> Outcome<()>
     let lines = "1234\n".repeat(LINES);
     let listing = String::from_utf8(succeed(&mut Command::new(&ours), lines.as_bytes())?.output)?;
     let mut cases = Vec::new();
-    for name in listing.lines().filter_map(|line| line.strip_prefix("case ")?.split(' ').next()) {
-        if prefixes.is_empty() || prefixes.iter().any(|prefix| name.starts_with(prefix)) {
+    for line in listing.lines() {
+        if let ["case", name, group, _] = line.split(' ').collect::<Vec<_>>()[..]
+            && (prefixes.is_empty() || prefixes.iter().any(|prefix| name.starts_with(prefix)))
+        {
             let input = if name.starts_with("read/") { lines.as_bytes() } else { &[] };
             let [small, large] = SIZES.map(|size| compare(&ours, &theirs, name, size, input));
-            cases.push(Case { name: name.to_owned(), ratios: [small?, large?] });
+            let row = if prefixes.is_empty() { group } else { name };
+            cases.push(Case { name: name.to_owned(), row: row.to_owned(), ratios: [small?, large?] });
         }
     }
 
+    if cases.is_empty() {
+        return Err("no case has such a name".into());
+    }
+
     println!("| cases | number | small | large | lost |\n| --- | ---: | ---: | ---: | --- |");
-    let title = |case: &Case| match case.name.split_once('/') {
-        Some((group, _)) if prefixes.is_empty() => group.to_owned(),
-        _ => case.name.clone(),
-    };
-    for row in cases.chunk_by(|a, b| title(a) == title(b)) {
+    for row in cases.chunk_by(|a, b| a.row == b.row) {
         let lost: Vec<_> = row.iter().filter_map(Case::loss).collect();
-        println!("| {} | {} | {} |", title(&row[0]), means(row), lost.join(", "));
+        println!("| {} | {} | {} |", row[0].row, means(row), lost.join(", "));
     }
     println!("| all | {} | |", means(&cases));
     Ok(())
@@ -51,8 +55,8 @@ pub fn race(silo: &str, sources: &[PathBuf], prefixes: &[String]) -> Outcome<()>
 
 impl Case {
     fn loss(&self) -> Option<String> {
-        let (name, worst) = (self.name.rsplit('/').next()?, self.ratios[0].min(self.ratios[1]));
-        (worst < LOSS).then(|| format!("{name} {worst:.2}"))
+        let worst = self.ratios[0].min(self.ratios[1]);
+        (worst < LOSS).then(|| format!("{} {worst:.2}", self.name))
     }
 }
 

@@ -43,4 +43,7 @@ print([Int](unsafeUninitializedCapacity: 3) { memory, count in
     count = 3
 })
 print(MemoryLayout<String>.size, MemoryLayout<Character>.size, MemoryLayout<(Int8, Int32)>.stride, "hi".withCString { strlen($0) })
+
+var accented = "aé, and more than fifteen bytes".dropFirst()
+print(accented.withUTF8 { Array($0.prefix(3)) }, accented.isContiguousUTF8)
 // not erased: it takes a pointer to an array's elements.

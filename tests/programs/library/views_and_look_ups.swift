@@ -8,8 +8,6 @@ for index in text.utf8.indices + [text.endIndex] {
     print(places.map { $0 == nil ? "-" : "+" }.joined(), terminator: " ")
 }
 print(Substring(text.utf8.prefix(2)) ?? "none", Substring(text.unicodeScalars.dropFirst()).count)
-var copy = text
-print(copy.withUTF8 { Array($0.prefix(3)) }, copy.isContiguousUTF8)
 
 func has<S: Sequence>(_ elements: S, _ element: S.Element) -> Bool where S.Element: Equatable {
     elements.contains(element)
