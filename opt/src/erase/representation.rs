@@ -16,8 +16,12 @@ use silo_ir::{
     TypeKind, TypeList, sym,
 };
 
-pub fn opaque() -> Type {
-    Type::existential([])
+pub fn word() -> Type {
+    Type::builtin(BuiltinType::Int(64))
+}
+
+pub fn bit() -> Type {
+    Type::builtin(BuiltinType::Int(1))
 }
 
 pub fn run_time_type() -> Type {
@@ -35,10 +39,20 @@ pub fn is_abstract(ty: Type) -> bool {
 /// A type with parameters from `first` on in the place of its children, and those children.
 pub fn split_head(ty: Type, first: usize) -> (Type, TypeList) {
     let mut children = TypeList::new();
-    let head = ty.map_children(|child| {
+    let mut replace = |child| {
         children.push(child);
         Type::param((first + children.len() - 1) as u32)
-    });
+    };
+    let head = match ty.as_function().filter(|function| function.results.is_empty()) {
+        // A result of `()` is not among the children, but must be where generic code expects its own.
+        Some(function) => {
+            let results = FunctionType::new(function.representation, Vec::new(), Type::unit()).results;
+            let mut head = FunctionType { results, ..function.clone() };
+            head.types_mut().for_each(|ty| *ty = replace(*ty));
+            Type::function(head)
+        }
+        None => ty.map_children(replace),
+    };
     (head, children)
 }
 
@@ -60,13 +74,18 @@ impl Representations<'_> {
             TypeKind::Nominal { name, .. } if !self.is_object(ty) => {
                 Type::nominal(*name, self.varying_parts(ty).map(|part| self.of(part)))
             }
-            _ => opaque(),
+            _ => Type::uniform(),
         }
     }
 
     /// An instance of a class. A buffer with tail elements has no room for its type, and counts as a plain value.
     pub fn is_object(self, ty: Type) -> bool {
         self.formal.class(ty).is_some_and(|class| class.tail.is_none())
+    }
+
+    /// Whether a value is an object that holds its own descriptor.
+    pub fn has_dynamic_type(self, ty: Type) -> bool {
+        self.is_object(ty) || ty.as_existential().is_some()
     }
 
     /// The erased class itself, which its instances are cast to for their fields.
@@ -77,11 +96,12 @@ impl Representations<'_> {
     /// What a box holds for this representation: the form that code which knows only the type's head expects.
     pub fn boxed_form(self, held: Type) -> Type {
         match held.kind() {
-            TypeKind::Tuple(elements) => Type::tuple(elements.iter().map(|_| opaque())),
+            TypeKind::Tuple(elements) => Type::tuple(elements.iter().map(|_| Type::uniform())),
             TypeKind::Nominal { name, args } if !args.is_empty() => {
                 let params = self.formal.nominals.get(name).map_or(args.len(), |nominal| nominal.param_names.len());
                 self.of(Type::nominal(*name, (0..params as u32).map(Type::param)))
             }
+            TypeKind::Function(closure) => Type::function(FunctionType { no_escape: false, ..closure.clone() }),
             _ => held,
         }
     }
@@ -148,7 +168,7 @@ impl Representations<'_> {
 }
 
 pub fn uniform(closure: &FunctionType) -> Type {
-    let params = closure.params.iter().map(|param| Parameter::new(opaque(), param.convention)).collect();
-    let plain = FunctionType::new(closure.representation, params, opaque());
-    Type::function(FunctionType { no_escape: closure.no_escape, error: closure.error.map(|_| opaque()), ..plain })
+    let params = closure.params.iter().map(|param| Parameter::new(Type::uniform(), param.convention)).collect();
+    let plain = FunctionType::new(closure.representation, params, Type::uniform());
+    Type::function(FunctionType { no_escape: closure.no_escape, error: closure.error.map(|_| Type::uniform()), ..plain })
 }

@@ -13,7 +13,7 @@ use super::instances::Template;
 use super::{InstantiationError, Result};
 
 pub const NONE: u32 = 0;
-const SOME: u32 = 1;
+pub const SOME: u32 = 1;
 
 pub fn signature(from: Type, to: Type) -> Type {
     let params = vec![Parameter::new(from, ParameterConvention::Guaranteed)];
@@ -103,7 +103,7 @@ fn may_succeed(declarations: &Declarations, from: Type, to: Type) -> bool {
 }
 
 /// The type itself, and then each that it wraps.
-fn optional_layers(ty: Type) -> impl Iterator<Item = Type> {
+pub fn optional_layers(ty: Type) -> impl Iterator<Item = Type> {
     std::iter::successors(Some(ty), |ty| ty.wrapped())
 }
 

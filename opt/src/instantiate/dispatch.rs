@@ -5,7 +5,7 @@
 //! the code which describes an `Any` is not instantiated for a type that never becomes one.
 
 use rustc_hash::FxHashMap;
-use silo_ir::{BuiltinType, Declarations, Module, OrderedMap, OrderedSet, Symbol, Type, TypeList, VTable};
+use silo_ir::{BuiltinType, Declarations, Function, Instruction, Module, OrderedMap, OrderedSet, Symbol, Type, TypeList, VTable};
 
 use super::Result;
 use super::instances::{Instance, Instances, Names, Origin};
@@ -25,8 +25,37 @@ pub enum Fact {
 }
 
 impl Fact {
+    /// What follows from an instruction, whose types `concrete` substitutes.
+    pub fn of(
+        instruction: &Instruction,
+        func: &Function,
+        declarations: &Declarations,
+        mut concrete: impl FnMut(Type) -> Type,
+    ) -> Option<Self> {
+        use Instruction::*;
+        Some(match *instruction {
+            AllocRef { ty, .. } | EmptyRef { ty } => Self::Exists(concrete(ty)),
+            Metatype { ty } => Self::Exists(concrete(ty.instance()?)),
+            InitExistentialValue { value, to } => Self::Holds { holder: concrete(to), dynamic: concrete(func[value].ty) },
+            AllocExistentialBox { ty, payload } => Self::Holds { holder: concrete(ty), dynamic: concrete(payload) },
+            InitExistentialRef { value, to }
+            | InitExistentialMetatype { value, to }
+            | ValueMetatype { value, ty: to }
+            | UnconditionalCheckedCast { value, to }
+            | CheckedCastBr { value, to, .. }
+            | Upcast { value, to }
+            | UncheckedRefCast { value, to }
+            | UncheckedValueCast { value, to }
+            | UncheckedBitwiseCast { value, to }
+            | UncheckedTrivialBitCast { value, to }
+            | RawPointerToRef { value, to }
+            | BridgeObjectToRef { value, to } => Self::conversion(declarations, concrete(func[value].ty), concrete(to))?,
+            _ => return None,
+        })
+    }
+
     /// What follows from converting a value, by any cast, between these static types.
-    pub fn conversion(declarations: &Declarations, from: Type, to: Type) -> Option<Self> {
+    fn conversion(declarations: &Declarations, from: Type, to: Type) -> Option<Self> {
         let to = to.wrapped().unwrap_or(to);
         to.instance().unwrap_or(to).as_existential()?;
         let from = holder_of(from.wrapped().unwrap_or(from));
@@ -44,7 +73,7 @@ fn holder_of(ty: Type) -> Type {
 }
 
 /// The holder of every live class, which is where a reference of unknown origin comes from.
-fn any_class() -> Type {
+pub fn any_class() -> Type {
     Type::builtin(BuiltinType::NativeObject)
 }
 

@@ -1,7 +1,7 @@
 //! Writes the functions that take a value apart for its default description.
 
 use silo_ir::{
-    Attributes, Block, Builder, BuiltinOp, BuiltinType, CaseTarget, Declarations, Function, FunctionAttributes,
+    Attributes, Block, Builder, BuiltinType, CaseTarget, Declarations, Function, FunctionAttributes,
     FunctionType, Instruction, Ownership, Parameter, ParameterConvention, Representation, Strength, Symbol, Type,
     TypeClass, TypeKind, Value, sym,
 };
@@ -46,16 +46,6 @@ pub fn case_name(declarations: &Declarations, ty: Type) -> Function {
         }
     };
     builder.push(Instruction::Return { value: name });
-    func
-}
-
-/// A function that is only the builtin `op`, which reads the case of an enum.
-pub fn read_case(declarations: &Declarations, op: BuiltinOp, ty: Type, result: Type) -> Function {
-    let mut func = Function::new(op.name().into(), reader_signature(ty, result), FunctionAttributes::OSSA);
-    let mut builder = Builder::with_entry(&mut func, declarations);
-    let args = builder.func.params(builder.func.entry()).into();
-    let value = builder.value(Instruction::Builtin { op, substitutions: Default::default(), args, ty: result });
-    builder.push(Instruction::Return { value });
     func
 }
 

@@ -6,11 +6,11 @@ use silo_ir::{
 };
 
 use super::{Handled, Translator, refusal};
-use crate::erase::flow::Cell;
-use crate::erase::instance::{Callable, handles_buffer, value_types};
-use crate::erase::representation::is_abstract;
-use crate::erase::writer::Called;
-use crate::erase::{Job, Result};
+use crate::erase::Result;
+use crate::erase::callable::Callable;
+use crate::erase::jobs::Job;
+use crate::erase::needs::{handles_buffer, value_types};
+use crate::erase::write::Called;
 
 impl Translator<'_, '_, '_> {
     pub(super) fn call_inst(&mut self, inst: Inst) -> Result<Handled> {
@@ -22,11 +22,16 @@ impl Translator<'_, '_, '_> {
                 Handled::Done
             }
             FunctionRef { name, .. } => {
+                Callable::Function(name).body(self.writer.program.generic)?;
                 let callee = self.writer.generic_callee(Callable::Function(name), &[]);
-                Handled::Gives(callee.ok_or_else(|| refusal(format_args!("the unknown function `{name}`")))?.0)
+                callee.map_or(Handled::Unreachable, |(callee, _)| Handled::Gives(callee))
             }
             // The receiver may be dead by the call, so its type is taken here.
-            ClassMethod { receiver, .. } | OpenMethod { receiver, .. } => Handled::Gives(self.dynamic_type(receiver)),
+            ClassMethod { receiver, .. } | OpenMethod { receiver, .. } => {
+                let descriptor = self.dynamic_type(receiver);
+                self.values.insert(self.source.result(inst), descriptor);
+                Handled::Done
+            }
             Apply { .. } | BeginApply { .. } | TryApply { .. } => self.call(inst)?,
             EndApply { token } | AbortApply { token } => {
                 let (token, aborts) = (self.value(token), matches!(self.source[inst].instruction, AbortApply { .. }));
@@ -37,26 +42,21 @@ impl Translator<'_, '_, '_> {
                 let value = self.value(value);
                 for (erased, next) in self.writer.suspend(value).into_iter().zip([resume, unwind]) {
                     self.writer.builder.switch_to(erased);
-                    self.jump(next, None);
+                    self.continue_in(next, None);
                 }
                 Handled::Done
             }
-            ThinToThickFunction { value, .. } => Handled::Gives(self.closure(inst, value, &[], &[], false)?),
+            ThinToThickFunction { value, .. } => self.closure(inst, value, &[], &[], false)?,
             PartialApply { callee, ref substitutions, ref args, on_stack, .. } => {
-                Handled::Gives(self.closure(inst, callee, substitutions, args, on_stack)?)
-            }
-            Builtin { op: op @ (BuiltinOp::CaseName | BuiltinOp::CaseIndex), ref args, ty, .. }
-                if is_abstract(self.formal_of(args[0])) =>
-            {
-                Handled::Gives(self.call_written(Callable::Case(op, ty), &[self.formal_of(args[0])], args))
+                self.closure(inst, callee, substitutions, args, on_stack)?
             }
             Builtin { op: BuiltinOp::VisitChildren, ref args, .. } => {
-                let Some(&FunctionRef { name, .. }) = self.source.defining_instruction(args[2]) else {
-                    return Err(refusal("a visitor that is not named"));
+                let visit = Callable::visit(self.source, args).ok_or_else(|| refusal("this visitor"))?;
+                let Some((callee, descriptors)) = self.writer.generic_callee(visit, &[self.formal_of(args[0])]) else {
+                    return Ok(Handled::Unreachable);
                 };
-                let state = self.formal_of(args[1]);
-                let types = [self.formal_of(args[0]), state.pointee().unwrap_or(state)];
-                Handled::Gives(self.call_written(Callable::VisitChildren(name), &types, &args[..2]))
+                let args: ValueList = args[..2].iter().map(|&arg| self.value(arg)).chain(descriptors).collect();
+                Handled::Gives(self.writer.call(callee, args, false).result)
             }
             _ => Handled::No,
         })
@@ -64,54 +64,39 @@ impl Translator<'_, '_, '_> {
 
     /// What a callee that is not a plain value names, with its generic arguments.
     fn callable(&mut self, callee: Value, substitutions: &[Type]) -> Option<(Callable, TypeList)> {
-        let mut args: TypeList = substitutions.iter().map(|&ty| self.formal(ty)).collect();
-        let (callable, receiver) = match *self.source.defining_instruction(callee)? {
-            Instruction::FunctionRef { name, .. } => return Some((Callable::Function(name), args)),
-            Instruction::WitnessMethod { method, ty, .. } => return Some((Callable::Witness(method, ty), args)),
-            Instruction::ClassMethod { receiver, method, ty } => (Callable::Method(method, ty), receiver),
-            Instruction::OpenMethod { receiver, function, .. } => (Callable::Function(function), receiver),
-            _ => return None,
-        };
-        let cell = if self.formal_of(receiver).instance().is_some() { Cell::Metatypes } else { Cell::Dynamic };
-        args.push(self.writer.bind(self.values[&callee], cell));
-        Some((callable, args))
+        let (callable, receiver) = Callable::named_by(self.source, callee)?;
+        let dynamic = receiver.map(|_| self.writer.bind(self.values[&callee]));
+        Some((callable, substitutions.iter().map(|&ty| self.formal(ty)).chain(dynamic).collect()))
     }
 
     fn call(&mut self, inst: Inst) -> Result<Handled> {
         let data = &self.source[inst];
         let call = data.instruction.as_call().expect("the instruction is a call");
-        let (callee, types) = match self.callable(call.callee, call.substitutions) {
-            None => (self.value(call.callee), ValueList::new()),
+        let (callee, descriptors) = match self.callable(call.callee, call.substitutions) {
+            None => {
+                let closure = self.value(call.callee);
+                (self.writer.viewed_as(closure, self.held_by(call.callee)), ValueList::new())
+            }
             Some((callable, args)) => {
                 self.refuse_raw_elements(inst, callable, call.substitutions)?;
-                let found = self.writer.generic_callee(callable, &args);
-                found.ok_or_else(|| refusal(format_args!("`{}` for these types", callable.name())))?
+                let Some(found) = self.writer.generic_callee(callable, &args) else { return Ok(Handled::Unreachable) };
+                found
             }
         };
-        let args: ValueList = call.args.iter().map(|&arg| self.value(arg)).chain(types).collect();
+        let args: ValueList = call.args.iter().map(|&arg| self.value(arg)).chain(descriptors).collect();
         let catches = matches!(data.instruction, Instruction::TryApply { .. });
         let Called { result, token, failure } = self.writer.call(callee, args, catches);
         if let Instruction::TryApply { normal, error, .. } = data.instruction {
-            self.jump(normal, Some(result));
+            self.continue_in(normal, Some(result));
             if let Some((block, thrown)) = failure {
                 self.writer.builder.switch_to(block);
-                self.jump(error, Some(thrown));
+                self.continue_in(error, Some(thrown));
             }
-            return Ok(Handled::Done);
+        } else {
+            self.values.extend(data.results.get(1).copied().zip(token));
+            self.define(data.results[0], result);
         }
-        self.values.extend(data.results.get(1).copied().zip(token));
-        let held = self.held_by(data.results[0]);
-        Ok(Handled::Gives(match token {
-            Some(_) if held.is_address() => result,
-            Some(_) => self.writer.viewed_as(result, held),
-            None => self.writer.taken_as(result, held),
-        }))
-    }
-
-    fn call_written(&mut self, callable: Callable, generic_args: &[Type], args: &[Value]) -> Value {
-        let (callee, types) = self.writer.generic_callee(callable, generic_args).expect("any type has such a body");
-        let args: ValueList = args.iter().map(|&arg| self.value(arg)).chain(types).collect();
-        self.writer.call(callee, args, false).result
+        Ok(Handled::Done)
     }
 
     fn closure(
@@ -121,14 +106,15 @@ impl Translator<'_, '_, '_> {
         generics: &[Type],
         captures: &[Value],
         on_stack: bool,
-    ) -> Result<Value> {
-        let resolved =
-            self.callable(callee, generics).and_then(|(callable, args)| self.writer.instance_for(callable, &args));
-        let (instance, types) = resolved.ok_or_else(|| refusal("a closure of a function value"))?;
-        let callee = self.writer.refer_to(Job::Entry(instance, captures.len()));
+    ) -> Result<Handled> {
+        let (callable, args) = self.callable(callee, generics).ok_or_else(|| refusal("a closure of a function value"))?;
+        let Some((instance, descriptors)) = self.writer.instance_for(callable, &args) else {
+            return Ok(Handled::Unreachable);
+        };
+        let callee = self.writer.refer_to(Job::Closure(instance, captures.len()));
         let params = &self.writer.builder.type_of(callee).as_function().expect("an entry is a function").params;
         let mut args = ValueList::new();
-        for (&capture, param) in captures.iter().zip(&params[params.len() - captures.len() - types.len()..]) {
+        for (&capture, param) in captures.iter().zip(&params[params.len() - captures.len() - descriptors.len()..]) {
             let value = self.value(capture);
             let is_shared = param.convention == ParameterConvention::InoutAliasable || param.ty.box_content().is_some();
             if is_shared && self.writer.builder.type_of(value) != param.argument_type() {
@@ -139,14 +125,13 @@ impl Translator<'_, '_, '_> {
                 false => self.writer.taken_as(value, param.argument_type()),
             });
         }
-        args.extend(types);
+        args.extend(descriptors);
         let (result, substitutions) = (self.source.result(inst), TypeList::new());
-        let closure =
-            self.writer.builder.value(match args.is_empty() && self.source[result].ownership == Ownership::None {
-                true => Instruction::ThinToThickFunction { value: callee, to: self.held_by(result) },
-                false => Instruction::PartialApply { callee, substitutions, args, callee_guaranteed: true, on_stack },
-            });
-        Ok(closure)
+        let closure = match args.is_empty() && self.source[result].ownership == Ownership::None {
+            true => Instruction::ThinToThickFunction { value: callee, to: self.held_by(result) },
+            false => Instruction::PartialApply { callee, substitutions, args, callee_guaranteed: true, on_stack },
+        };
+        Ok(Handled::Gives(self.writer.builder.value(closure)))
     }
 
     /// An array holds erased elements, so their address is of use only to the code that moves them as they are.

@@ -1,50 +1,43 @@
 //! Objects, addresses and what goes through them.
 
-use silo_ir::{AccessKind, Inst, Instruction, LoadQualifier, Ownership, StoreQualifier, Type, Value};
+use silo_ir::{AccessKind, Inst, Instruction, LoadQualifier, StoreQualifier, Type, Value};
 
 use super::{Handled, Translator, refusal};
 use crate::erase::Result;
-use crate::erase::flow::Cell;
-use crate::erase::representation::{opaque, root_class};
+use crate::erase::representation::{is_abstract, root_class};
 
 impl Translator<'_, '_, '_> {
     pub(super) fn memory_inst(&mut self, inst: Inst) -> Result<Handled> {
         use Instruction::*;
-        let result = self.source[inst].results.first().map(|&result| self.held_by(result));
         Ok(match self.source[inst].instruction {
-            Load { address, qualifier } => {
-                let is_managed = qualifier == LoadQualifier::Trivial && self.holds_boxes(address);
-                let qualifier = if is_managed { LoadQualifier::Copy } else { qualifier };
+            Load { address, qualifier: LoadQualifier::Take } => {
                 let address = self.value(address);
-                let value = self.writer.builder.load(address, qualifier);
-                Handled::Gives(self.writer.taken_as(value, result.expect("a load has a result")))
+                Handled::Gives(self.writer.builder.load(address, LoadQualifier::Take))
             }
-            Store { value, address, qualifier } => {
-                let is_managed = qualifier == StoreQualifier::Trivial && self.holds_boxes(address);
-                let qualifier = if is_managed { StoreQualifier::Assign } else { qualifier };
+            Load { address, .. } | LoadBorrow { address } => Handled::Gives(self.load(inst, address)),
+            Store { value, address, mut qualifier } => {
+                // Memory that holds boxes is initialised and emptied only by generic code, unless it is a new box.
+                if qualifier == StoreQualifier::Trivial {
+                    let is_new = matches!(self.source.defining_instruction(address),
+                        Some(&ProjectBox { value }) if self.payload_box_type(value).is_some());
+                    qualifier = if is_new { StoreQualifier::Init } else { StoreQualifier::Assign };
+                }
                 let (value, address) = (self.value(value), self.value(address));
                 self.writer.store(value, address, qualifier);
                 Handled::Done
             }
-            LoadBorrow { address } if !self.is_as_expected(address) => {
-                let address = self.value(address);
-                let value = self.writer.builder.load(address, LoadQualifier::Copy);
-                let value = self.writer.taken_as(value, result.expect("a load has a result"));
-                Handled::Gives(self.writer.lend(value))
-            }
             EndBorrow { value } if self.writer.is_loan(self.values[&value]) => Handled::Done,
             StructElementAddr { address, .. }
             | TupleElementAddr { address, .. }
-            | UncheckedTakeEnumDataAddr { address, .. } => {
-                let (mut instruction, opened) = (self.source[inst].instruction.clone(), self.opened(inst, address));
-                instruction.for_each_operand_mut(|operand| *operand = opened);
-                self.place(inst, instruction);
-                Handled::Done
-            }
+            | UncheckedTakeEnumDataAddr { address, .. } => self.project(inst, address)?,
             UncheckedAddrCast { value, .. } => Handled::Gives(self.value(value)),
             AddressToPointer { value, .. } if !self.is_as_expected(value) && !self.is_buffer_code => {
                 return Err(refusal("a pointer to generic storage"));
             }
+            AllocBox { .. } => match self.payload_box_type(self.source.result(inst)) {
+                Some(ty) => Handled::Gives(self.writer.builder.value_with(self.source[inst].attributes, AllocBox { ty })),
+                None => Handled::No,
+            },
             AllocRef { ty, .. } if self.types.is_object(self.formal(ty)) => {
                 Handled::Gives(self.allocate(self.formal(ty)))
             }
@@ -64,14 +57,41 @@ impl Translator<'_, '_, '_> {
                 self.place(inst, DeallocRef { value });
                 Handled::Done
             }
-            Enum { ty, case, payload: Some(payload) } if self.source[payload].ty.box_content().is_some() => {
-                let (ty, payload) = (self.held(ty), self.value(payload));
-                let held = self.writer.builder.declarations.payload_type(ty, case).expect("the case has a payload");
-                let payload = Some(self.writer.taken_as(payload, held));
-                Handled::Gives(self.writer.builder.value(Enum { ty, case, payload }))
-            }
             _ => Handled::No,
         })
+    }
+
+    /// As `held`, for a type in an instruction. A buffer holds uniform words even where its element is known.
+    pub(super) fn held_in_memory(&self, instruction: &Instruction, ty: Type) -> Type {
+        match *instruction {
+            Instruction::Builtin { ref substitutions, .. }
+                if self.is_buffer_code && is_abstract(ty) && substitutions.contains(&ty) =>
+            {
+                Type::uniform()
+            }
+            Instruction::PointerToAddress { .. } if self.is_buffer_code && ty.pointee().is_some_and(is_abstract) => {
+                Type::uniform().address()
+            }
+            _ => self.held(ty),
+        }
+    }
+
+    /// A load that leaves the memory as it is.
+    fn load(&mut self, inst: Inst, address: Value) -> Value {
+        let (address, held) = (self.value(address), self.held_by(self.source.result(inst)));
+        let declarations = self.writer.builder.declarations;
+        let is_counted = self.writer.builder.type_of(address).pointee().is_some_and(|ty| !declarations.is_trivial(ty));
+        let is_borrow = matches!(self.source[inst].instruction, Instruction::LoadBorrow { .. });
+        if !is_counted || !is_borrow && !declarations.is_trivial(held) {
+            return self.writer.builder.load(address, LoadQualifier::Copy);
+        }
+        let view = self.writer.builder.value_with(self.source[inst].attributes, Instruction::LoadBorrow { address });
+        if !declarations.is_trivial(held) {
+            return view;
+        }
+        let value = self.writer.taken_as(view, held);
+        self.writer.builder.push(Instruction::EndBorrow { value: view });
+        value
     }
 
     fn is_as_expected(&mut self, address: Value) -> bool {
@@ -79,23 +99,41 @@ impl Translator<'_, '_, '_> {
         self.writer.builder.type_of(erased) == self.held_by(address)
     }
 
-    /// Memory that holds boxes is initialised and emptied only by generic code, so an access to it that the source
-    /// takes for trivial is a copy or an assignment.
-    fn holds_boxes(&mut self, address: Value) -> bool {
-        let erased = self.value(address);
-        self.writer.builder.type_of(erased).pointee().is_some_and(|ty| !self.writer.builder.declarations.is_trivial(ty))
+    /// For a box that is only filled in one piece and made the payload of an indirect case, the type that the enum
+    /// wants it to have.
+    fn payload_box_type(&self, boxed: Value) -> Option<Type> {
+        use Instruction::*;
+        let is_filled = |address| {
+            self.uses.single_user(address).is_some_and(|user| matches!(self.source[user.inst].instruction, Store { .. }))
+        };
+        let mut wanted = None;
+        for user in self.uses.of(boxed) {
+            match self.source[user.inst].instruction {
+                ProjectBox { .. } if is_filled(self.source.result(user.inst)) => {}
+                Enum { ty, case, .. } => wanted = self.writer.builder.declarations.payload_type(self.held(ty), case),
+                _ => return None,
+            }
+        }
+        wanted.filter(|_| matches!(self.source.defining_instruction(boxed), Some(AllocBox { .. })))
     }
 
-    /// The address of an aggregate, inside its box if it has one.
-    fn opened(&mut self, projection: Inst, address: Value) -> Value {
-        let (erased, held) = (self.value(address), self.held_by(address));
-        if self.writer.builder.type_of(erased) != opaque().address() {
-            return erased;
+    /// The address of a part of an aggregate, which may lie in a uniform word.
+    fn project(&mut self, inst: Inst, address: Value) -> Result<Handled> {
+        let (mut base, held) = (self.value(address), self.held_by(address));
+        if self.writer.builder.type_of(base) == Type::uniform().address() {
+            let held = held.pointee().unwrap_or(held);
+            if self.writer.wrapped_field(held).is_some() {
+                return Ok(Handled::Gives(base));
+            }
+            let content = self.writer.box_content(held).ok_or_else(|| refusal("an address within a number"))?;
+            let kind = if self.is_only_read(self.source.result(inst)) { AccessKind::Read } else { AccessKind::Modify };
+            let open = Instruction::OpenExistentialAddr { address: base, kind, to: content.address() };
+            base = self.writer.builder.value(open);
         }
-        let kind =
-            if self.is_only_read(self.source.result(projection)) { AccessKind::Read } else { AccessKind::Modify };
-        let to = held.pointee().map_or(held, |held| self.types.boxed_form(held).address());
-        self.writer.builder.value(Instruction::OpenExistentialAddr { address: erased, kind, to })
+        let mut instruction = self.source[inst].instruction.clone();
+        instruction.for_each_operand_mut(|operand| *operand = base);
+        self.place(inst, instruction);
+        Ok(Handled::Done)
     }
 
     fn is_only_read(&self, address: Value) -> bool {
@@ -103,9 +141,10 @@ impl Translator<'_, '_, '_> {
         self.uses.of(address).iter().all(|user| match self.source[user.inst].instruction {
             Load { qualifier, .. } => qualifier != LoadQualifier::Take,
             LoadBorrow { .. } | EndAccess { .. } => true,
-            StructElementAddr { .. } | TupleElementAddr { .. } | UncheckedTakeEnumDataAddr { .. } => {
-                self.is_only_read(self.source.result(user.inst))
-            }
+            StructElementAddr { .. }
+            | TupleElementAddr { .. }
+            | UncheckedTakeEnumDataAddr { .. }
+            | BeginAccess { kind: AccessKind::Read, .. } => self.is_only_read(self.source.result(user.inst)),
             _ => false,
         })
     }
@@ -113,16 +152,14 @@ impl Translator<'_, '_, '_> {
     fn as_class(&mut self, object: Value) -> Value {
         let (value, class) = (self.value(object), self.types.class(self.formal_of(object)));
         match class.filter(|&class| class != self.writer.builder.type_of(value)) {
-            Some(to) => self.writer.builder.value(Instruction::UncheckedRefCast { value, to }),
+            Some(to) => self.writer.builder.value(Instruction::OpenExistentialRef { value, to }),
             None => value,
         }
     }
 
     fn allocate(&mut self, class: Type) -> Value {
-        self.writer.program.add_deinits(class);
-        // The `deinit` of each superclass finds its own generic arguments.
-        self.types.formal.ancestry(class).for_each(|ancestor| _ = self.writer.cell_of(ancestor));
-        let (own_type, ty) = (self.writer.flowing_type(class, Cell::Dynamic), self.types.class(class).unwrap_or(class));
+        self.writer.program.add_deinits(class).into_iter().for_each(|deinit| _ = self.writer.request(deinit));
+        let (own_type, ty) = (self.writer.descriptor(class), self.types.class(class).unwrap_or(class));
         let builder = &mut self.writer.builder;
         let value = builder.value(Instruction::AllocRef { ty, tail_count: None });
         let view = builder.value(Instruction::BeginBorrow { value });
@@ -130,22 +167,6 @@ impl Translator<'_, '_, '_> {
         let field = builder.value(Instruction::RefElementAddr { object, field: 0 });
         builder.store(own_type, field, StoreQualifier::Init);
         builder.push(Instruction::EndBorrow { value: view });
-        builder.value(Instruction::InitExistentialRef { value, to: opaque() })
-    }
-
-    /// The address of the payload of an existential in memory, which gets a package of its own first.
-    pub(super) fn payload_address(&mut self, address: Value, payload: Type) -> Value {
-        let (address, ty) = (self.value(address), self.writer.type_value(payload));
-        let pointer = self.writer.runtime("unpack_in_place", &[address, ty]);
-        self.writer.builder.value(Instruction::PointerToAddress { value: pointer, to: opaque().address() })
-    }
-
-    /// Views a value as one of another type that it is known to have.
-    pub(super) fn retype(&mut self, value: Value, to: Type) -> Value {
-        let (erased, to) = (self.value(value), self.held(to));
-        match self.source[value].ownership {
-            Ownership::Owned => self.writer.taken_as(erased, to),
-            _ => self.writer.viewed_as(erased, to),
-        }
+        builder.value(Instruction::InitExistentialRef { value, to: Type::uniform() })
     }
 }

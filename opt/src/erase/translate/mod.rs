@@ -1,60 +1,61 @@
 //! Erases one body, an instruction at a time.
 //!
-//! Each value is held as the representation of its type. Addresses and boxes are the exception: they keep that of
-//! the memory they point to, and what is loaded or stored through them is converted.
+//! A value stays in the representation that it was made in until a use needs another, so what passes from one generic
+//! call to the next is never unboxed. An address keeps that of its memory. The exception is a value of a trivial type:
+//! the source does not say where its life ends, so it is unboxed at once.
 
+mod aggregates;
 mod calls;
 mod memory;
 mod types;
 
-use std::borrow::Cow;
-
+use cranelift_entity::EntitySet;
 use rustc_hash::FxHashMap;
-use silo_ir::analysis::{Cfg, Uses};
+use silo_ir::analysis::{Cfg, Dominators, Uses};
 use silo_ir::{
-    Block, Definition, Function, FunctionAttributes, Inst, Instruction, Module, Ownership, Role, Type, Use, Value,
+    Block, Definition, Function, FunctionAttributes, Inst, Instruction, Ownership, Role, Type, Use, Value, ValueList,
 };
 
-use super::instance::{Callable, Instance, handles_buffer, real_layouts};
-use super::representation::{Representations, is_abstract, opaque};
-use super::writer::Writer;
-use super::{Hook, Job, Result};
+use super::Result;
+use super::callable::Callable;
+use super::instance::Instance;
+use super::needs::{handles_buffer, is_arithmetic, real_layouts};
+use super::representation::{Representations, is_abstract};
+use super::write::Writer;
 use crate::InstantiationError;
-use crate::instantiate::{casts, reflection};
 
-pub fn instance(writer: &mut Writer<'_, '_>, Instance { callable, args, params }: &Instance) -> Result<()> {
-    let (generic, types) = (writer.program.generic, writer.program.types);
-    let source = match *callable {
-        Callable::Function(name) => Cow::Borrowed(&generic.functions[&name]),
-        Callable::Case(op, result) => Cow::Owned(reflection::read_case(types.formal, op, args[0], result)),
-        Callable::VisitChildren(visitor) => {
-            Cow::Owned(reflection::visit_children(types.formal, args[0], args[1], &generic.functions[&visitor]))
-        }
-        Callable::CastParts => Cow::Owned(casts::write(generic, args[0], args[1], &[])?),
-        Callable::Witness(..) | Callable::Method(..) => unreachable!("these resolve to functions"),
+pub fn instance(writer: &mut Writer<'_, '_>, instance: &Instance) -> Result<()> {
+    let Instance { callable, args, params } = instance;
+    let attributes = callable.body(writer.program.generic)?.attributes;
+    writer.builder.func.attributes = match !args.is_empty() && writer.program.is_one_body(instance) {
+        true => (attributes - FunctionAttributes::ALWAYS_INLINE) | FunctionAttributes::ERASED,
+        false => attributes,
     };
+    let arguments = writer.take_params(*params);
+    body(writer, *callable, args, &arguments)
+}
+
+/// Makes the writer's function do what `callable` does with these generic arguments and values.
+pub fn body(writer: &mut Writer<'_, '_>, callable: Callable, args: &[Type], arguments: &[Value]) -> Result<()> {
+    let (reach, types) = (writer.program.reach, writer.program.types);
+    writer.program.jobs[writer.job].source = Some(callable);
+    let source = callable.body(writer.program.generic)?;
     if !source.has_ownership() {
         return Err(refusal("a function without ownership"));
     }
-    // To inline a generic body would be to specialise it after all.
-    let hints = FunctionAttributes::TRANSPARENT | FunctionAttributes::ALWAYS_INLINE;
-    let shared = (source.attributes - hints) | FunctionAttributes::NO_INLINE;
-    writer.builder.func.attributes = if *params == 0 { source.attributes } else { shared };
-    if source.name == Module::entry_name() {
-        writer.apply(Job::Hook(Hook::Start), &[]);
-    }
-    let arguments = writer.take_params(*params);
+    let Some(usage) = reach.usage(callable) else { return Ok(writer.unreachable()) };
     Translator {
-        values: source.params(source.entry()).iter().copied().zip(arguments).collect(),
+        values: FxHashMap::default(),
         blocks: [(source.entry(), writer.builder.func.entry())].into_iter().collect(),
-        args: if let Cow::Borrowed(_) = source { args } else { &[] },
         uses: Uses::new(&source),
         is_buffer_code: handles_buffer(&source, types),
+        live_blocks: &usage.live_blocks,
         source: &source,
+        args,
         types,
         writer,
     }
-    .body()
+    .body(arguments)
 }
 
 fn refusal(what: impl std::fmt::Display) -> InstantiationError {
@@ -67,6 +68,7 @@ struct Translator<'t, 'a, 'm> {
     source: &'t Function,
     uses: Uses,
     is_buffer_code: bool,
+    live_blocks: &'t EntitySet<Block>,
     /// What the source's generic parameters stand for, in terms of the writer's.
     args: &'t [Type],
     values: FxHashMap<Value, Value>,
@@ -79,86 +81,129 @@ enum Handled {
     No,
     Done,
     Gives(Value),
+    /// It cannot run with the types that the function knows.
+    Unreachable,
 }
 
 impl Translator<'_, '_, '_> {
-    fn body(&mut self) -> Result<()> {
+    fn body(&mut self, arguments: &[Value]) -> Result<()> {
         let source = self.source;
-        for &block in Cfg::new(source).reverse_postorder() {
+        for (&param, &argument) in source.params(source.entry()).iter().zip(arguments) {
+            // What the caller guarantees outlives every use, so even a trivial value may stay in its box.
+            match self.writer.is_owned(argument) {
+                true => self.define(param, argument),
+                false => _ = self.values.insert(param, argument),
+            }
+        }
+        let cfg = Cfg::new(source);
+        let (dominators, mut computed) = (Dominators::new(&cfg), FxHashMap::<Block, Vec<_>>::default());
+        for &block in cfg.reverse_postorder() {
             let Some(&erased) = self.blocks.get(&block) else { continue };
             self.writer.builder.switch_to(erased);
-            for inst in source.insts(block) {
-                let location = source[inst].location;
-                self.writer.builder.location = location;
-                self.inst(inst).map_err(|error| InstantiationError { location, ..error })?;
+            if let Some(parent) = dominators.parent(block) {
+                self.writer.computed.clone_from(&computed[&parent]);
             }
+            if !self.live_blocks.contains(block) || !self.translate_block(block)? {
+                self.writer.unreachable();
+            }
+            computed.insert(block, self.writer.computed.clone());
         }
         Ok(())
     }
 
-    fn inst(&mut self, inst: Inst) -> Result<()> {
-        let instruction = &self.source[inst].instruction;
-        if !real_layouts(self.source, instruction, self.is_buffer_code)
-            .iter()
-            .all(|&ty| self.types.has_real_layout(self.formal(ty)))
-        {
-            return Err(refusal("the layout of a generic type"));
+    /// Whether it has reached the terminator.
+    fn translate_block(&mut self, block: Block) -> Result<bool> {
+        for inst in self.source.insts(block) {
+            let location = self.source[inst].location;
+            (self.writer.builder.location, self.writer.site) = (location, Some(inst));
+            match self.inst(inst).map_err(|error| InstantiationError { location, ..error })? {
+                Handled::Unreachable => return Ok(false),
+                Handled::Gives(value) => self.define(self.source.result(inst), value),
+                Handled::No | Handled::Done => {}
+            }
         }
-        for handler in [Self::call_inst, Self::memory_inst, Self::type_inst] {
+        Ok(true)
+    }
+
+    fn inst(&mut self, inst: Inst) -> Result<Handled> {
+        self.check_layouts(&self.source[inst].instruction)?;
+        for handler in [Self::call_inst, Self::memory_inst, Self::aggregate_inst, Self::type_inst] {
             match handler(self, inst)? {
-                Handled::No => continue,
-                Handled::Done => {}
-                Handled::Gives(value) => _ = self.values.insert(self.source.result(inst), value),
+                Handled::No => {}
+                handled => return Ok(handled),
             }
-            return Ok(());
         }
-        let instruction = self.erased(inst);
-        self.place(inst, instruction);
+        let mut instruction = self.source[inst].instruction.clone();
+        instruction.for_each_type_mut(|ty| *ty = self.held_in_memory(&self.source[inst].instruction, *ty));
+        let keeps_form = keeps_representation(&instruction);
+        self.place_converted(inst, instruction, |this, _, operand| match keeps_form {
+            true => this.writer.builder.type_of(this.values[&operand]),
+            false => this.held_by(operand),
+        });
+        Ok(Handled::Done)
+    }
+
+    fn check_layouts(&self, instruction: &Instruction) -> Result<()> {
+        let wants_scalars = match *instruction {
+            Instruction::Builtin { op, .. } => is_arithmetic(op),
+            ref other => matches!(other, Instruction::IntegerLiteral { .. } | Instruction::FloatLiteral { .. }),
+        };
+        for ty in real_layouts(self.source, instruction, self.is_buffer_code).into_iter().filter(|it| !it.is_concrete()) {
+            let formal = self.formal(ty);
+            if !self.types.has_real_layout(formal) {
+                return Err(refusal("the layout of a generic type"));
+            } else if wants_scalars && is_abstract(ty) && self.types.formal.scalar(formal).is_none() {
+                return Err(refusal(format_args!("arithmetic on `{formal}`")));
+            }
+        }
         Ok(())
     }
 
-    /// The same instruction, on erased types and values.
-    fn erased(&mut self, inst: Inst) -> Instruction {
+    /// Adds an instruction in the place of `inst`, with each operand that is not an address as `wanted` says, given
+    /// its position and the source's value.
+    fn place_converted(&mut self, inst: Inst, mut instruction: Instruction, wanted: impl Fn(&Self, usize, Value) -> Type) {
+        let mut operands = self.operands(inst, wanted).into_iter();
+        instruction.for_each_operand_mut(|value| *value = operands.next().expect("the operands are the source's"));
+        self.place(inst, instruction);
+    }
+
+    fn operands(&mut self, inst: Inst, wanted: impl Fn(&Self, usize, Value) -> Type) -> ValueList {
         let original = &self.source[inst].instruction;
-        let is_owned = original.forwarded_ownership(self.source) == Ownership::Owned;
-        let mut operands = original.operand_uses(self.source).into_iter();
-        let mut instruction = original.clone();
-        if let (Instruction::Builtin { substitutions, .. }, true) = (&mut instruction, self.is_buffer_code) {
-            // A buffer holds boxes even where this instance knows its element.
-            substitutions.iter_mut().filter(|ty| is_abstract(**ty)).for_each(|ty| *ty = opaque());
-        }
-        instruction.for_each_type_mut(|ty| *ty = self.held(*ty));
-        instruction.for_each_operand_mut(|value| {
-            let operand = operands.next().expect("each operand has a use");
-            let is_consumed = matches!(operand.usage, Use::Consume | Use::ForwardOwned);
-            *value = self.value(*value);
-            // A value that needed no owner may be a loan now.
-            if (is_consumed || operand.role == Role::Forwards && is_owned) && !self.is_owned(*value) {
-                *value = self.writer.builder.copy(*value);
+        let forwards_owned = original.forwarded_ownership(self.source) == Ownership::Owned;
+        let operands = original.operand_uses(self.source);
+        let convert = |(position, operand): (usize, silo_ir::Operand)| {
+            let value = self.value(operand.value);
+            let is_consumed =
+                matches!(operand.usage, Use::Consume | Use::ForwardOwned) || operand.role == Role::Forwards && forwards_owned;
+            match wanted(self, position, operand.value) {
+                ty if ty.is_address() => value,
+                ty if is_consumed => self.writer.taken_as(value, ty),
+                ty => self.writer.viewed_as(value, ty),
             }
-        });
-        instruction
+        };
+        operands.into_iter().enumerate().map(convert).collect()
     }
 
     /// Adds an erased instruction in the place of `inst`.
     fn place(&mut self, inst: Inst, mut instruction: Instruction) {
-        let switched = matches!(instruction, Instruction::SwitchEnum { .. }).then(|| instruction.clone());
         instruction.for_each_successor_mut(|block| *block = self.block(*block));
         let placed = self.writer.builder.push(instruction);
-        let func = &mut *self.writer.builder.func;
-        func[placed].attributes = self.source[inst].attributes;
-        self.values.extend(self.source[inst].results.iter().copied().zip(func[placed].results.iter().copied()));
-        if let Some(Instruction::SwitchEnum { value, cases, default }) = switched {
-            let (ty, declarations) = (func[value].ty, self.writer.builder.declarations);
-            let payloads =
-                cases.iter().filter_map(|case| Some((case.target, declarations.payload_type(ty, case.case)?)));
-            for (block, ty) in payloads.chain(default.map(|block| (block, ty))) {
-                if let &[param] = func.params(self.blocks[&block]) {
-                    func[param].ty = ty;
-                    func[param].ownership = func[value].ownership.for_type(ty, func, declarations);
-                }
-            }
+        self.writer.builder.func[placed].attributes = self.source[inst].attributes;
+        for (&result, erased) in self.source[inst].results.iter().zip(self.writer.builder.func[placed].results.clone()) {
+            self.define(result, erased);
         }
+    }
+
+    /// Lets an erased value stand for one of the source, whose uses will end its life only if that one is owned.
+    fn define(&mut self, value: Value, mut erased: Value) {
+        let held = self.held_by(value);
+        let is_plain = !held.is_address() && self.writer.builder.declarations.is_trivial(held);
+        if is_plain && self.writer.builder.type_of(erased) != held {
+            erased = self.writer.taken_as(erased, held);
+        } else if self.source[value].ownership != Ownership::Owned {
+            erased = self.writer.lend(erased);
+        }
+        self.values.insert(value, erased);
     }
 
     fn block(&mut self, block: Block) -> Block {
@@ -175,26 +220,29 @@ impl Translator<'_, '_, '_> {
         erased
     }
 
-    /// Jumps to a block that a terminator of the source gave its result to.
-    fn jump(&mut self, block: Block, result: Option<Value>) {
-        let args = self.source.params(block).first().zip(result);
-        let args = args.map(|(&param, value)| self.writer.taken_as(value, self.held_by(param)));
-        let block = self.block(block);
-        self.writer.builder.jump(block, args);
-    }
-
-    fn value(&mut self, value: Value) -> Value {
-        match self.source[value].definition {
-            Definition::Undef => {
-                let ty = self.held_by(value);
-                self.writer.builder.func.undef(ty)
+    /// Goes on in a block that only the current terminator of the source leads to, and gives its parameter, if any.
+    fn continue_in(&mut self, block: Block, result: Option<Value>) {
+        match self.source.params(block).first().zip(result) {
+            Some((&param, value)) if !self.blocks.contains_key(&block) => {
+                self.define(param, value);
+                let next = self.writer.builder.func.add_block();
+                self.writer.builder.jump(next, []);
+                self.blocks.insert(block, next);
             }
-            _ => self.values[&value],
+            passed => {
+                let args = passed.map(|(&param, value)| self.writer.taken_as(value, self.held_by(param)));
+                let next = self.block(block);
+                self.writer.builder.jump(next, args);
+            }
         }
     }
 
-    fn is_owned(&self, erased: Value) -> bool {
-        self.writer.builder.func[erased].ownership == Ownership::Owned
+    fn value(&mut self, value: Value) -> Value {
+        if self.source[value].definition == Definition::Undef {
+            let ty = self.held_by(value);
+            self.values.insert(value, self.writer.builder.func.undef(ty));
+        }
+        self.values[&value]
     }
 
     fn formal(&self, ty: Type) -> Type {
@@ -212,4 +260,23 @@ impl Translator<'_, '_, '_> {
     fn held_by(&self, value: Value) -> Type {
         self.held(self.source[value].ty)
     }
+}
+
+/// Whether an instruction only manages a value, which it can do in any representation.
+fn keeps_representation(instruction: &Instruction) -> bool {
+    use Instruction::*;
+    matches!(
+        instruction,
+        CopyValue { .. }
+            | DestroyValue { .. }
+            | MoveValue { .. }
+            | BeginBorrow { .. }
+            | EndBorrow { .. }
+            | FixLifetime { .. }
+            | EndLifetime { .. }
+            | MarkDependence { .. }
+            | DebugValue { .. }
+            | ProjectBox { .. }
+            | DeallocBox { .. }
+    )
 }

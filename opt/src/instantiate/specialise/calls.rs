@@ -105,7 +105,10 @@ impl Specialiser<'_> {
             let inherited = args.len().checked_sub(generics.checked_sub(nominal_args(owner).len())?)?;
             Some(Message::Method { root: owner, selector, args: args[inherited..].into() })
         });
-        entries.last().ok_or_else(|| InstantiationError::new(format!("`{class}` has no method `{selector}`")))
+        // A method that only subclasses have is abstract.
+        let is_abstract = || args.is_empty() && self.module.vtables.values().any(|it| it.methods.contains_key(&selector));
+        let message = entries.last().or_else(|| is_abstract().then(|| Message::Method { root: class, selector, args: args.into() }));
+        message.ok_or_else(|| InstantiationError::new(format!("`{class}` has no method `{selector}`")))
     }
 
     fn look_up(&mut self, receiver: Value, owner: Symbol, message: Message, ty: Type) -> Value {
