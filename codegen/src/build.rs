@@ -23,7 +23,7 @@ use crate::item::{Contents, Data, Item, Message, Name, Reference, Routine, Site}
 use crate::tables::{MethodTables, TypeTests};
 use crate::translate::closures::merged_functions;
 use crate::types::Types;
-use crate::{Error, Listing, Options, Program, Result, Statistics, data, polish, routines, x86};
+use crate::{Error, Listing, Options, Program, Result, Statistics, data, merge, polish, routines, x86};
 
 /// What every item is made from.
 pub struct Unit<'a> {
@@ -79,6 +79,9 @@ pub fn build_from(
             names.extend(item.references.iter().map(|reference| reference.target));
             items.insert(name, item);
         }
+    }
+    if options.optimise && module.is_closed() && listing.is_none() && std::env::var_os("NOMERGE").is_none() {
+        merge::run(&mut items);
     }
     // It describes all the code, so it is made last.
     if items.contains_key(&Name::Data(Data::Program)) {

@@ -11,6 +11,7 @@
 //! | `emit` | what those are written with: values in registers, counts, allocation, calls |
 //! | `abi` | where arguments and results go, for Silo and for C |
 //! | `polish` | improves what Cranelift's optimiser leaves |
+//! | `merge` | keeps one of the routines that are the same code |
 //! | `x86` | the few stubs that Cranelift cannot express |
 //! | `output` | objects, linking and the JIT |
 //!
@@ -21,6 +22,7 @@ mod build;
 mod data;
 mod emit;
 mod item;
+mod merge;
 mod output;
 mod polish;
 mod routines;

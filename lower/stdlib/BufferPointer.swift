@@ -278,6 +278,16 @@ extension Array {
         unsafeUninitializedCapacity capacity: Int,
         initializingWith initialize: (inout UnsafeMutableBufferPointer<Element>, inout Int) throws -> Void
     ) rethrows {
+        if Builtin.isErased(Element.self) {
+            var memory: UnsafeMutableBufferPointer<Element> = UnsafeMutableBufferPointer<Element>.allocate(
+                capacity: capacity)
+            var filled: Int = 0
+            defer { memory.deallocate() }
+            try initialize(&memory, &filled)
+            Builtin.condFail(filled > capacity, "Initialized count set to greater than specified capacity.")
+            self.init(_moving: memory._start, count: filled)
+            return
+        }
         let buffer: _Buffer<Element> = _Buffer<Element>._allocate(capacity: capacity)
         var memory: UnsafeMutableBufferPointer<Element> = UnsafeMutableBufferPointer<Element>(
             _start: buffer._address(0), count: capacity)
@@ -288,16 +298,19 @@ extension Array {
 
     @inline(__always)
     func withUnsafeBufferPointer<Result>(_ body: (UnsafeBufferPointer<Element>) throws -> Result) rethrows -> Result {
-        defer { Builtin.fixLifetime(self) }
-        return try body(UnsafeBufferPointer<Element>(_start: _buffer._address(0), count: count))
+        let start: Builtin.RawPointer = _lend()
+        defer { _endLoan(start) }
+        return try body(UnsafeBufferPointer<Element>(_start: start, count: count))
     }
 
     @inline(__always) mutating func withUnsafeMutableBufferPointer<Result>(
         _ body: (inout UnsafeMutableBufferPointer<Element>) throws -> Result
     ) rethrows -> Result {
+        let count: Int = self.count
+        let start: Builtin.RawPointer = _lendMutably()
+        defer { _endMutableLoan(start, count: count) }
         var memory: UnsafeMutableBufferPointer<Element> = UnsafeMutableBufferPointer<Element>(
-            _start: _mutableAddress(), count: count)
-        defer { Builtin.fixLifetime(_buffer) }
+            _start: start, count: count)
         return try body(&memory)
     }
 
@@ -326,25 +339,66 @@ extension Array {
     var _contents: Element {
         get { self[0] }
         @inline(__always) nonmutating _modify {
-            defer { Builtin.fixLifetime(self) }
-            yield &Builtin[pointee: _baseAddress()]
+            let start: Builtin.RawPointer = _lend()
+            defer { _endLoan(start) }
+            yield &Builtin[pointee: start]
         }
     }
 
     var _mutableContents: Element {
         get { self[0] }
         @inline(__always) _modify {
-            defer { Builtin.fixLifetime(_buffer) }
-            yield &Builtin[pointee: _mutableAddress()]
+            let count: Int = self.count
+            let start: Builtin.RawPointer = _lendMutably()
+            defer { _endMutableLoan(start, count: count) }
+            yield &Builtin[pointee: start]
         }
     }
+}
 
-    /// The caller keeps the array alive while it uses the address.
-    @_transparent func _baseAddress() -> Builtin.RawPointer { _buffer._address(0) }
+// The address of the elements, which is valid until the loan ends. An erased array holds boxes, so it lends a copy.
+extension Array {
+    @_transparent func _lend() -> Builtin.RawPointer {
+        if Builtin.isErased(Element.self) { return _copyOut() }
+        return _buffer._address(0)
+    }
 
-    @inline(__always) mutating func _mutableAddress() -> Builtin.RawPointer {
+    @_transparent func _endLoan(_ start: Builtin.RawPointer) {
+        if Builtin.isErased(Element.self) {
+            UnsafeMutablePointer<Element>(_value: start).deinitialize(count: count).deallocate()
+        }
+        Builtin.fixLifetime(self)
+    }
+
+    @inline(__always) mutating func _lendMutably() -> Builtin.RawPointer {
+        if Builtin.isErased(Element.self) {
+            let start: Builtin.RawPointer = _copyOut()
+            // Only the copy may keep an element alive, so that one which is replaced dies at once.
+            self = Array<Element>()
+            return start
+        }
         _makeUnique()
         return _buffer._address(0)
+    }
+
+    @inline(__always) mutating func _endMutableLoan(_ start: Builtin.RawPointer, count: Int) {
+        if Builtin.isErased(Element.self) {
+            self = Array<Element>(_moving: start, count: count)
+            _free(start)
+        }
+        Builtin.fixLifetime(_buffer)
+    }
+
+    func _copyOut() -> Builtin.RawPointer {
+        let copy: UnsafeMutablePointer<Element> = UnsafeMutablePointer<Element>.allocate(capacity: count)
+        for index in 0..<count { copy.advanced(by: index).initialize(to: _element(index)) }
+        return copy._value
+    }
+
+    init(_moving start: Builtin.RawPointer, count: Int) {
+        self.init(_uninitializedCount: count)
+        let source: UnsafeMutablePointer<Element> = UnsafeMutablePointer<Element>(_value: start)
+        for index in 0..<count { _appendReserved(source.advanced(by: index).move()) }
     }
 }
 

@@ -31,10 +31,11 @@ extension String {
     /// The bytes and a zero. The compiler passes a string as a pointer by way of this array.
     var utf8CString: [CChar] {
         var bytes: [CChar] = Array<CChar>(repeating: 0, count: _count &+ 1)
-        let target: Builtin.RawPointer = bytes._mutableAddress()
+        let target: Builtin.RawPointer = bytes._lendMutably()
         _withBytes({ (source: Builtin.RawPointer, count: Int) -> Void in
             Builtin.copyArray(CChar.self, target, source, count)
         })
+        bytes._endMutableLoan(target, count: _count &+ 1)
         return bytes
     }
 
@@ -48,8 +49,9 @@ extension String {
 extension StringProtocol {
     func withCString<Result>(_ body: (UnsafePointer<CChar>) throws -> Result) rethrows -> Result {
         let bytes: [CChar] = _string.utf8CString
-        defer { Builtin.fixLifetime(bytes) }
-        return try body(UnsafePointer<CChar>(_value: bytes._baseAddress()))
+        let start: Builtin.RawPointer = bytes._lend()
+        defer { bytes._endLoan(start) }
+        return try body(UnsafePointer<CChar>(_value: start))
     }
 }
 
@@ -97,7 +99,8 @@ struct CVaListPointer {
 /// every argument from the area in memory.
 func withVaList<Result>(_ arguments: [any CVarArg], _ body: (CVaListPointer) -> Result) -> Result {
     let area: [Int] = arguments.map({ (argument: any CVarArg) -> Int in argument._argument.bits })
-    var list: (UInt32, UInt32, Builtin.RawPointer, Int) = (48, 176, area._baseAddress(), 0)
-    defer { Builtin.fixLifetime(area) }
+    let start: Builtin.RawPointer = area._lend()
+    defer { area._endLoan(start) }
+    var list: (UInt32, UInt32, Builtin.RawPointer, Int) = (48, 176, start, 0)
     return body(CVaListPointer(_value: Builtin.addressOf(&list)))
 }

@@ -43,9 +43,7 @@ impl Translator<'_, '_> {
             RefTailAddr { object, .. } => self.address(object)?.plus(unit.layouts.instance(self.func[object].ty)?.size),
             ProjectBox { value } => content(self.register(value)?),
 
-            InitExistentialValue { value, to }
-                if to == Type::uniform() && is_boxed(unit.module, self.func[value].ty) =>
-            {
+            InitExistentialValue { value, to } if to == Type::uniform() && self.is_boxed_by_routine(inst, value) => {
                 let payload = self.value(value)?;
                 self.code.box_uniform(&payload).into()
             }
@@ -75,6 +73,13 @@ impl Translator<'_, '_> {
             _ => return self.weak_instruction(inst),
         };
         self.pointer(inst, address)
+    }
+
+    /// Whether a uniform word is neither the value itself nor a box in the frame.
+    fn is_boxed_by_routine(&self, inst: Inst, value: ir::Value) -> bool {
+        let (module, ty) = (self.code.unit.module, self.func[value].ty);
+        let is_in_frame = self.func[inst].attributes.contains(Attributes::STACK);
+        is_boxed(module, ty) && (!is_in_frame || module.declarations.may_be_immediate(ty))
     }
 
     pub(super) fn allocate(&mut self, inst: Inst, ty: Type, tail_count: Option<Register>) -> Result<Register> {

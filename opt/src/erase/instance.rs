@@ -3,7 +3,7 @@
 //! A generic function has one body, which takes a descriptor for each part of its generic arguments that its callers
 //! do not all agree on. A transparent function has none: it is expanded in each caller, with what that caller knows.
 
-use silo_ir::{FunctionAttributes, Type, TypeList};
+use silo_ir::{FunctionAttributes, Instruction, Representation, Type, TypeList};
 
 use super::Program;
 use super::callable::Callable;
@@ -75,6 +75,18 @@ impl Program<'_> {
     pub fn is_transparent(&self, callable: Callable) -> bool {
         let Callable::Function(name) = callable else { return false };
         self.generic.functions.get(&name).is_some_and(|func| func.attributes.contains(FunctionAttributes::TRANSPARENT))
+    }
+
+    /// Whether a function's signature has the unboxed forms: it is C's, or it will be part of its caller. A variable
+    /// that a closure captures must be in its stored form.
+    pub fn takes_unboxed(&self, callable: Callable) -> bool {
+        let Callable::Function(name) = callable else { return false };
+        let func = &self.generic.functions[&name];
+        let makes_closure =
+            || func.all_insts().any(|inst| matches!(func[inst].instruction, Instruction::PartialApply { .. }));
+        !func.has_body()
+            || func.signature().representation == Representation::C
+            || self.is_transparent(callable) && !makes_closure()
     }
 
     /// For an instance that only looks its body up in a table, the position of the argument whose table that is.

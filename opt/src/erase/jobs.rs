@@ -79,7 +79,8 @@ impl Program<'_> {
 
     /// Whether this is all that there is of its function, which is then neither a primitive nor transparent.
     pub fn is_one_body(&self, Instance { callable, args, .. }: &Instance) -> bool {
-        !self.is_transparent(*callable) && !(0..args.len()).any(|position| self.needs.chooses(*callable, args, position))
+        !self.is_transparent(*callable)
+            && !(0..args.len()).any(|position| self.needs.chooses(*callable, args, position))
     }
 
     pub(super) fn signature(&self, job: &Job) -> Type {
@@ -89,7 +90,10 @@ impl Program<'_> {
         let descriptors = |count| vec![borrowed(run_time_type()); count];
         let erased = |instance: &Instance| {
             let mut signature = function(instance.callable.signature(self.generic, &instance.args));
-            signature.types_mut().for_each(|ty| *ty = self.types.of(*ty));
+            let is_unboxed = self.takes_unboxed(instance.callable);
+            signature
+                .types_mut()
+                .for_each(|ty| *ty = if is_unboxed { self.types.unboxed(*ty) } else { self.types.stored(*ty) });
             signature.params.extend(descriptors(instance.params));
             signature
         };

@@ -119,8 +119,8 @@ pub fn erase(generic: &Module) -> Result<Module> {
 impl<'a> Program<'a> {
     fn new(generic: &'a Module, runtime: &'a Module, needs: &'a Needs<'a>, reach: &'a Reach<'a>) -> Self {
         let (jobs, arrivals, names) = Default::default();
-        let types = Representations { formal: &generic.declarations };
-        let erased = |(&name, it): (&Symbol, &Global)| (name, Global { ty: types.of(it.ty), ..it.clone() });
+        let types = Representations { formal: &generic.declarations, exposed: Some(&reach.exposed) };
+        let erased = |(&name, it): (&Symbol, &Global)| (name, Global { ty: types.stored(it.ty), ..it.clone() });
         let globals = generic.globals.iter().map(erased).chain(runtime.globals.clone()).collect();
         let output = Module { globals, functions: runtime.functions.clone(), ..Module::default() };
         let descriptors = Descriptors::new(types.formal);

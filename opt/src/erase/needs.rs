@@ -25,6 +25,7 @@ struct OfFunction {
     params: Vec<Need>,
     /// The types whose real bits it works on.
     layouts: OrderedSet<Type>,
+    is_buffer_code: bool,
 }
 
 pub struct Needs<'a> {
@@ -34,7 +35,7 @@ pub struct Needs<'a> {
 
 impl<'a> Needs<'a> {
     pub fn new(generic: &'a Module) -> Self {
-        let types = Representations { formal: &generic.declarations };
+        let types = Representations::new(&generic.declarations);
         let polymorphic = generic.functions.values().filter(|func| func.signature().is_polymorphic());
         Self { generic, functions: polymorphic.map(|func| (func.name, OfFunction::new(func, types))).collect() }
     }
@@ -47,6 +48,11 @@ impl<'a> Needs<'a> {
         self.of_function(callable).and_then(|needs| needs.params.get(position).copied()).unwrap_or(Need::Nothing)
     }
 
+    /// As [`handles_buffer`].
+    pub fn is_buffer_code(&self, callable: Callable) -> bool {
+        self.of_function(callable).is_some_and(|needs| needs.is_buffer_code)
+    }
+
     /// Whether the argument at `position` has a say in which body runs.
     pub fn chooses(&self, callable: Callable, args: &[Type], position: usize) -> bool {
         callable.chooser(args.len()) == Some(position) || self.of(callable, position) == Need::Layout
@@ -54,7 +60,7 @@ impl<'a> Needs<'a> {
 
     /// Whether these arguments fix every layout that the body works on.
     pub fn are_met(&self, callable: Callable, args: &[Type]) -> bool {
-        let types = Representations { formal: &self.generic.declarations };
+        let types = Representations::new(&self.generic.declarations);
         let is_fixed = |&ty: &Type| types.has_real_layout(types.formal.substitute(ty, args));
         self.of_function(callable).is_none_or(|needs| needs.layouts.iter().all(is_fixed))
     }
@@ -99,7 +105,7 @@ impl OfFunction {
         for &ty in &layouts {
             types.for_each_layout_param(ty, &mut |index| params[index as usize] = Need::Layout);
         }
-        Self { params, layouts }
+        Self { params, layouts, is_buffer_code }
     }
 }
 

@@ -9,8 +9,8 @@
 
 use rustc_hash::FxHashMap;
 use silo_ir::{
-    Builder, BuiltinOp, Contains, Declarations, Function, FunctionAttributes, FunctionType, Generics, Inst, Instruction,
-    Module, OrderedSet, Parameter, ParameterConvention, Representation, Symbol, Type, TypeList,
+    Builder, BuiltinOp, Contains, Declarations, Function, FunctionAttributes, FunctionType, Generics, Inst,
+    Instruction, Module, OrderedSet, Parameter, ParameterConvention, Representation, Symbol, Type, TypeList,
 };
 
 use super::needs::{handles_buffer, real_layouts};
@@ -21,7 +21,7 @@ use crate::instantiate::Names;
 
 pub fn outline(generic: &Module) -> Module {
     let mut module = generic.clone();
-    let types = Representations { formal: &generic.declarations };
+    let types = Representations::new(&generic.declarations);
     let mut primitives = Primitives { formal: types.formal, made: FxHashMap::default(), names: Names::default() };
     let mut added = Vec::new();
     for func in module.functions.values_mut().filter(|func| func.has_body()) {
@@ -29,7 +29,8 @@ pub fn outline(generic: &Module) -> Module {
         if !func.signature().is_polymorphic() {
             continue;
         }
-        let (is_buffer_code, is_operator) = (handles_buffer(func, types), func.attributes.intersects(INLINED_EVERYWHERE));
+        let (is_buffer_code, is_operator) =
+            (handles_buffer(func, types), func.attributes.intersects(INLINED_EVERYWHERE));
         let must_move = |&ty: &Type| !types.has_real_layout(ty) && (!is_operator || ty.contains(Contains::MEMBER));
         for inst in func.all_insts().collect::<Vec<_>>() {
             if real_layouts(func, &func[inst].instruction, is_buffer_code).iter().any(must_move) {
@@ -80,7 +81,9 @@ impl Primitives<'_> {
             *ty = with_own_params(*ty, &mut open);
             named.push(*ty);
         });
-        let param = |&arg: &silo_ir::Value| Parameter::new(with_own_params(func[arg].ty, &mut open), ParameterConvention::Guaranteed);
+        let param = |&arg: &silo_ir::Value| {
+            Parameter::new(with_own_params(func[arg].ty, &mut open), ParameterConvention::Guaranteed)
+        };
         let params = args.iter().map(param).collect();
         let result = with_own_params(func[func.result(inst)].ty, &mut open);
         let generics = Generics { count: open.len() as u32, requirements: Vec::new() };

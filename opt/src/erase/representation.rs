@@ -2,18 +2,21 @@
 //!
 //! | type | is held as |
 //! | --- | --- |
-//! | a parameter, an associated type | one reference: the instance of a class, or a box |
-//! | a class, an existential | that same reference; every instance has its type in a hidden field |
-//! | a metatype | the address of a run-time type |
-//! | a closure | one that takes and gives only such references |
-//! | a struct, an enum, a tuple | its parts, each held as its type is |
+//! | a parameter, an associated type | a [uniform](Type::uniform) word: an instance of a class, an immediate or a box |
+//! | a class, an existential | that same word; every instance has its descriptor in a hidden field |
+//! | a metatype | the address of a descriptor |
+//! | a closure | one that takes and gives only uniform words |
+//! | a generic struct or enum | one layout, with a uniform word for each value of a parameter |
+//! | any other struct or enum, a tuple | its parts, each held as its type is |
 //!
-//! So `Optional<Int>` keeps its real layout in concrete code, and is converted where generic code takes it as
-//! `Optional<T>`. What lies behind a reference cannot be converted, and has one layout for all its generic arguments.
+//! That is the *stored* form, which memory and signatures have. In registers, code that knows the generic arguments
+//! works on the *unboxed* form, where a `Pair<Int, String>` holds an `Int` and a `String`. That is the real layout, so
+//! a type is stored in it too if a pointer may see its bytes: plain data, and what the program exposes.
 
+use rustc_hash::FxHashSet;
 use silo_ir::{
-    BuiltinType, Class, Contains, Declarations, Field, FunctionType, Nominal, NominalKind, Parameter, Symbol, Type,
-    TypeKind, TypeList, sym,
+    BuiltinType, Class, Contains, Declarations, Field, FunctionType, Nominal, NominalKind, Parameter, Representation,
+    Symbol, Type, TypeKind, TypeList, sym,
 };
 
 pub fn word() -> Type {
@@ -59,22 +62,57 @@ pub fn split_head(ty: Type, first: usize) -> (Type, TypeList) {
 #[derive(Clone, Copy)]
 pub struct Representations<'a> {
     pub formal: &'a Declarations,
+    /// The types whose real layout the program looks at, once they are known.
+    pub exposed: Option<&'a FxHashSet<Type>>,
 }
 
-impl Representations<'_> {
-    pub fn of(self, ty: Type) -> Type {
+impl<'a> Representations<'a> {
+    pub fn new(formal: &'a Declarations) -> Self {
+        Self { formal, exposed: None }
+    }
+
+    pub fn unboxed(self, ty: Type) -> Type {
+        match ty.kind() {
+            TypeKind::Nominal { args, .. } if args.iter().copied().all(is_abstract) => self.stored(ty),
+            TypeKind::Nominal { name, .. } if !self.is_object(ty) => {
+                Type::nominal(*name, self.varying_parts(ty).map(|part| self.unboxed(part)))
+            }
+            TypeKind::Tuple(elements) => Type::tuple(elements.iter().map(|element| self.unboxed(element.ty))),
+            TypeKind::Address(pointee) => self.unboxed(*pointee).address(),
+            _ => self.stored(ty),
+        }
+    }
+
+    pub fn stored(self, ty: Type) -> Type {
         match ty.kind() {
             TypeKind::Builtin(_) => ty,
             TypeKind::Metatype { .. } => run_time_type(),
-            TypeKind::Tuple(elements) => Type::tuple(elements.iter().map(|element| self.of(element.ty))),
+            TypeKind::Tuple(elements) => Type::tuple(elements.iter().map(|element| self.stored(element.ty))),
             TypeKind::Function(closure) if closure.is_thick() => uniform(closure),
-            TypeKind::Function(_) | TypeKind::Address(_) | TypeKind::Box(_) | TypeKind::Reference { .. } => {
-                ty.map_children(|child| self.of(child))
+            TypeKind::Function(function) if function.representation == Representation::C => {
+                ty.map_children(|child| self.unboxed(child))
             }
-            TypeKind::Nominal { name, .. } if !self.is_object(ty) => {
-                Type::nominal(*name, self.varying_parts(ty).map(|part| self.of(part)))
+            TypeKind::Function(_) | TypeKind::Address(_) | TypeKind::Box(_) | TypeKind::Reference { .. } => {
+                ty.map_children(|child| self.stored(child))
+            }
+            TypeKind::Nominal { name, args } if !self.is_object(ty) => {
+                let is_exposed = self.exposed.is_some_and(|exposed| exposed.contains(&ty));
+                static REAL: std::sync::LazyLock<bool> =
+                    std::sync::LazyLock::new(|| std::env::var_os("REAL").is_some());
+                let is_real = args.is_empty() || is_exposed || self.formal.is_trivial(ty) || *REAL;
+                let laid_out = if is_real { ty } else { split_head(ty, 0).0 };
+                Type::nominal(*name, self.varying_parts(laid_out).map(|part| self.stored(part)))
             }
             _ => Type::uniform(),
+        }
+    }
+
+    /// The types that a value holds inline, itself included.
+    pub fn add_inline_types(self, ty: Type, found: &mut FxHashSet<Type>) {
+        if found.insert(ty) && self.formal.class(ty).is_none() {
+            let cases = 0..self.formal.cases(ty).map_or(0, <[_]>::len) as u32;
+            let payloads = cases.filter_map(|case| self.formal.payload_type(ty, case));
+            self.formal.field_types(ty).chain(payloads).for_each(|part| self.add_inline_types(part, found));
         }
     }
 
@@ -99,7 +137,7 @@ impl Representations<'_> {
             TypeKind::Tuple(elements) => Type::tuple(elements.iter().map(|_| Type::uniform())),
             TypeKind::Nominal { name, args } if !args.is_empty() => {
                 let params = self.formal.nominals.get(name).map_or(args.len(), |nominal| nominal.param_names.len());
-                self.of(Type::nominal(*name, (0..params as u32).map(Type::param)))
+                self.stored(Type::nominal(*name, (0..params as u32).map(Type::param)))
             }
             TypeKind::Function(closure) => Type::function(FunctionType { no_escape: false, ..closure.clone() }),
             _ => held,
@@ -146,7 +184,7 @@ impl Representations<'_> {
         let mut param_names = Vec::new();
         let mut inline = |ty: Type| {
             if !ty.contains(Contains::PARAM) {
-                return self.of(ty);
+                return self.stored(ty);
             }
             param_names.push(Symbol::from(format!("Part{}", param_names.len())));
             Type::param(param_names.len() as u32 - 1)
@@ -155,12 +193,12 @@ impl Representations<'_> {
         match &mut kind {
             NominalKind::Struct(fields) => fields.iter_mut().for_each(|field| field.ty = inline(field.ty)),
             NominalKind::Enum(cases) => cases.iter_mut().for_each(|case| {
-                case.payload = case.payload.map(|ty| if case.is_indirect { self.of(ty) } else { inline(ty) });
+                case.payload = case.payload.map(|ty| if case.is_indirect { self.stored(ty) } else { inline(ty) });
             }),
             NominalKind::Class(Class { superclass, fields, tail, .. }) => {
-                fields.iter_mut().for_each(|Field { ty, .. }| *ty = self.of(*ty));
+                fields.iter_mut().for_each(|Field { ty, .. }| *ty = self.stored(*ty));
                 *superclass = superclass.and_then(|class| self.class(class)).or(tail.is_none().then(root_class));
-                *tail = tail.map(|element| self.of(element));
+                *tail = tail.map(|element| self.stored(element));
             }
         }
         Nominal { reflected_name: formal.reflected_name, param_names, requirements: Vec::new(), kind }
@@ -170,5 +208,9 @@ impl Representations<'_> {
 pub fn uniform(closure: &FunctionType) -> Type {
     let params = closure.params.iter().map(|param| Parameter::new(Type::uniform(), param.convention)).collect();
     let plain = FunctionType::new(closure.representation, params, Type::uniform());
-    Type::function(FunctionType { no_escape: closure.no_escape, error: closure.error.map(|_| Type::uniform()), ..plain })
+    Type::function(FunctionType {
+        no_escape: closure.no_escape,
+        error: closure.error.map(|_| Type::uniform()),
+        ..plain
+    })
 }

@@ -75,7 +75,8 @@ impl Program<'_> {
         for id in 0..self.jobs.len() {
             match self.jobs.get_index(id).expect("an id is an index") {
                 (&Job::Ask(question), _) => {
-                    let answering = heads.iter().copied().filter(|&head| question.is_answered_by(self.types.formal, head));
+                    let answering =
+                        heads.iter().copied().filter(|&head| question.is_answered_by(self.types.formal, head));
                     for head in answering.map(Some).chain([None]).collect::<Vec<_>>() {
                         self.add_entry(id, head, Job::Answer(question, head));
                     }

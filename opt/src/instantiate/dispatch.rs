@@ -5,7 +5,9 @@
 //! the code which describes an `Any` is not instantiated for a type that never becomes one.
 
 use rustc_hash::FxHashMap;
-use silo_ir::{BuiltinType, Declarations, Function, Instruction, Module, OrderedMap, OrderedSet, Symbol, Type, TypeList, VTable};
+use silo_ir::{
+    BuiltinType, Declarations, Function, Instruction, Module, OrderedMap, OrderedSet, Symbol, Type, TypeList, VTable,
+};
 
 use super::Result;
 use super::instances::{Instance, Instances, Names, Origin};
@@ -36,7 +38,9 @@ impl Fact {
         Some(match *instruction {
             AllocRef { ty, .. } | EmptyRef { ty } => Self::Exists(concrete(ty)),
             Metatype { ty } => Self::Exists(concrete(ty.instance()?)),
-            InitExistentialValue { value, to } => Self::Holds { holder: concrete(to), dynamic: concrete(func[value].ty) },
+            InitExistentialValue { value, to } => {
+                Self::Holds { holder: concrete(to), dynamic: concrete(func[value].ty) }
+            }
             AllocExistentialBox { ty, payload } => Self::Holds { holder: concrete(ty), dynamic: concrete(payload) },
             InitExistentialRef { value, to }
             | InitExistentialMetatype { value, to }
@@ -49,7 +53,9 @@ impl Fact {
             | UncheckedBitwiseCast { value, to }
             | UncheckedTrivialBitCast { value, to }
             | RawPointerToRef { value, to }
-            | BridgeObjectToRef { value, to } => Self::conversion(declarations, concrete(func[value].ty), concrete(to))?,
+            | BridgeObjectToRef { value, to } => {
+                Self::conversion(declarations, concrete(func[value].ty), concrete(to))?
+            }
             _ => return None,
         })
     }

@@ -24,8 +24,8 @@ use silo_ir::{
     Symbol,
 };
 
-pub(crate) use dispatch::{Fact, any_class, nominal_args};
 use dispatch::Dispatch;
+pub(crate) use dispatch::{Fact, any_class, nominal_args};
 pub(crate) use instances::Names;
 use instances::{Instance, InstanceId, Instances, Origin, Template};
 use needs::{Need, Needs};

@@ -1,9 +1,9 @@
 //! Writes the functions that take a value apart for its default description.
 
 use silo_ir::{
-    Attributes, Block, Builder, BuiltinType, CaseTarget, Declarations, Function, FunctionAttributes,
-    FunctionType, Instruction, Ownership, Parameter, ParameterConvention, Representation, Strength, Symbol, Type,
-    TypeClass, TypeKind, Value, sym,
+    Attributes, Block, Builder, BuiltinType, CaseTarget, Declarations, Function, FunctionAttributes, FunctionType,
+    Instruction, Ownership, Parameter, ParameterConvention, Representation, Strength, Symbol, Type, TypeClass,
+    TypeKind, Value, sym,
 };
 
 use super::instances::Template;

@@ -62,4 +62,3 @@ var histogram = [Int: Int]()
 for sample in samples { histogram[Int(floor(sample + 0.001)), default: 0] += 1 }
 print(histogram.keys.sorted().map { "\($0):\(histogram[$0]!)" }.joined(separator: " "))
 print(Double(Float(0.1)), Int8(clamping: 300), 7.0.truncatingRemainder(dividingBy: 2.5), pow(2.0, 0.5) > 1.41, 1e21, 1.0 / 3)
-// not erased: it writes a number whose type is an associated type.

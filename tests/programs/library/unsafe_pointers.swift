@@ -46,4 +46,3 @@ print(MemoryLayout<String>.size, MemoryLayout<Character>.size, MemoryLayout<(Int
 
 var accented = "aé, and more than fifteen bytes".dropFirst()
 print(accented.withUTF8 { Array($0.prefix(3)) }, accented.isContiguousUTF8)
-// not erased: it takes a pointer to an array's elements.

@@ -79,7 +79,7 @@ impl Reach<'_> {
 
     /// The dynamic types of the values of a static type.
     pub(super) fn dynamic_types(&mut self, ty: Type) -> Vec<Type> {
-        let types = Representations { formal: &self.generic.declarations };
+        let types = Representations::new(&self.generic.declarations);
         let mut found = Vec::new();
         for ty in self.alternatives(ty) {
             match types.has_dynamic_type(ty) {

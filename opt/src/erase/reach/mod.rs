@@ -11,7 +11,7 @@ mod dynamic;
 mod scan;
 
 use cranelift_entity::EntitySet;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use silo_ir::{Block, Inst, Module, OrderedMap, OrderedSet, Symbol, Type, TypeKind, TypeList};
 
 use super::callable::Callable;
@@ -51,6 +51,8 @@ pub struct Reach<'a> {
     holders: FxHashMap<Type, Holder>,
     /// The associated types that are taken of the unknown type.
     unknown_members: OrderedSet<Symbol>,
+    /// The types whose real layout is asked for or seen through a pointer.
+    pub exposed: FxHashSet<Type>,
     pending: OrderedSet<ContextId>,
     /// The context and the instruction that are being scanned.
     current: (ContextId, Option<Inst>),
@@ -63,9 +65,9 @@ pub fn unknown() -> Type {
 impl<'a> Reach<'a> {
     /// The roots are the first contexts, in order.
     pub fn new(generic: &'a Module, needs: &'a Needs<'a>, roots: &[Symbol]) -> Self {
-        let (contexts, usage, holders, unknown_members, pending) = Default::default();
+        let (contexts, usage, holders, unknown_members, exposed, pending) = Default::default();
         let current = (ContextId(0), None);
-        let mut reach = Self { generic, needs, contexts, usage, holders, unknown_members, pending, current };
+        let mut reach = Self { generic, needs, contexts, usage, holders, unknown_members, exposed, pending, current };
         for &root in roots {
             reach.add_context(Context { callable: Callable::Function(root), args: TypeList::new() });
         }

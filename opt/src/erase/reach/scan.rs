@@ -8,12 +8,15 @@ use smallvec::{SmallVec, smallvec};
 use super::casts::Outcomes;
 use super::{Context, ContextId, Reach, unknown};
 use crate::erase::callable::Callable;
+use crate::erase::needs::{is_arithmetic, real_layouts};
+use crate::erase::representation::Representations;
 use crate::instantiate::{Fact, casts, nominal_args};
 
 struct Scan<'s, 'a> {
     reach: &'s mut Reach<'a>,
     func: &'s Function,
     args: &'s [Type],
+    is_buffer_code: bool,
     casts: FxHashMap<Value, Outcomes>,
 }
 
@@ -26,7 +29,8 @@ impl Reach<'_> {
         }
         // The translation reports a body that is missing.
         let Some(func) = callable.body(generic).ok().filter(|func| func.has_body()) else { return };
-        let mut scan = Scan { reach: self, func: &func, args: &args, casts: FxHashMap::default() };
+        let is_buffer_code = self.needs.is_buffer_code(callable);
+        let mut scan = Scan { reach: self, func: &func, args: &args, is_buffer_code, casts: FxHashMap::default() };
         let (mut pending, mut seen) = (vec![func.entry()], EntitySet::new());
         while let Some(block) = pending.pop() {
             if seen.insert(block) {
@@ -51,6 +55,7 @@ impl Scan<'_, '_> {
         use Instruction::*;
         let (func, formal) = (self.func, &self.reach.generic.declarations);
         self.reach.current.1 = Some(inst);
+        self.expose(&func[inst].instruction);
         match func[inst].instruction {
             FunctionRef { name, ty } if ty.as_function().is_some_and(|function| !function.is_polymorphic()) => {
                 self.reach.call(Callable::Function(name), &[]);
@@ -87,6 +92,17 @@ impl Scan<'_, '_> {
         };
         for dynamic in self.reach.receivers(receiver) {
             self.reach.call(callable, &[&args[..], &[dynamic]].concat());
+        }
+    }
+
+    fn expose(&mut self, instruction: &Instruction) {
+        if matches!(*instruction, Instruction::Builtin { op, .. } if is_arithmetic(op)) {
+            return;
+        }
+        let types = Representations::new(&self.reach.generic.declarations);
+        for ty in real_layouts(self.func, instruction, self.is_buffer_code) {
+            let ty = self.evaluate(ty.pointee().unwrap_or(ty));
+            types.add_inline_types(ty, &mut self.reach.exposed);
         }
     }
 

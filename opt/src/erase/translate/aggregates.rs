@@ -55,9 +55,12 @@ impl Translator<'_, '_, '_> {
         let Instruction::SwitchEnum { mut cases, default, .. } = self.source[inst].instruction.clone() else { return };
         let value = self.operands(inst, Self::open_form)[0];
         let (builder, ty) = (&self.writer.builder, self.writer.builder.type_of(value));
-        let (declarations, position, ownership) = (builder.declarations, builder.position, builder.func[value].ownership);
+        let (declarations, position, ownership) =
+            (builder.declarations, builder.position, builder.func[value].ownership);
         let mut enter = |target: Block, passed: Option<Type>| {
-            let Some(passed) = passed.filter(|_| !self.source.params(target).is_empty()) else { return self.block(target) };
+            let Some(passed) = passed.filter(|_| !self.source.params(target).is_empty()) else {
+                return self.block(target);
+            };
             let block = self.writer.builder.func.add_block();
             let param = self.writer.builder.param(block, passed, ownership);
             self.writer.builder.switch_to(block);

@@ -9,7 +9,7 @@ use super::{Handled, Translator, refusal};
 use crate::erase::Result;
 use crate::erase::callable::Callable;
 use crate::erase::jobs::Job;
-use crate::erase::needs::{handles_buffer, value_types};
+use crate::erase::needs::value_types;
 use crate::erase::write::Called;
 
 impl Translator<'_, '_, '_> {
@@ -107,7 +107,8 @@ impl Translator<'_, '_, '_> {
         captures: &[Value],
         on_stack: bool,
     ) -> Result<Handled> {
-        let (callable, args) = self.callable(callee, generics).ok_or_else(|| refusal("a closure of a function value"))?;
+        let (callable, args) =
+            self.callable(callee, generics).ok_or_else(|| refusal("a closure of a function value"))?;
         let Some((instance, descriptors)) = self.writer.instance_for(callable, &args) else {
             return Ok(Handled::Unreachable);
         };
@@ -134,11 +135,12 @@ impl Translator<'_, '_, '_> {
         Ok(Handled::Gives(self.writer.builder.value(closure)))
     }
 
-    /// An array holds erased elements, so their address is of use only to the code that moves them as they are.
+    /// An array holds uniform words, so their address is of use only to the code that moves them as they are. The
+    /// library lends a copy instead, and this keeps it to that.
     fn refuse_raw_elements(&self, call: Inst, callable: Callable, generic_args: &[Type]) -> Result<()> {
-        let (Callable::Function(name), &[result]) = (callable, &self.source[call].results[..]) else { return Ok(()) };
+        let &[result] = &self.source[call].results[..] else { return Ok(()) };
         let gives_elements = self.source[result].ty == Type::builtin(BuiltinType::RawPointer)
-            && self.writer.program.generic.functions.get(&name).is_some_and(|func| handles_buffer(func, self.types));
+            && self.writer.program.needs.is_buffer_code(callable);
         if !gives_elements {
             return Ok(());
         }

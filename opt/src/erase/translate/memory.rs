@@ -4,6 +4,7 @@ use silo_ir::{AccessKind, Inst, Instruction, LoadQualifier, StoreQualifier, Type
 
 use super::{Handled, Translator, refusal};
 use crate::erase::Result;
+use crate::erase::callable::Callable;
 use crate::erase::representation::{is_abstract, root_class};
 
 impl Translator<'_, '_, '_> {
@@ -34,8 +35,18 @@ impl Translator<'_, '_, '_> {
             AddressToPointer { value, .. } if !self.is_as_expected(value) && !self.is_buffer_code => {
                 return Err(refusal("a pointer to generic storage"));
             }
+            AllocStack { ty } if self.is_shared_slot(self.source.result(inst)) && !self.is_built_in_place(ty) => {
+                self.place(inst, AllocStack { ty: self.types.stored(self.formal(ty)) });
+                Handled::Done
+            }
+            GlobalAddr { name, ty } => {
+                self.place(inst, GlobalAddr { name, ty: self.types.stored(self.formal(ty)) });
+                Handled::Done
+            }
             AllocBox { .. } => match self.payload_box_type(self.source.result(inst)) {
-                Some(ty) => Handled::Gives(self.writer.builder.value_with(self.source[inst].attributes, AllocBox { ty })),
+                Some(ty) => {
+                    Handled::Gives(self.writer.builder.value_with(self.source[inst].attributes, AllocBox { ty }))
+                }
                 None => Handled::No,
             },
             AllocRef { ty, .. } if self.types.is_object(self.formal(ty)) => {
@@ -94,6 +105,26 @@ impl Translator<'_, '_, '_> {
         value
     }
 
+    /// Whether another function gets the address. Any other slot will be replaced by registers, so it stays unboxed.
+    fn is_shared_slot(&self, address: Value) -> bool {
+        self.uses.of(address).iter().any(|user| match self.source[user.inst].instruction {
+            Instruction::PartialApply { .. } | Instruction::Yield { .. } => true,
+            Instruction::BeginAccess { .. } => self.is_shared_slot(self.source.result(user.inst)),
+            ref other => other.as_call().is_some_and(|call| {
+                let named = Callable::named_by(self.source, call.callee);
+                !named.is_some_and(|(callable, _)| self.writer.program.takes_unboxed(callable))
+            }),
+        })
+    }
+
+    /// Whether this may be the `self` of an initialiser that knows some of its generic arguments. Its first store to a
+    /// trivial field could not be told from a later one, which must release a box.
+    fn is_built_in_place(&self, ty: Type) -> bool {
+        let result = self.source.signature().result();
+        let knows_arguments = ty.as_nominal().is_some_and(|(_, args)| !args.iter().copied().all(is_abstract));
+        self.source.signature().is_polymorphic() && knows_arguments && (result == ty || result.wrapped() == Some(ty))
+    }
+
     fn is_as_expected(&mut self, address: Value) -> bool {
         let erased = self.value(address);
         self.writer.builder.type_of(erased) == self.held_by(address)
@@ -104,7 +135,9 @@ impl Translator<'_, '_, '_> {
     fn payload_box_type(&self, boxed: Value) -> Option<Type> {
         use Instruction::*;
         let is_filled = |address| {
-            self.uses.single_user(address).is_some_and(|user| matches!(self.source[user.inst].instruction, Store { .. }))
+            self.uses
+                .single_user(address)
+                .is_some_and(|user| matches!(self.source[user.inst].instruction, Store { .. }))
         };
         let mut wanted = None;
         for user in self.uses.of(boxed) {

@@ -19,7 +19,7 @@ use silo_ir::{
 use super::Result;
 use super::callable::Callable;
 use super::instance::Instance;
-use super::needs::{handles_buffer, is_arithmetic, real_layouts};
+use super::needs::{is_arithmetic, real_layouts};
 use super::representation::{Representations, is_abstract};
 use super::write::Writer;
 use crate::InstantiationError;
@@ -43,12 +43,15 @@ pub fn body(writer: &mut Writer<'_, '_>, callable: Callable, args: &[Type], argu
     if !source.has_ownership() {
         return Err(refusal("a function without ownership"));
     }
-    let Some(usage) = reach.usage(callable) else { return Ok(writer.unreachable()) };
+    let Some(usage) = reach.usage(callable) else {
+        writer.unreachable();
+        return Ok(());
+    };
     Translator {
         values: FxHashMap::default(),
         blocks: [(source.entry(), writer.builder.func.entry())].into_iter().collect(),
         uses: Uses::new(&source),
-        is_buffer_code: handles_buffer(&source, types),
+        is_buffer_code: writer.program.needs.is_buffer_code(callable),
         live_blocks: &usage.live_blocks,
         source: &source,
         args,
@@ -148,7 +151,8 @@ impl Translator<'_, '_, '_> {
             Instruction::Builtin { op, .. } => is_arithmetic(op),
             ref other => matches!(other, Instruction::IntegerLiteral { .. } | Instruction::FloatLiteral { .. }),
         };
-        for ty in real_layouts(self.source, instruction, self.is_buffer_code).into_iter().filter(|it| !it.is_concrete()) {
+        for ty in real_layouts(self.source, instruction, self.is_buffer_code).into_iter().filter(|it| !it.is_concrete())
+        {
             let formal = self.formal(ty);
             if !self.types.has_real_layout(formal) {
                 return Err(refusal("the layout of a generic type"));
@@ -161,7 +165,12 @@ impl Translator<'_, '_, '_> {
 
     /// Adds an instruction in the place of `inst`, with each operand that is not an address as `wanted` says, given
     /// its position and the source's value.
-    fn place_converted(&mut self, inst: Inst, mut instruction: Instruction, wanted: impl Fn(&Self, usize, Value) -> Type) {
+    fn place_converted(
+        &mut self,
+        inst: Inst,
+        mut instruction: Instruction,
+        wanted: impl Fn(&Self, usize, Value) -> Type,
+    ) {
         let mut operands = self.operands(inst, wanted).into_iter();
         instruction.for_each_operand_mut(|value| *value = operands.next().expect("the operands are the source's"));
         self.place(inst, instruction);
@@ -173,8 +182,8 @@ impl Translator<'_, '_, '_> {
         let operands = original.operand_uses(self.source);
         let convert = |(position, operand): (usize, silo_ir::Operand)| {
             let value = self.value(operand.value);
-            let is_consumed =
-                matches!(operand.usage, Use::Consume | Use::ForwardOwned) || operand.role == Role::Forwards && forwards_owned;
+            let is_consumed = matches!(operand.usage, Use::Consume | Use::ForwardOwned)
+                || operand.role == Role::Forwards && forwards_owned;
             match wanted(self, position, operand.value) {
                 ty if ty.is_address() => value,
                 ty if is_consumed => self.writer.taken_as(value, ty),
@@ -189,7 +198,8 @@ impl Translator<'_, '_, '_> {
         instruction.for_each_successor_mut(|block| *block = self.block(*block));
         let placed = self.writer.builder.push(instruction);
         self.writer.builder.func[placed].attributes = self.source[inst].attributes;
-        for (&result, erased) in self.source[inst].results.iter().zip(self.writer.builder.func[placed].results.clone()) {
+        for (&result, erased) in self.source[inst].results.iter().zip(self.writer.builder.func[placed].results.clone())
+        {
             self.define(result, erased);
         }
     }
@@ -254,7 +264,7 @@ impl Translator<'_, '_, '_> {
     }
 
     fn held(&self, ty: Type) -> Type {
-        self.types.of(self.formal(ty))
+        self.types.unboxed(self.formal(ty))
     }
 
     fn held_by(&self, value: Value) -> Type {

@@ -87,7 +87,12 @@ impl Translator<'_, '_, '_> {
                 let ty = self.writer.descriptor(ty);
                 self.writer.runtime("kind", &[ty])
             }
-            (BuiltinOp::TypeClass, &[ty], _) => self.writer.builder.integer(word(), self.types.formal.type_class(ty) as i64),
+            (BuiltinOp::TypeClass, &[ty], _) => {
+                self.writer.builder.integer(word(), self.types.formal.type_class(ty) as i64)
+            }
+            (BuiltinOp::IsSubtype, &[ty, target], _) if ty.is_concrete() && target.is_concrete() => {
+                self.writer.builder.integer(bit(), self.types.formal.is_subtype(ty, target).into())
+            }
             (BuiltinOp::IsSubtype, &[ty, target], _) => {
                 let ty = self.writer.descriptor(ty);
                 self.writer.is_subtype(ty, target)

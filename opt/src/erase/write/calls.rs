@@ -30,7 +30,8 @@ impl Writer<'_, '_> {
     pub fn instance_for(&mut self, callable: Callable, args: &[Type]) -> Option<(Instance, ValueList)> {
         let (instance, args) = self.program.resolve(callable, args)?;
         let mut descriptors = ValueList::new();
-        let matches = instance.args.iter().zip(args).all(|(&pattern, arg)| self.pass_parts(pattern, arg, &mut descriptors));
+        let matches =
+            instance.args.iter().zip(args).all(|(&pattern, arg)| self.pass_parts(pattern, arg, &mut descriptors));
         matches.then_some((instance, descriptors))
     }
 

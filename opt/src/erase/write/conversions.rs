@@ -107,7 +107,8 @@ impl Writer<'_, '_> {
     }
 
     fn call_conversion(&mut self, value: Value, to: Type) -> Value {
-        let convention = if self.is_owned(value) { ParameterConvention::Owned } else { ParameterConvention::Guaranteed };
+        let convention =
+            if self.is_owned(value) { ParameterConvention::Owned } else { ParameterConvention::Guaranteed };
         self.apply(Job::Convert(Parameter::new(self.builder.type_of(value), convention), to), &[value])
     }
 

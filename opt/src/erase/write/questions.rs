@@ -1,7 +1,8 @@
 //! The functions that answer questions about descriptors.
 
 use silo_ir::{
-    BuiltinOp, Declarations, FunctionAttributes, Instruction, Ownership, Requirement, Symbol, Type, TypeClass, Value, sym,
+    BuiltinOp, Declarations, FunctionAttributes, Instruction, Ownership, Requirement, Symbol, Type, TypeClass, Value,
+    sym,
 };
 
 use super::Writer;
@@ -75,7 +76,8 @@ impl Writer<'_, '_> {
     pub(super) fn conforms(&mut self, protocol: Symbol) {
         self.builder.func.attributes |= FunctionAttributes::ERASED;
         let descriptor = self.arguments()[0];
-        let (value, to) = (self.runtime("table", &[descriptor]), self.program.descriptors.conformers(protocol).metatype());
+        let (value, to) =
+            (self.runtime("table", &[descriptor]), self.program.descriptors.conformers(protocol).metatype());
         let [success, failure] = [to, self.builder.type_of(value)].map(|ty| {
             let block = self.builder.func.add_block();
             self.builder.param(block, ty, Ownership::None);

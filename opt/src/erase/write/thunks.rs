@@ -16,7 +16,8 @@ impl Writer<'_, '_> {
     pub(super) fn look_up_body(&mut self, instance: &Instance, position: usize) {
         // In its caller, a look-up of a method may turn into a direct call, and a coroutine needs no second frame.
         let is_inline = matches!(instance.callable, Callable::Method(..));
-        self.builder.func.attributes |= if is_inline { FunctionAttributes::TRANSPARENT } else { FunctionAttributes::ERASED };
+        self.builder.func.attributes |=
+            if is_inline { FunctionAttributes::TRANSPARENT } else { FunctionAttributes::ERASED };
         self.take_params(instance.params);
         let descriptor = self.descriptor(instance.args[position]);
         self.forward_to_table(descriptor);
@@ -25,7 +26,8 @@ impl Writer<'_, '_> {
     /// The function's own name is the selector.
     pub(super) fn forward_to_table(&mut self, descriptor: Value) {
         let receiver = self.runtime("table", &[descriptor]);
-        let (method, ty) = (Method { owner: sym!("_ErasedTable"), selector: self.builder.func.name }, self.builder.func.ty);
+        let (method, ty) =
+            (Method { owner: sym!("_ErasedTable"), selector: self.builder.func.name }, self.builder.func.ty);
         let callee = self.builder.value(Instruction::ClassMethod { receiver, method, ty });
         self.forward(callee, self.arguments());
     }

@@ -106,8 +106,11 @@ impl Specialiser<'_> {
             Some(Message::Method { root: owner, selector, args: args[inherited..].into() })
         });
         // A method that only subclasses have is abstract.
-        let is_abstract = || args.is_empty() && self.module.vtables.values().any(|it| it.methods.contains_key(&selector));
-        let message = entries.last().or_else(|| is_abstract().then(|| Message::Method { root: class, selector, args: args.into() }));
+        let is_abstract =
+            || args.is_empty() && self.module.vtables.values().any(|it| it.methods.contains_key(&selector));
+        let message = entries
+            .last()
+            .or_else(|| is_abstract().then(|| Message::Method { root: class, selector, args: args.into() }));
         message.ok_or_else(|| InstantiationError::new(format!("`{class}` has no method `{selector}`")))
     }
 

@@ -80,6 +80,22 @@ impl Simplifier<'_, '_, '_> {
         }
     }
 
+    /// A new box for what an argument's box holds can be that box.
+    pub(super) fn rebox(&mut self, inst: Inst, payload: Value, to: Type) -> Outcome {
+        let func = &*self.func;
+        let opened = match *func.defining_instruction(payload)? {
+            Instruction::CopyValue { value } => value,
+            _ => payload,
+        };
+        let Instruction::OpenExistentialValue { value, .. } = *func.defining_instruction(opened)? else { return None };
+        let is_alive = func[value].ownership == Ownership::Guaranteed && func.params(func.entry()).contains(&value);
+        (is_alive && func[value].ty == to && self.cx.is_silo()).then_some(())?;
+        self.rebuild(inst, "kept the box that a value came from", |builder| {
+            builder.destroy(payload);
+            builder.copy(value)
+        })
+    }
+
     fn shorten(&mut self, inst: Inst, direct: Instruction) -> Outcome {
         self.rebuild(inst, "shortened a chain of casts", |builder| builder.value(direct))
     }
