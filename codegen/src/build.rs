@@ -80,7 +80,7 @@ pub fn build_from(
             items.insert(name, item);
         }
     }
-    if options.optimise && module.is_closed() && listing.is_none() && std::env::var_os("NOMERGE").is_none() {
+    if options.optimise && module.is_closed() && listing.is_none() {
         merge::run(&mut items);
     }
     // It describes all the code, so it is made last.

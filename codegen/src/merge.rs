@@ -64,3 +64,36 @@ fn redirect(items: &mut OrderedMap<Name, Item>, first: &[usize]) {
         reference.target = kept.get(&reference.target).copied().unwrap_or(reference.target);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use cranelift_codegen::binemit::Reloc;
+
+    use super::*;
+    use crate::item::Reference;
+
+    fn name(text: &str) -> Name {
+        Routine::Function(text.into()).into()
+    }
+
+    /// Each routine is a byte and a call. Gives those that are left, with what they call.
+    fn merged(routines: &[(&str, u8, &str)]) -> Vec<String> {
+        let call = |callee| Reference { offset: 0, kind: Reloc::X86CallPCRel4, target: name(callee), addend: 0 };
+        let item = |&(own, byte, callee)| (name(own), Item::new(Contents::Code(vec![byte]), vec![call(callee)]));
+        let mut items = routines.iter().map(item).collect();
+        run(&mut items);
+        items.iter().map(|(name, item)| format!("{name}->{}", item.references[0].target)).collect()
+    }
+
+    #[test]
+    fn equal_cycles_become_one() {
+        let routines = [("a", 1, "b"), ("b", 2, "a"), ("c", 1, "d"), ("d", 2, "c"), ("e", 3, "c")];
+        assert_eq!(merged(&routines), ["a->b", "b->a", "e->a"]);
+    }
+
+    #[test]
+    fn a_difference_far_below_keeps_routines_apart() {
+        let routines = [("a", 1, "b"), ("b", 2, "c"), ("c", 3, "c"), ("d", 1, "e"), ("e", 2, "f"), ("f", 4, "f")];
+        assert_eq!(merged(&routines).len(), routines.len());
+    }
+}

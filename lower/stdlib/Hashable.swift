@@ -51,7 +51,7 @@ struct AnyHashable: Hashable, CustomStringConvertible, CustomDebugStringConverti
 
     init<T: Hashable>(_ value: T) {
         if Builtin.isSubtype(T.self, AnyHashable.self) {
-            self = Builtin.reinterpretCast(value)
+            self = value as! AnyHashable
             return
         }
         base = value

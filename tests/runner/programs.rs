@@ -77,10 +77,6 @@ fn test(source: &Path, mode: Mode) -> Outcome {
         run(silo().arg("build").arg(source).args(flags).arg("-o").arg(&program), b"")?.expect_status(0).map(|_| program)
     };
     let finished = match mode {
-        Mode::Build(flags @ ["--generics", "erase"]) if fs::read_to_string(source)?.contains("// not erased:") => {
-            let refusal = run(silo().arg("run").arg(source).args(flags), b"")?.expect_status(1)?.stderr;
-            return if refusal.contains("not supported") { Ok(()) } else { Err(refusal.into()) };
-        }
         Mode::Build(flags) => run(&mut Command::new(build(flags)?), &stdin)?,
         Mode::Valgrind => {
             let mut valgrind = Command::new("valgrind");

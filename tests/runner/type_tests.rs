@@ -16,9 +16,11 @@ pub fn trials() -> Vec<Trial> {
 
 fn test(layout: &str, seed: u64) -> Outcome {
     let (program, expected) = hierarchy(&mut fastrand::Rng::with_seed(seed))?;
-    let finished =
-        run(silo().args(["run", "-", "-O0", "--type-tests", layout]), program.as_bytes())?.expect_status(0)?;
-    assert_eq!(finished.stdout, expected, "with seed {seed}:\n{program}");
+    for generics in ["specialize", "erase"] {
+        let args = ["run", "-", "-O0", "--type-tests", layout, "--generics", generics];
+        let finished = run(silo().args(args), program.as_bytes())?.expect_status(0)?;
+        assert_eq!(finished.stdout, expected, "with seed {seed} and `--generics {generics}`:\n{program}");
+    }
     Ok(())
 }
 

@@ -94,13 +94,21 @@ impl Program<'_> {
         (0..args.len()).find(|&position| is_abstract(args[position]) && self.needs.chooses(*callable, args, position))
     }
 
-    /// The type whose table has the entry for a type. A method is in that of the class which declares it, and a
-    /// primitive in that of the exact type.
-    pub fn table_owner(&self, callable: Callable, ty: Type) -> Option<Type> {
-        match callable {
-            Callable::Function(_) => ty.is_concrete().then_some(ty),
-            Callable::Method(method, _) => Some(split_head(self.generic.method(ty, method.selector)?.0, 0).0),
-            _ => Some(split_head(ty, 0).0),
-        }
+    /// The type whose table has the entry for the argument at `position` being `ty`. That is its head, but a method is
+    /// in the table of the class that declares it, and a primitive that needs more than the head in that of `ty`.
+    pub fn table_owner(
+        &self,
+        Instance { callable, args, params }: &Instance,
+        position: usize,
+        ty: Type,
+    ) -> Option<Type> {
+        let mut known = args.clone();
+        known[position] = split_head(ty, *params).0;
+        let owner = match *callable {
+            Callable::Function(_) if !self.needs.are_met(*callable, &known) => return ty.is_concrete().then_some(ty),
+            Callable::Method(method, _) => self.generic.method(ty, method.selector)?.0,
+            _ => ty,
+        };
+        Some(split_head(owner, 0).0)
     }
 }

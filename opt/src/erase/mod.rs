@@ -202,7 +202,7 @@ impl<'a> Program<'a> {
         prune::Signatures { owners: self.jobs.iter().filter_map(owner).collect(), pure: pure.collect() }
     }
 
-    /// Gives each `deinit` that an instance of the class runs, and makes sure that it will.
+    /// Puts each `deinit` that an instance of the class runs into its vtable, and gives their jobs.
     fn add_deinits(&mut self, class: Type) -> Vec<Job> {
         let mut jobs = Vec::new();
         for owner in self.types.formal.ancestry(class) {

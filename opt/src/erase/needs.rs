@@ -25,6 +25,8 @@ struct OfFunction {
     params: Vec<Need>,
     /// The types whose real bits it works on.
     layouts: OrderedSet<Type>,
+    /// The types whose cases it reads, for which their heads are enough.
+    enums: OrderedSet<Type>,
     is_buffer_code: bool,
 }
 
@@ -62,7 +64,8 @@ impl<'a> Needs<'a> {
     pub fn are_met(&self, callable: Callable, args: &[Type]) -> bool {
         let types = Representations::new(&self.generic.declarations);
         let is_fixed = |&ty: &Type| types.has_real_layout(types.formal.substitute(ty, args));
-        self.of_function(callable).is_none_or(|needs| needs.layouts.iter().all(is_fixed))
+        let has_head = |&ty: &Type| !is_abstract(types.formal.substitute(ty, args));
+        self.of_function(callable).is_none_or(|it| it.layouts.iter().all(is_fixed) && it.enums.iter().all(has_head))
     }
 
     /// Whether the argument at `position` may be a type with this head.
@@ -102,10 +105,12 @@ impl OfFunction {
         let is_buffer_code = handles_buffer(func, types);
         let layouts = func.all_insts().flat_map(|inst| real_layouts(func, &func[inst].instruction, is_buffer_code));
         let layouts: OrderedSet<_> = layouts.filter(|&ty| !types.has_real_layout(ty)).collect();
-        for &ty in &layouts {
+        let enums: OrderedSet<_> =
+            func.all_insts().filter_map(|inst| unknown_enum(func, &func[inst].instruction)).collect();
+        for &ty in layouts.iter().chain(&enums) {
             types.for_each_layout_param(ty, &mut |index| params[index as usize] = Need::Layout);
         }
-        Self { params, layouts, is_buffer_code }
+        Self { params, layouts, enums, is_buffer_code }
     }
 }
 
@@ -144,9 +149,14 @@ pub fn real_layouts(func: &Function, instruction: &Instruction, is_buffer_code: 
         IntegerLiteral { ty, .. } | FloatLiteral { ty, .. } => with_operands(ty),
         PointerToAddress { to, .. } | AddressToPointer { to, .. } => with_operands(to),
         UncheckedBitwiseCast { to, .. } | UncheckedTrivialBitCast { to, .. } => with_operands(to),
-        Builtin { op: CaseName | CaseIndex, ref args, .. } => {
-            args.iter().map(|&arg| func[arg].ty).filter(|&ty| is_abstract(ty)).collect()
-        }
         _ => TypeList::new(),
     }
+}
+
+/// The enum whose case an instruction reads, if that takes a head which the instruction's function does not know.
+pub fn unknown_enum(func: &Function, instruction: &Instruction) -> Option<Type> {
+    let Instruction::Builtin { op: BuiltinOp::CaseName | BuiltinOp::CaseIndex, args, .. } = instruction else {
+        return None;
+    };
+    args.first().map(|&arg| func[arg].ty).filter(|&ty| is_abstract(ty))
 }

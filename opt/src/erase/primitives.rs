@@ -13,7 +13,7 @@ use silo_ir::{
     Instruction, Module, OrderedSet, Parameter, ParameterConvention, Representation, Symbol, Type, TypeList,
 };
 
-use super::needs::{handles_buffer, real_layouts};
+use super::needs::{handles_buffer, real_layouts, unknown_enum};
 use super::representation::{Representations, is_abstract};
 use crate::Editor;
 use crate::analysis::INLINED_EVERYWHERE;
@@ -33,7 +33,9 @@ pub fn outline(generic: &Module) -> Module {
             (handles_buffer(func, types), func.attributes.intersects(INLINED_EVERYWHERE));
         let must_move = |&ty: &Type| !types.has_real_layout(ty) && (!is_operator || ty.contains(Contains::MEMBER));
         for inst in func.all_insts().collect::<Vec<_>>() {
-            if real_layouts(func, &func[inst].instruction, is_buffer_code).iter().any(must_move) {
+            let instruction = &func[inst].instruction;
+            let reads_case = unknown_enum(func, instruction).is_some();
+            if reads_case || real_layouts(func, instruction, is_buffer_code).iter().any(must_move) {
                 primitives.replace(func, inst, &mut added);
             }
         }

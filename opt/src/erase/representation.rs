@@ -97,9 +97,7 @@ impl<'a> Representations<'a> {
             }
             TypeKind::Nominal { name, args } if !self.is_object(ty) => {
                 let is_exposed = self.exposed.is_some_and(|exposed| exposed.contains(&ty));
-                static REAL: std::sync::LazyLock<bool> =
-                    std::sync::LazyLock::new(|| std::env::var_os("REAL").is_some());
-                let is_real = args.is_empty() || is_exposed || self.formal.is_trivial(ty) || *REAL;
+                let is_real = args.is_empty() || is_exposed || self.formal.is_trivial(ty);
                 let laid_out = if is_real { ty } else { split_head(ty, 0).0 };
                 Type::nominal(*name, self.varying_parts(laid_out).map(|part| self.stored(part)))
             }

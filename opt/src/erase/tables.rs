@@ -6,7 +6,6 @@
 use silo_ir::{Location, Type};
 
 use super::descriptors::root_table;
-use super::instance::Instance;
 use super::jobs::Job;
 use super::reach::ContextId;
 use super::{JobId, Program};
@@ -33,39 +32,31 @@ impl Program<'_> {
         if !self.jobs[id].contexts.insert(context) {
             return;
         }
-        let (reach, (job, entry)) = (self.reach, self.jobs.get_index(id).expect("an id is an index"));
-        let callable = reach.context(context).callable;
-        let own = if let Job::Instance(instance) = job { Some(instance.callable) } else { entry.source };
-        if own.is_some_and(|own| own != callable) {
+        let (reach, (job, data)) = (self.reach, self.jobs.get_index(id).expect("an id is an index"));
+        let instance = if let Job::Instance(instance) = job { Some(instance) } else { None };
+        let own = instance.map(|instance| instance.callable).or(data.source);
+        if own.is_some_and(|own| own != reach.context(context).callable) {
             // The caller has chosen the body for itself, or else this context is for another job of the same call.
             let chosen = reach.callees(context).filter(|(site, _)| site.is_none());
             return self.arrivals.extend(chosen.map(|(_, context)| Arrival { context, ..arrival }));
         }
-        let table = if let Job::Instance(instance) = job { self.table_argument(instance) } else { None };
-        let mut next = Vec::new();
-        let mut pass_on = |request: &super::Request, context| {
-            let origin = Origin { location: request.location.or(origin.location), ..origin };
-            next.push(Arrival { job: request.job, context, origin });
-        };
-        if let (Job::Instance(instance), Some(position)) = (job, table) {
-            let ty = reach.context(context).args[position];
-            let origin = Origin { is_doubtful: reach.has_widened(), ..origin };
-            next.extend(self.entry_for(id, instance.clone(), ty).map(|job| Arrival { job, context, origin }));
-        } else if own.is_none() {
-            entry.requests.values().flatten().for_each(|request| pass_on(request, context));
+        if let Some((instance, position)) = instance.and_then(|it| Some((it, self.table_argument(it)?))) {
+            if let Some(owner) = self.table_owner(instance, position, reach.context(context).args[position]) {
+                let job = self.add_entry(id, Some(owner), Job::Entry(instance.clone(), Some(owner)));
+                let origin = Origin { is_doubtful: reach.has_widened(), ..origin };
+                self.arrivals.push_back(Arrival { job, context, origin });
+            }
         } else {
-            for (site, callee) in reach.callees(context) {
-                entry.requests.get(&site).into_iter().flatten().for_each(|request| pass_on(request, callee));
+            // A job without a source only hands on what it is given.
+            let next: Vec<_> = if own.is_some() { reach.callees(context).collect() } else { vec![(None, context)] };
+            for (site, context) in next {
+                self.arrivals.extend(data.requests.get(&site).into_iter().flatten().map(|request| {
+                    let origin = Origin { location: request.location.or(origin.location), ..origin };
+                    Arrival { job: request.job, context, origin }
+                }));
             }
         }
-        self.arrivals.extend(next);
-        let first = self.jobs[id].origin.get_or_insert(origin);
-        first.is_doubtful &= origin.is_doubtful;
-    }
-
-    fn entry_for(&mut self, lookup: JobId, instance: Instance, ty: Type) -> Option<JobId> {
-        let owner = self.table_owner(instance.callable, ty)?;
-        Some(self.add_entry(lookup, Some(owner), Job::Entry(instance, Some(owner))))
+        self.jobs[id].origin.get_or_insert(origin).is_doubtful &= origin.is_doubtful;
     }
 
     /// Adds the entries that do not depend on contexts: the answers of each head, and a trap for a table that may lack

@@ -3,12 +3,15 @@
 //! This walks the program as specialisation would, but writes no bodies: a *context* is a callable with its generic
 //! arguments. So the tables of an erased program get no entry, and its bodies no branch, that no type reaches.
 //!
-//! Where specialisation would not end, arguments are *widened* to the [unknown](unknown) type, which stands for any type
-//! that has ever been widened. Of those only the heads are kept, and a program has finitely many.
+//! Where specialisation would not end, arguments are *widened* to the [`unknown`] type, which stands for any type that
+//! has ever been widened. Of those only the heads are kept, and a program has finitely many. Once a function is seen to
+//! reach itself with ever larger types, the walk starts again and widens all of its arguments.
 
 mod casts;
 mod dynamic;
 mod scan;
+
+use std::sync::LazyLock;
 
 use cranelift_entity::EntitySet;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -21,8 +24,10 @@ pub use casts::CastStep;
 use dynamic::Holder;
 
 /// Past either limit, the arguments of a call are widened.
-const MAX_TYPE_SIZE: u32 = 48;
+const MAX_TYPE_SIZE: u32 = 40;
 const MAX_CONTEXTS_OF_ONE: usize = 512;
+/// How often a function may reach itself with larger types before that is taken to go on for ever.
+const MAX_GROWTH: usize = 3;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct ContextId(usize);
@@ -31,6 +36,13 @@ pub struct ContextId(usize);
 pub struct Context {
     pub callable: Callable,
     pub args: TypeList,
+}
+
+struct Edges {
+    /// The first context that led here, unless this is a root.
+    caller: Option<ContextId>,
+    /// Where each instruction leads. A callable that has no body leads on without an instruction.
+    callees: OrderedSet<(Option<Inst>, ContextId)>,
 }
 
 /// What all the contexts of one callable have in common.
@@ -45,8 +57,11 @@ pub struct Usage {
 pub struct Reach<'a> {
     generic: &'a Module,
     needs: &'a Needs<'a>,
-    /// Each with the contexts that its instructions lead to. One that has no body leads on without an instruction.
-    contexts: OrderedMap<Context, OrderedSet<(Option<Inst>, ContextId)>>,
+    contexts: OrderedMap<Context, Edges>,
+    /// The callables whose arguments are always widened.
+    endless: FxHashSet<Callable>,
+    /// One more that has been found, which ends this walk.
+    newly_endless: Option<Callable>,
     usage: OrderedMap<Callable, Usage>,
     holders: FxHashMap<Type, Holder>,
     /// The associated types that are taken of the unknown type.
@@ -59,19 +74,47 @@ pub struct Reach<'a> {
 }
 
 pub fn unknown() -> Type {
-    Type::new(TypeKind::Variable(0))
+    static UNKNOWN: LazyLock<Type> = LazyLock::new(|| Type::new(TypeKind::Variable(0)));
+    *UNKNOWN
+}
+
+impl Context {
+    fn size(&self) -> u32 {
+        self.args.iter().map(|arg| arg.size()).sum()
+    }
 }
 
 impl<'a> Reach<'a> {
     /// The roots are the first contexts, in order.
     pub fn new(generic: &'a Module, needs: &'a Needs<'a>, roots: &[Symbol]) -> Self {
-        let (contexts, usage, holders, unknown_members, exposed, pending) = Default::default();
-        let current = (ContextId(0), None);
-        let mut reach = Self { generic, needs, contexts, usage, holders, unknown_members, exposed, pending, current };
-        for &root in roots {
-            reach.add_context(Context { callable: Callable::Function(root), args: TypeList::new() });
+        let mut endless = FxHashSet::default();
+        loop {
+            let reach = Self::walk(generic, needs, roots, endless.clone());
+            let Some(callable) = reach.newly_endless else { return reach };
+            endless.insert(callable);
         }
-        while !reach.pending.is_empty() {
+    }
+
+    fn walk(generic: &'a Module, needs: &'a Needs<'a>, roots: &[Symbol], endless: FxHashSet<Callable>) -> Self {
+        let (contexts, usage, holders, unknown_members, exposed, pending) = Default::default();
+        let (current, newly_endless) = ((ContextId(0), None), None);
+        let mut reach = Self {
+            generic,
+            needs,
+            contexts,
+            endless,
+            newly_endless,
+            usage,
+            holders,
+            unknown_members,
+            exposed,
+            pending,
+            current,
+        };
+        for &root in roots {
+            reach.add_context(Context { callable: Callable::Function(root), args: TypeList::new() }, None);
+        }
+        while !reach.pending.is_empty() && reach.newly_endless.is_none() {
             std::mem::take(&mut reach.pending).into_iter().for_each(|id| reach.scan(id));
         }
         reach
@@ -86,7 +129,7 @@ impl<'a> Reach<'a> {
     }
 
     pub fn callees(&self, id: ContextId) -> impl Iterator<Item = (Option<Inst>, ContextId)> {
-        self.contexts[id.0].iter().copied()
+        self.contexts[id.0].callees.iter().copied()
     }
 
     /// `None` for a callable that never runs.
@@ -105,13 +148,32 @@ impl<'a> Reach<'a> {
 
     /// Notes that the current instruction makes this call.
     fn call(&mut self, callable: Callable, args: &[Type]) {
-        let mut args: TypeList = args.iter().map(|&arg| self.without_members(arg)).collect();
-        let has_too_many = self.usage(callable).is_some_and(|usage| usage.contexts > MAX_CONTEXTS_OF_ONE);
-        let is_too_large = args.iter().any(|arg| arg.size() > MAX_TYPE_SIZE);
-        if is_too_large || has_too_many && !self.contexts.contains_key(&Context { callable, args: args.clone() }) {
-            args.iter_mut().for_each(|arg| *arg = self.widen(*arg));
+        let mut context = Context { callable, args: args.iter().map(|&arg| self.without_members(arg)).collect() };
+        if !self.contexts.contains_key(&context) {
+            let has_too_many = self.usage(callable).is_some_and(|usage| usage.contexts > MAX_CONTEXTS_OF_ONE);
+            let is_too_large = context.args.iter().any(|arg| arg.size() > MAX_TYPE_SIZE);
+            if self.endless.contains(&callable) || has_too_many || is_too_large {
+                context.args.iter_mut().for_each(|arg| *arg = self.widen(*arg));
+            } else if self.growth(&context) > MAX_GROWTH {
+                self.newly_endless.get_or_insert(callable);
+            }
         }
-        self.call_each(callable, args);
+        self.call_each(callable, context.args);
+    }
+
+    /// How many contexts of the same function, each smaller than the next, lead to this one.
+    fn growth(&self, context: &Context) -> usize {
+        let (mut size, mut growth) = (context.size(), 0);
+        if size as usize <= context.args.len() + MAX_GROWTH || !matches!(context.callable, Callable::Function(_)) {
+            return 0;
+        }
+        let callers = std::iter::successors(Some(self.current.0), |id| self.contexts[id.0].caller);
+        for caller in callers.map(|id| self.context(id)).filter(|caller| caller.callable == context.callable) {
+            if caller.size() < size {
+                (size, growth) = (caller.size(), growth + 1);
+            }
+        }
+        growth
     }
 
     /// Where an unknown argument would choose the body, calls the body for each type that it may be.
@@ -127,11 +189,12 @@ impl<'a> Reach<'a> {
             }
             return;
         }
-        let (callee, (caller, site)) = (self.add_context(Context { callable, args }), self.current);
-        self.contexts[caller.0].insert((site, callee));
+        let (caller, site) = self.current;
+        let callee = self.add_context(Context { callable, args }, Some(caller));
+        self.contexts[caller.0].callees.insert((site, callee));
     }
 
-    fn add_context(&mut self, context: Context) -> ContextId {
+    fn add_context(&mut self, context: Context, caller: Option<ContextId>) -> ContextId {
         if let Some(known) = self.contexts.get_index_of(&context) {
             return ContextId(known);
         }
@@ -141,7 +204,7 @@ impl<'a> Reach<'a> {
             _ => std::iter::zip(&usage.args, &context.args).map(|(&a, &b)| common_part(a, b)).collect(),
         };
         usage.contexts += 1;
-        let id = ContextId(self.contexts.insert_full(context, OrderedSet::default()).0);
+        let id = ContextId(self.contexts.insert_full(context, Edges { caller, callees: OrderedSet::default() }).0);
         self.pending.insert(id);
         id
     }

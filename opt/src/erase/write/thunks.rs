@@ -14,7 +14,7 @@ use crate::instantiate::{casts, nominal_args};
 impl Writer<'_, '_> {
     /// The body of an instance that finds its real one in the table of a generic argument.
     pub(super) fn look_up_body(&mut self, instance: &Instance, position: usize) {
-        // In its caller, a look-up of a method may turn into a direct call, and a coroutine needs no second frame.
+        // In its caller, a look-up of a method may turn into a direct call and be inlined.
         let is_inline = matches!(instance.callable, Callable::Method(..));
         self.builder.func.attributes |=
             if is_inline { FunctionAttributes::TRANSPARENT } else { FunctionAttributes::ERASED };
