@@ -285,7 +285,7 @@ extension Array {
             defer { memory.deallocate() }
             try initialize(&memory, &filled)
             Builtin.condFail(filled > capacity, "Initialized count set to greater than specified capacity.")
-            self.init(_moving: memory._start, count: filled)
+            self = Array<Element>(_moving: memory._start, count: filled)
             return
         }
         let buffer: _Buffer<Element> = _Buffer<Element>._allocate(capacity: capacity)
@@ -293,7 +293,7 @@ extension Array {
             _start: buffer._address(0), count: capacity)
         try initialize(&memory, &buffer.count)
         Builtin.condFail(buffer.count > capacity, "Initialized count set to greater than specified capacity.")
-        _buffer = buffer
+        self = Array<Element>(_buffer: buffer)
     }
 
     @inline(__always)

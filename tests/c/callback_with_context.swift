@@ -1,5 +1,5 @@
 // C function pointers reach Swift objects through a borrowed or an owned Unmanaged context.
-// modes: build jit
+// modes: build jit erase
 final class Collector {
     let name: String
     var seen: [Int32] = []

@@ -1,6 +1,6 @@
 // Macros, enums, nested structs, arrays, unions and handles, from a header that includes the system's.
 // swiftc does not import `MASK`, `RATIO` and `GREETING`: their expected values are those that C gives them.
-// modes: build jit interpret
+// modes: build jit interpret erase
 print(BASE, MASK, type(of: MASK), LARGE, type(of: LARGE), RATIO, GREETING, FIRST, SECOND, type(of: SECOND))
 var value = outer()
 value.inner = padded(wide: 20, narrow: 3)

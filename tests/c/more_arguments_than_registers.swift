@@ -1,5 +1,5 @@
 // Arguments beyond the registers go on the stack, and a struct that does not fit goes there whole.
-// modes: build O0 interpret
+// modes: build O0 interpret erase
 func integers() {
     print(nine_ints(1, 2, 3, 4, 5, 6, 7, 8, 9))
     print(nine_ints(0, 0, 0, 0, 0, 1, -2, -3, -4))

@@ -1,5 +1,5 @@
 // Structs over 16 bytes are copied for C and come back through a hidden pointer.
-// modes: build jit interpret
+// modes: build jit interpret erase
 func show(_ m: Matrix) { print(m.a, m.b, m.c, m.d) }
 func show(_ f: Frame) { print(f.origin.x, f.origin.y, f.size.x, f.size.y, f.layer) }
 

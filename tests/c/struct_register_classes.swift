@@ -1,5 +1,5 @@
 // Structs of up to 16 bytes go to and from C in integer, vector and mixed registers.
-// modes: build jit interpret
+// modes: build jit interpret erase
 let colour = rgb_invert(Rgb(r: 1, g: 128, b: 250))
 print(colour.r, colour.g, colour.b)
 

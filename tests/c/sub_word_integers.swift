@@ -1,5 +1,5 @@
 // Narrow integers and bool keep their sign and width on the way to C and back.
-// modes: build O0 interpret
+// modes: build O0 interpret erase
 print(widen(-1, 255, -1, 65535))
 print(widen(Int8.min, 0, Int16.min, 0))
 

@@ -1,5 +1,5 @@
 // Threads share an object and a lazy global, allocate, throw and change their own objects in place.
-// modes: build O0 jit
+// modes: build O0 jit erase
 final class Shared {
     let values = Array(1...100)
     deinit { print("shared is freed once") }

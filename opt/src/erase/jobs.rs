@@ -4,7 +4,7 @@ use silo_ir::{FunctionType, Parameter, ParameterConvention, Representation, Symb
 
 use super::Program;
 use super::instance::Instance;
-use super::representation::{bit, run_time_type, uniform};
+use super::representation::{Representations, bit, run_time_type, uniform};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Job {
@@ -18,6 +18,8 @@ pub enum Job {
     /// The casts that take a value apart.
     CastParts,
     Convert(Parameter, Type),
+    /// What a closure of the second type runs to call one of the first, which it captures.
+    Adapt(Type, Type),
     /// Looks the answer up in the table of its last argument.
     Ask(Question),
     /// The entry for a head, or for the root table.
@@ -41,7 +43,7 @@ pub enum Question {
 impl Job {
     /// Whether it runs generic code, so that the contexts which reach it matter.
     pub fn has_contexts(&self) -> bool {
-        !matches!(self, Self::Convert(..) | Self::Ask(_) | Self::Answer(..) | Self::Conforms(_))
+        !matches!(self, Self::Convert(..) | Self::Adapt(..) | Self::Ask(_) | Self::Answer(..) | Self::Conforms(_))
     }
 }
 
@@ -70,6 +72,7 @@ impl Program<'_> {
             Job::Deinit(_, body) => (format!("enter {body}").into(), &[]),
             Job::CastParts => (sym!("erased_cast_parts"), &[]),
             Job::Convert(from, to) => (sym!("convert"), &[from.ty, *to]),
+            Job::Adapt(from, to) => (sym!("adapt"), &[*from, *to]),
             Job::Ask(question) => (question.name(), &[]),
             Job::Answer(question, head) => (format!("entry {}", question.name()).into(), head.as_slice()),
             Job::Conforms(protocol) => (format!("conforms to {protocol}").into(), &[]),
@@ -90,10 +93,12 @@ impl Program<'_> {
         let descriptors = |count| vec![borrowed(run_time_type()); count];
         let erased = |instance: &Instance| {
             let mut signature = function(instance.callable.signature(self.generic, &instance.args));
-            let is_unboxed = self.takes_unboxed(instance.callable);
-            signature
-                .types_mut()
-                .for_each(|ty| *ty = if is_unboxed { self.types.unboxed(*ty) } else { self.types.stored(*ty) });
+            let held_as = match signature.representation {
+                Representation::C => Representations::foreign,
+                _ if self.takes_unboxed(instance.callable) => Representations::unboxed,
+                _ => Representations::stored,
+            };
+            signature.types_mut().for_each(|ty| *ty = held_as(self.types, *ty));
             signature.params.extend(descriptors(instance.params));
             signature
         };
@@ -109,6 +114,12 @@ impl Program<'_> {
             Job::Deinit(class, _) => thin(vec![borrowed(self.types.class(*class).unwrap_or(*class))], Type::unit()),
             Job::CastParts => self.runtime.functions[&sym!("erased_cast_parts")].ty,
             Job::Convert(from, to) => thin(vec![*from], *to),
+            Job::Adapt(from, to) => {
+                let mut adapter =
+                    FunctionType { representation: Representation::Thin, no_escape: false, ..function(*to) };
+                adapter.params.push(borrowed(*from));
+                Type::function(adapter)
+            }
             Job::Ask(question) | Job::Answer(question, _) => match question {
                 Question::Associated(_) | Question::Superclass => thin(descriptors(1), run_time_type()),
                 Question::Conditions(_) => thin(descriptors(1), bit()),

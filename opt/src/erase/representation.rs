@@ -83,6 +83,14 @@ impl<'a> Representations<'a> {
         }
     }
 
+    /// What C takes and gives: the unboxed form, in which a closure, which C sees as a block, has its real signature.
+    pub fn foreign(self, ty: Type) -> Type {
+        match ty.wrapped().unwrap_or(ty).as_function() {
+            Some(_) => ty.map_children(|child| self.foreign(child)),
+            None => self.unboxed(ty),
+        }
+    }
+
     pub fn stored(self, ty: Type) -> Type {
         match ty.kind() {
             TypeKind::Builtin(_) => ty,
@@ -90,7 +98,7 @@ impl<'a> Representations<'a> {
             TypeKind::Tuple(elements) => Type::tuple(elements.iter().map(|element| self.stored(element.ty))),
             TypeKind::Function(closure) if closure.is_thick() => uniform(closure),
             TypeKind::Function(function) if function.representation == Representation::C => {
-                ty.map_children(|child| self.unboxed(child))
+                ty.map_children(|child| self.foreign(child))
             }
             TypeKind::Function(_) | TypeKind::Address(_) | TypeKind::Box(_) | TypeKind::Reference { .. } => {
                 ty.map_children(|child| self.stored(child))
@@ -137,7 +145,9 @@ impl<'a> Representations<'a> {
                 let params = self.formal.nominals.get(name).map_or(args.len(), |nominal| nominal.param_names.len());
                 self.stored(Type::nominal(*name, (0..params as u32).map(Type::param)))
             }
-            TypeKind::Function(closure) => Type::function(FunctionType { no_escape: false, ..closure.clone() }),
+            TypeKind::Function(closure) if closure.is_thick() => {
+                uniform(&FunctionType { no_escape: false, ..closure.clone() })
+            }
             _ => held,
         }
     }

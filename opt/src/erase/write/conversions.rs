@@ -4,8 +4,8 @@
 //! value in a box.
 
 use silo_ir::{
-    CaseTarget, FunctionAttributes, Instruction, LoadQualifier, Parameter, ParameterConvention, StoreQualifier, Type,
-    TypeClass, TypeKind, Value, ValueList,
+    CaseTarget, FunctionAttributes, FunctionType, Instruction, LoadQualifier, Parameter, ParameterConvention,
+    StoreQualifier, Type, TypeClass, TypeKind, TypeList, Value, ValueList,
 };
 
 use super::Writer;
@@ -51,11 +51,33 @@ impl Writer<'_, '_> {
             () if from == to => value,
             () if to == Type::uniform() => self.boxed(value),
             () if from == Type::uniform() => self.unboxed(value, to),
-            () if from.as_function().is_some() && to.as_function().is_some() => {
-                self.builder.value(Instruction::ConvertFunction { value, to })
-            }
+            () if from.as_function().is_some() && to.as_function().is_some() => self.convert_closure(value, to),
             () => self.call_conversion(value, to),
         }
+    }
+
+    /// The types differ in whether they may escape, or else one is a block's and has the real signature.
+    fn convert_closure(&mut self, mut value: Value, to: Type) -> Value {
+        let from = self.builder.type_of(value);
+        let parts = |ty: Type| ty.as_function().into_iter().flat_map(FunctionType::types);
+        if !parts(from).eq(parts(to)) {
+            let (callee, args) = (self.refer_to(Job::Adapt(from, to)), [self.taken_as(value, from)][..].into());
+            let (substitutions, callee_guaranteed, on_stack) = (TypeList::new(), true, false);
+            value = self.builder.value(Instruction::PartialApply {
+                callee,
+                substitutions,
+                args,
+                callee_guaranteed,
+                on_stack,
+            });
+        }
+        self.builder.value(Instruction::ConvertFunction { value, to })
+    }
+
+    pub(super) fn adapter(&mut self) {
+        let mut arguments = self.arguments();
+        let closure = arguments.pop().expect("an adapter captures a closure");
+        self.forward(closure, arguments);
     }
 
     fn boxed(&mut self, value: Value) -> Value {

@@ -59,6 +59,7 @@ impl<'a, 'm> Writer<'a, 'm> {
             Job::Deinit(class, body) => self.deinit(class, body),
             Job::CastParts => self.cast_parts(),
             Job::Convert(_, to) => self.conversion(to),
+            Job::Adapt(..) => self.adapter(),
             Job::Ask(_) => self.ask(),
             Job::Answer(question, head) => self.answer(question, head),
             Job::Conforms(protocol) => self.conforms(protocol),
