@@ -74,3 +74,8 @@ func checked(_ flag: Bool) throws -> Int {
 }
 print(try checked(true), (try? checked(false)) as Any)
 print(Swift.type(of: visitable))
+
+let row = [1, 2]
+let mirrored = [row, row.reversed()]
+print(mirrored, type(of: [row, "a"]))
+print(row.isEmpty ? nil : 2, row.isEmpty ? row.first : 2, row.isEmpty ? 1.5 : 0, row.isEmpty ? "none" : 1)

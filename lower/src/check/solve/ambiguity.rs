@@ -33,7 +33,7 @@ impl<'a> Solver<'a> {
         let mut try_out = |candidate| {
             let mark = self.mark();
             self.is_trial = true;
-            let outcome = self.commit(id, candidate).and_then(|()| self.propagate()).and_then(|()| self.solve(prober));
+            let outcome = self.commit(id, candidate).and_then(|()| self.propagate()).and_then(|()| self.search(prober));
             let score = outcome.ok().map(|()| self.score);
             self.is_trial = false;
             self.roll_back(mark);

@@ -58,7 +58,7 @@ impl Solver<'_> {
         let mut options: Vec<_> =
             bounds.preferred.into_iter().chain(erased).chain(join.map(|ty| self.opened_if_needed(var, ty))).collect();
         let wider = join.filter(|_| bounds.is_waiting).map(Type::optional);
-        let mixed = (self.var(var).origin == Origin::Element).then(special::any);
+        let mixed = (self.may_mix && self.var(var).origin == Origin::Element).then(special::any);
         for ty in bounds.upper.iter().copied().chain(wider).chain(mixed) {
             if !options.contains(&ty) {
                 options.push(ty);

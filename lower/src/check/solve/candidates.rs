@@ -291,9 +291,13 @@ impl<'a> Solver<'a> {
                 owners.extend(literal.usual_types().into_iter().filter(|_| !is_anchored));
             }
         }
-        // With nothing to go by, as in `.low ... .high`, only a range can be meant.
+        // With nothing to go by, as in `.low ... .high`, only a range or a negation can be meant.
         if owners.is_empty() {
-            owners.push(Type::existential([sym!("Comparable")]));
+            owners.push(if fixity == Fixity::Prefix && site.name.name == sym!("!") {
+                special::bool()
+            } else {
+                Type::existential([sym!("Comparable")])
+            });
         }
         let mut found: Vec<ValueName> = Vec::new();
         for (position, &owner) in owners.iter().enumerate() {

@@ -168,6 +168,8 @@ pub struct Solver<'a> {
     first_unreviewed: usize,
     /// A search that only tries out a tied overload breaks further ties as they come.
     is_trial: bool,
+    /// Whether the elements of a literal may be `Any` for want of a common type.
+    may_mix: bool,
     /// How many conformances are waiting for their conditions, which may go round in a circle.
     open_conformances: usize,
     trail: Vec<Undo>,
@@ -189,6 +191,7 @@ impl<'a> Solver<'a> {
             first_woken: 0,
             first_unreviewed: 0,
             is_trial: false,
+            may_mix: false,
             open_conformances: 0,
             trail,
             score,

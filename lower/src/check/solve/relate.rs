@@ -74,7 +74,7 @@ impl Solver<'_> {
         if let Some(origin) = self.origin(from) {
             let adopts = match origin {
                 Origin::Implicit => true,
-                Origin::Branches => to != special::any() || !self.has_implicit_branch(from),
+                Origin::Branches => to != special::any() || !self.has_typeless_branch(from),
                 Origin::Literal(Literal::Nil) => to.as_existential().is_none(),
                 Origin::Literal(_) | Origin::Closure if let Some(wrapped) = to.wrapped() => {
                     self.score.optionals += 1;
@@ -173,10 +173,12 @@ impl Solver<'_> {
         Ok(())
     }
 
-    /// Whether a branch is `.name`, whose type only the other branches can give.
-    fn has_implicit_branch(&self, branches: Type) -> bool {
-        let is_implicit = |each: &Constraint| matches!(*each, Constraint::Convert(from, ..) if self.origin(from) == Some(Origin::Implicit));
-        as_var(branches).is_some_and(|var| self.constraints_on(var).any(is_implicit))
+    /// Whether a branch is `.name` or `nil`, whose type only the other branches can give.
+    fn has_typeless_branch(&self, branches: Type) -> bool {
+        let is_typeless = |ty| matches!(self.origin(ty), Some(Origin::Implicit | Origin::Literal(Literal::Nil)));
+        as_var(branches).is_some_and(|var| {
+            self.constraints_on(var).any(|each| matches!(*each, Constraint::Convert(from, ..) if is_typeless(from)))
+        })
     }
 
     fn optional_depth(&self, ty: Type) -> usize {

@@ -4,7 +4,7 @@ use silo_ir::{Span, Type};
 
 use super::probe::Prober;
 use super::site::State;
-use super::{Candidate, Constraint, Failure, Literal, Mark, Origin, Reason, SiteId, Solved, Solver, VarId};
+use super::{Candidate, Constraint, Failure, Literal, Mark, Origin, Reason, SiteId, Solved, Solver, Var, VarId};
 use crate::check::limits;
 
 pub(super) enum Move {
@@ -36,6 +36,20 @@ impl Solver<'_> {
 
     /// Binds every variable and chooses at every site. The failure is that of the likeliest reading.
     pub fn solve(&mut self, prober: &mut Prober) -> Solved {
+        // Any overload that gives the elements of a literal one type is better than making them `Any`: `[a, a.reversed()]`.
+        let mark = self.mark();
+        self.search(prober).or_else(|failure| {
+            let is_collection = |var: &Var| matches!(var.origin, Origin::Literal(Literal::Array | Literal::Dictionary));
+            if !self.vars.iter().any(is_collection) {
+                return Err(failure);
+            }
+            self.roll_back(mark);
+            self.may_mix = true;
+            self.search(prober)
+        })
+    }
+
+    pub(super) fn search(&mut self, prober: &mut Prober) -> Solved {
         let mut choices: Vec<(Mark, std::vec::IntoIter<Move>)> = Vec::new();
         let mut first_failure: Option<Box<Failure>> = None;
         let mut patience = PATIENCE + 4 * self.sites.len();
