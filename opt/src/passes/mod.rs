@@ -91,7 +91,7 @@ pub static PASSES: &[Pass] = &[
     },
     Pass {
         name: "outline",
-        summary: "Cut very long functions that run once into pieces",
+        summary: "Cut very long functions into pieces",
         form: Form::Ownership,
         after: &[],
         run: Run::Module(program::outline::run),

@@ -4,6 +4,7 @@ pub mod constants;
 pub mod lazy;
 pub mod localise;
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use silo_ir::{Function, Inst, Instruction, Module, Symbol};
 
@@ -58,6 +59,8 @@ fn initialises(func: &Function, used: GlobalUse) -> bool {
 fn entry_point(module: &Module) -> Option<usize> {
     let name = Module::entry_name();
     let is_called = |func| crate::analysis::referenced_functions(func).any(|callee| callee == name);
-    (super::is_whole(module) && !module.globals.is_empty() && !module.functions.values().any(is_called))
-        .then(|| module.functions.get_index_of(&name))?
+    (super::is_whole(module)
+        && !module.globals.is_empty()
+        && !Vec::from_iter(module.functions.values()).into_par_iter().any(is_called))
+    .then(|| module.functions.get_index_of(&name))?
 }

@@ -56,8 +56,7 @@ impl Piece {
             _ => Type::tuple(outputs.iter().map(|&output| func[output].ty)),
         };
         let params = inputs.iter().map(|&input| parameter_for(func, input)).collect();
-        let mut attributes = FunctionAttributes::OSSA | FunctionAttributes::NO_INLINE;
-        attributes.set(FunctionAttributes::RUNS_ONCE, !spine.has_loop(steps.clone()));
+        let attributes = FunctionAttributes::OSSA | FunctionAttributes::NO_INLINE;
         let mut function =
             Function::new(name, Type::function(FunctionType::new(Representation::Thin, params, ty)), attributes);
 

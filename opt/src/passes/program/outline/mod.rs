@@ -1,4 +1,4 @@
-//! Cuts a very long function that runs once into pieces, each a function of its own.
+//! Cuts a very long function into pieces, each a function of its own.
 //!
 //! ```text
 //! %log = alloc_stack $Log                      %log = alloc_stack $Log
@@ -8,7 +8,7 @@
 //! ```
 //!
 //! Top-level code and large literals make such functions. Whole, one keeps a single thread busy, overflows its caches,
-//! and meets every step of the optimiser and the register allocator that is worse than linear. A piece without a loop
+//! and meets every step of the optimiser and the register allocator that is worse than linear. A piece that runs once
 //! is marked `[runs_once]`, which spares it nearly all passes.
 //!
 //! A piece has one way in and one way out, and runs the same instructions in the same order. It takes over the owned
@@ -33,7 +33,7 @@ use spine::Spine;
 struct Limits {
     /// No shorter function is cut.
     long: usize,
-    /// A shorter function keeps its loops, which are faster where their variables are locals.
+    /// In a shorter function, code that may repeat stays whole: it is faster where its variables are locals.
     huge: usize,
     /// A piece ends at the first chance after this.
     piece: usize,
@@ -62,7 +62,12 @@ fn cut_functions(module: &mut Module, log: &mut Log<'_>, limits: Limits) {
     for index in long {
         let func = &module.functions[index];
         let repeats = call_graph.may_repeat(index) && !func.attributes.contains(FunctionAttributes::LAZY_INITIALISER);
-        let Some(spine) = Spine::of(func, &module.declarations).filter(|_| !repeats) else { continue };
+        // A long block is mostly a literal, which `share-constants` can build once only if it is whole.
+        let has_long_block = || func.block_order.iter().any(|&block| func.insts(block).count() > LIMITS.piece);
+        if repeats && (func.inst_capacity() < limits.huge || has_long_block()) {
+            continue;
+        }
+        let Some(spine) = Spine::of(func, &module.declarations) else { continue };
         let ranges = choose_pieces(&spine, module, limits);
         let location = func.all_insts().find_map(|inst| func[inst].location);
         if ranges.is_empty() || !log.allow(location, format_args!("cut {} pieces from `{}`", ranges.len(), func.name)) {
@@ -70,7 +75,12 @@ fn cut_functions(module: &mut Module, log: &mut Log<'_>, limits: Limits) {
         }
         let names = (0..).map(|number| Symbol::from(format!("{}.piece{number}", func.name)));
         let named: Vec<_> = ranges.into_iter().zip(names.filter(|name| !module.functions.contains_key(name))).collect();
-        let extract = |(steps, name)| Piece::extract(&spine, steps, name, &module.declarations);
+        let extract = |(steps, name): (Range<usize>, _)| {
+            let runs_once = !repeats && !spine.has_loop(steps.clone());
+            let mut piece = Piece::extract(&spine, steps, name, &module.declarations);
+            piece.function.attributes.set(FunctionAttributes::RUNS_ONCE, runs_once);
+            piece
+        };
         let pieces: Vec<_> = named.into_par_iter().map(extract).collect();
         module.functions[index] = extract::remainder(&spine, &pieces, &module.declarations);
         pieces.into_iter().for_each(|piece| module.add_function(piece.function));
@@ -80,13 +90,13 @@ fn cut_functions(module: &mut Module, log: &mut Log<'_>, limits: Limits) {
 /// Joins the stretches between neighbouring cuts until each is long enough.
 fn choose_pieces(spine: &Spine<'_>, module: &Module, limits: Limits) -> Vec<Range<usize>> {
     let func = spine.func;
-    let keeps_loops = func.inst_capacity() < limits.huge;
+    let largest_loop = if func.inst_capacity() < limits.huge { 0 } else { LIMITS.piece };
     let mut pieces: Vec<(Range<usize>, usize)> = Vec::new();
     for cuts in spine.cuts().windows(2) {
         let stretch = cuts[0]..cuts[1];
         let mut insts = spine.insts(stretch.clone());
         let count = |size: usize, inst: Inst| (!must_stay(func, &func[inst].instruction, module)).then_some(size + 1);
-        let size = insts.try_fold(0, count).filter(|_| !(keeps_loops && spine.has_loop(stretch.clone())));
+        let size = insts.try_fold(0, count).filter(|&size| size <= largest_loop || !spine.has_loop(stretch.clone()));
         match (size, pieces.last_mut()) {
             (Some(size), Some((last, total))) if last.end == stretch.start && *total < limits.piece => {
                 (last.end, *total) = (stretch.end, *total + size);
