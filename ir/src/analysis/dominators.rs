@@ -100,24 +100,30 @@ fn parent_ranks(cfg: &Cfg) -> Vec<usize> {
     const UNKNOWN: usize = usize::MAX;
     let order = cfg.reverse_postorder();
     let mut parents: Vec<usize> = (0..order.len()).map(|rank| if rank == 0 { 0 } else { UNKNOWN }).collect();
-    let mut changed = true;
+    let (mut changed, mut climbed, mut search) = (true, vec![0; order.len()], 0);
     while std::mem::take(&mut changed) {
         for (rank, &block) in order.iter().enumerate().skip(1) {
-            // Deepest first, so that the many exits of a long chain into one block climb the chain only once.
-            let predecessors = cfg.predecessors(block).iter().rev().filter_map(|&predecessor| cfg.rank(predecessor));
+            search += 1;
+            let predecessors = cfg.predecessors(block).iter().filter_map(|&predecessor| cfg.rank(predecessor));
             let known = predecessors.map(|rank| rank as usize).filter(|&rank| parents[rank] != UNKNOWN);
-            let parent = known.reduce(|left, right| meet(&parents, left, right)).unwrap_or(UNKNOWN);
+            let meet = |mut common: usize, mut other: usize| {
+                while common != other {
+                    if common > other {
+                        common = parents[common];
+                    } else if std::mem::replace(&mut climbed[other], search) == search {
+                        // It is below `common` already. So the many exits of a long chain climb the chain only once.
+                        break;
+                    } else {
+                        other = parents[other];
+                    }
+                }
+                common
+            };
+            let parent = known.reduce(meet).unwrap_or(UNKNOWN);
             changed |= std::mem::replace(&mut parents[rank], parent) != parent;
         }
     }
     parents
-}
-
-fn meet(parents: &[usize], mut left: usize, mut right: usize) -> usize {
-    while left != right {
-        if left > right { left = parents[left] } else { right = parents[right] }
-    }
-    left
 }
 
 /// For each block, the joins where its dominance ends.
@@ -157,5 +163,51 @@ impl Frontiers {
             }
         }
         joins
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Function, FunctionAttributes, FunctionType, InstData, Instruction, Representation, Type, sym};
+
+    fn random_graph(random: &mut fastrand::Rng) -> Function {
+        let ty = Type::function(FunctionType::new(Representation::Thin, Vec::new(), Type::unit()));
+        let mut func = Function::new(sym!("graph"), ty, FunctionAttributes::empty());
+        let blocks: Vec<_> = (0..random.usize(2..14)).map(|_| func.add_block()).collect();
+        for &block in &blocks {
+            let count = random.i64(0..3);
+            let mut target = || blocks[random.usize(1..blocks.len())];
+            let cases = (0..count).map(|number| (number, target())).collect();
+            let switch = Instruction::SwitchInteger { value: func.undef(Type::unit()), cases, default: target() };
+            let switch = func.create_inst(InstData::new(switch, None));
+            func.insert(switch, block, None);
+        }
+        func
+    }
+
+    fn reached_without(func: &Function, removed: Block) -> FxHashSet<Block> {
+        let (mut reached, mut pending) = (FxHashSet::default(), vec![func.entry()]);
+        while let Some(block) = pending.pop() {
+            if block != removed && reached.insert(block) {
+                pending.extend(func.successors(block));
+            }
+        }
+        reached
+    }
+
+    #[test]
+    fn a_block_dominates_what_cannot_be_reached_without_it() {
+        for seed in 0..500 {
+            let func = random_graph(&mut fastrand::Rng::with_seed(seed));
+            let cfg = Cfg::new(&func);
+            let dominators = Dominators::new(&cfg);
+            for &removed in cfg.reverse_postorder() {
+                let reached = reached_without(&func, removed);
+                for &block in cfg.reverse_postorder() {
+                    assert_eq!(dominators.dominates(removed, block), !reached.contains(&block), "with seed {seed}");
+                }
+            }
+        }
     }
 }

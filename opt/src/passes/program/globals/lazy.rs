@@ -19,6 +19,7 @@ pub fn run(module: &mut Module, log: &mut Log<'_>) {
     let initialisers: Vec<_> = (0..module.functions.len()).filter(is_lazy).collect();
     let Some(main) = initialisers.first().and_then(|_| entry_point(module)) else { return };
     let summaries = Summaries::new(module);
+    let mut moved = Vec::new();
     for index in initialisers {
         let func = &module.functions[index];
         let location = func.all_insts().find_map(|inst| func[inst].location);
@@ -26,9 +27,13 @@ pub fn run(module: &mut Module, log: &mut Log<'_>) {
             log.missed(location, format_args!("`{}` stays lazy: it may have effects", func.name));
         } else if log.allow(location, format_args!("moved `{}` to the start of the program", func.name)) {
             let idle = does_nothing(func, module);
-            let initialiser = std::mem::replace(&mut module.functions[index], idle);
-            run_first(&mut Editor::new(&mut module.functions[main], &module.declarations), &initialiser);
+            moved.push(std::mem::replace(&mut module.functions[index], idle));
         }
+    }
+    if !moved.is_empty() {
+        let mut main = Editor::new(&mut module.functions[main], &module.declarations);
+        moved.iter().for_each(|initialiser| run_first(&mut main, initialiser));
+        main.prune_blocks();
     }
 }
 
@@ -60,5 +65,4 @@ fn run_first(main: &mut Editor<'_>, initialiser: &Function) {
         builder.push(Instruction::Apply { callee, substitutions: TypeList::new(), args: Default::default() })
     });
     main.inline_call(call, initialiser);
-    main.prune_blocks();
 }
