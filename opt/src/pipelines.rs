@@ -37,6 +37,9 @@ const OPTIMISE: &[Line] = &[
     Line(All, Once, "stack-allocate"),
 ];
 
+/// This lowers the functions that it changes, so it has no place in a pipeline that must stay in ownership SSA.
+const BEFORE_LOWERING: &[Line] = &[Line(All, Once, "borrow-elements")];
+
 const LOWER: &[Line] = &[Line(All, Once, "lower-ownership")];
 
 const AFTER_LOWERING: &[Line] = &[
@@ -84,7 +87,10 @@ impl Pipeline {
 
     /// Takes the output of [`Self::canonical`] to what the back end needs.
     pub fn lowering(level: OptLevel) -> Self {
-        assemble(LOWER).then(assemble(if level == OptLevel::O0 { &[] } else { AFTER_LOWERING }))
+        match level {
+            OptLevel::O0 => assemble(LOWER),
+            OptLevel::O2 => assemble(&[BEFORE_LOWERING, LOWER, AFTER_LOWERING].concat()),
+        }
     }
 
     /// Optimises ownership and casts, and keeps a module's functions, signatures and stage.
@@ -122,7 +128,7 @@ mod tests {
             text += &format!("| `{name}` | {unit} | {} | {summary} |\n", format!("{form:?}").to_lowercase());
         }
         text += "\n`-O2` runs these lines in order:\n\n| functions | rounds | passes |\n| --- | --- | --- |\n";
-        for Line(scope, repeat, names) in [OPTIMISE, LOWER, AFTER_LOWERING].concat() {
+        for Line(scope, repeat, names) in [OPTIMISE, BEFORE_LOWERING, LOWER, AFTER_LOWERING].concat() {
             let names: Vec<_> = names.split_whitespace().collect();
             text += &format!("| {scope:?} | {repeat:?} | {} |\n", names.join(", "));
         }

@@ -200,6 +200,10 @@ impl Emitter<'_> {
         }
     }
 
+    pub fn make_immortal(&mut self, object: Register) {
+        self.add_in_memory(object.into(), Region::Headers, silo_runtime::abi::IMMORTAL_HEADER);
+    }
+
     pub fn is_shared(&mut self, object: Register) -> Register {
         let header = self.read(I64, Region::Headers, object);
         self.compare(IntCC::UnsignedGreaterThanOrEqual, header, 2 * header::ONE)

@@ -39,6 +39,10 @@ impl Translator<'_, '_> {
                 let (start, count) = (self.register(start)?, self.word(count)?);
                 self.count_array(Count::Release, element, start, count)?;
             }
+            (BuiltinOp::MakeImmortal, _, &[object]) => {
+                let object = self.register(object)?;
+                self.code.make_immortal(object);
+            }
             (BuiltinOp::Fatal, _, &[text, length]) => {
                 for (field, value) in [(offset_of!(State, message), text), (offset_of!(State, message_length), length)]
                 {

@@ -39,7 +39,7 @@ impl Translator<'_, '_> {
             }
             IndexRawPointer { pointer, index } => return self.index(inst, pointer, index, 1),
 
-            Load { address, .. } => {
+            Load { address, .. } | LoadImmortal { address } => {
                 let (layout, address) = (self.pointee_layout(address)?, self.address(address)?);
                 return Ok(Some(self.code.load(layout, address)));
             }

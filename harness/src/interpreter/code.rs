@@ -233,6 +233,9 @@ pub enum Op {
     Deallocate {
         object: Slot,
     },
+    MakeImmortal {
+        object: Slot,
+    },
     Retain {
         value: Slot,
         references: References,

@@ -1,6 +1,6 @@
 //! Accounts for the objects that are left when `main` returns.
 //!
-//! Those that a global or raw memory reaches are in use. Of the rest, one whose count exceeds the references to it
+//! Those that a global, an immortal object or raw memory reaches are in use. Of the rest, one whose count exceeds the references to it
 //! has leaked, and takes what it reaches with it. All that remains is held up by cycles.
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -9,6 +9,7 @@ use silo_ir::verify::Fault;
 
 use super::machine::Machine;
 use super::memory::{Address, Block, BlockKind, Shadow};
+use super::objects::IMMORTAL;
 use super::report::{Checked, Trace};
 use super::values::Held;
 
@@ -50,7 +51,12 @@ impl Machine<'_> {
         let words =
             self.live_blocks(BlockKind::Raw).flat_map(|block| (block.start..block.start + block.size).step_by(8));
         let pointers = words.filter_map(|address| self.memory.read_word(address).ok());
-        strong(held).chain(pointers.filter(|&word| self.memory.shadow(word) == Shadow::Header)).collect()
+        let objects = self.live_blocks(BlockKind::Object).map(|block| block.start);
+        let immortal = objects.filter(|&object| self.memory.peek(object) == IMMORTAL);
+        strong(held)
+            .chain(pointers.filter(|&word| self.memory.shadow(word) == Shadow::Header))
+            .chain(immortal)
+            .collect()
     }
 
     /// What can be read of an object that may be only partly initialised.

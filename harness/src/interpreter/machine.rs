@@ -261,6 +261,7 @@ impl<'a> Machine<'a> {
                 let object = self.allocate_object(class, 0, BlockKind::Object)?;
                 self.frame.set_word(to, object);
             }
+            Op::MakeImmortal { object } => self.make_immortal(self.frame.word(object))?,
             Op::Deallocate { object } => self.deallocate(self.frame.word(object))?,
             Op::Retain { value, ref references } => self.for_each_reference(value, references, Self::retain)?,
             Op::Release { value, ref references } => return self.release_value(value, references),

@@ -87,6 +87,10 @@ impl Machine<'_> {
         Ok(object)
     }
 
+    pub fn make_immortal(&mut self, object: Address) -> Checked {
+        self.memory.count(object, Action::Retain).map(|_| self.memory.poke(object, IMMORTAL))
+    }
+
     /// Calls `each` on the references in a value, first to last.
     #[inline]
     pub fn for_each_reference(

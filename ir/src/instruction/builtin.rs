@@ -167,6 +167,8 @@ builtins! {
     MoveArray "moveArray" Special [READS WRITES];
     /// `<T>(RawPointer, count: Int) -> ()`: destroys values, first to last.
     DestroyArray "destroyArray" Special [READS WRITES RELEASES];
+    /// `(T) -> ()`: makes a box or a buffer immortal. It is then never freed or unique, however it is counted.
+    MakeImmortal "makeImmortal" Special [READS WRITES];
     /// `(T.Type, qualified: Int1) -> RawPointer`: the name of a dynamic type, as static text that ends in a zero byte.
     TypeName "typeName" Special [];
     /// `<T>(T) -> RawPointer`: the name of an enum's case, as for `typeName`. Instantiation expands it.

@@ -23,6 +23,8 @@ macro_rules! with_instructions {
             LoadBorrow "load_borrow {address}" { address: Value } -> Guaranteed [READS MARKS];
             /// Silo's: the value in memory, borrowed without a scope. It is valid while the address is and still holds it.
             LoadLent "load_lent {address}" { address: Value } -> Varies [READS];
+            /// Silo's: the value in memory, all of whose references are to immortal objects. It needs no count.
+            LoadImmortal "load_immortal {address}" { address: Value } -> Trivial [READS];
             /// Lends a value to a stack slot, and gives the address to read it through.
             StoreBorrow "store_borrow {value:bare} to {address}"
                 { value: Value = Borrows, address: Value } -> Trivial [WRITES MARKS];

@@ -48,7 +48,9 @@ impl Instruction {
             | IndexAddr { address: value, .. }
             | IndexRawPointer { pointer: value, .. } => type_of(value),
 
-            Load { address, .. } | LoadBorrow { address } | LoadLent { address } => pointee(address)?,
+            Load { address, .. } | LoadBorrow { address } | LoadLent { address } | LoadImmortal { address } => {
+                pointee(address)?
+            }
             LoadWeak { address, .. } => referent(pointee(address)?)?,
             WeakCopyValue { value } => {
                 Type::new(TypeKind::Reference { strength: Strength::Weak, referent: type_of(value) })

@@ -53,7 +53,7 @@ impl Verifier<'_> {
             BuiltinOp::CaseName | BuiltinOp::CaseIndex => (0, &[Object]),
             BuiltinOp::VisitChildren => (0, &[Object, Address, Function]),
             BuiltinOp::Fatal => (0, &[RawPointer, Integer]),
-            BuiltinOp::WillThrow => (0, &[Object]),
+            BuiltinOp::WillThrow | BuiltinOp::MakeImmortal => (0, &[Object]),
             _ => (0, &[]),
         };
         require!(substitutions.len() >= generics, "the element type is missing");

@@ -159,7 +159,7 @@ pub fn for_each_access(func: &Function, inst: Inst, mut visit: impl FnMut(Value,
     match *instruction {
         Load { address, qualifier } => visit(address, take_if(qualifier == LoadQualifier::Take)),
         LoadWeak { address, take } => visit(address, take_if(take)),
-        LoadBorrow { address } | LoadLent { address } => visit(address, Access::READ),
+        LoadBorrow { address } | LoadLent { address } | LoadImmortal { address } => visit(address, Access::READ),
         Store { value, address, qualifier } => {
             let access = match qualifier {
                 StoreQualifier::Init | StoreQualifier::Trivial => Access::WRITE,

@@ -328,6 +328,13 @@ pub static PASSES: &[Pass] = &[
         run: Run::Module(arc::stack::run),
     },
     Pass {
+        name: "borrow-elements",
+        summary: "Leave the elements of a local array uncounted, if what they came from outlives it",
+        form: Form::Ownership,
+        after: &[("promote-slots", "an array that is passed to no function is local")],
+        run: Run::Module(arc::elements::run),
+    },
+    Pass {
         name: "reuse-cells",
         summary: "Move fields out of a unique cell that dies, and reuse its memory",
         form: Form::Lowered,

@@ -27,6 +27,7 @@ impl Decoder<'_, '_> {
             (_, BuiltinOp::TypeName, &[_, is_qualified]) => {
                 Op::TypeName { to, metatype: self.metatype(args[0])?, is_qualified }
             }
+            (_, BuiltinOp::MakeImmortal, &[object]) => Op::MakeImmortal { object },
             (_, BuiltinOp::Fatal, &[text, length]) => Op::Fatal { text, length },
             (_, BuiltinOp::Trap, _) => Op::Trap { condition: None, message: "" },
             (_, BuiltinOp::WillThrow, _) => return Ok(()),

@@ -55,6 +55,7 @@ impl Decoder<'_, '_> {
 
             LoadBorrow { .. }
             | LoadLent { .. }
+            | LoadImmortal { .. }
             | StoreBorrow { .. }
             | Load { .. }
             | Store { .. }
@@ -257,7 +258,7 @@ impl Decoder<'_, '_> {
                     self.retain(to, &layout);
                 }
             }
-            LoadBorrow { .. } | LoadLent { .. } => {
+            LoadBorrow { .. } | LoadLent { .. } | LoadImmortal { .. } => {
                 let to = self.result(inst)?;
                 self.load(to, address, &layout, false);
             }

@@ -76,6 +76,7 @@ struct Program {
     codes: FxHashMap<Code, usize>,
     exposed: FxHashSet<Region>,
     mutated: FxHashSet<Region>,
+    in_frame: FxHashSet<Type>,
     /// Whether the program can see any object die.
     has_observable_releases: bool,
 }
@@ -105,6 +106,7 @@ impl Summaries {
             has_observable_releases: codes.iter().any(is_seen),
             exposed: scans.iter().flat_map(|scan| &scan.exposed).copied().chain([Region::Raw]).collect(),
             mutated: scans.iter().flat_map(|scan| &scan.mutated).copied().collect(),
+            in_frame: scans.iter().flat_map(|scan| &scan.in_frame).copied().collect(),
             effects,
             codes,
         };
@@ -154,6 +156,10 @@ impl Summaries {
     /// Whether the program can tell when a value of this type dies.
     pub fn release_is_observable(&self, ty: Type) -> bool {
         self.of_release(ty).is_observable
+    }
+
+    pub fn may_lie_in_frame(&self, class: Type) -> bool {
+        self.program.as_ref().is_none_or(|program| program.in_frame.contains(&class))
     }
 
     /// Whether a raw pointer may point into a region.

@@ -2,8 +2,8 @@
 
 use cranelift_entity::EntitySet;
 use silo_ir::{
-    AccessKind, BuiltinOp, Declarations, Effects, Enforcement, Function, Inst, Instruction, Representation, Role,
-    StoreQualifier, Type, Value,
+    AccessKind, Attributes, BuiltinOp, Declarations, Effects, Enforcement, Function, Inst, Instruction, Representation,
+    Role, StoreQualifier, Type, Value,
 };
 use smallvec::SmallVec;
 
@@ -26,6 +26,8 @@ pub(super) struct Scan {
     pub exposed: Vec<Region>,
     /// Regions that it changes after they are initialised.
     pub mutated: Vec<Region>,
+    /// The classes of which it puts an instance in its frame.
+    pub in_frame: Vec<Type>,
 }
 
 impl Scan {
@@ -126,6 +128,7 @@ impl Scan {
             PartialApply { on_stack: false, .. } => {
                 data.instruction.for_each_operand(|captured| self.captures.push((result(), type_of(captured))));
             }
+            AllocRef { ty, .. } if data.attributes.contains(Attributes::STACK) => self.in_frame.push(ty),
             InitExistentialValue { value, to } => self.disguises.push((to, type_of(value))),
             AllocExistentialBox { ty, payload } => self.disguises.push((ty, payload)),
             CheckedCastBr { value, to, .. } => self.cast(type_of(value), to, declarations),

@@ -4,6 +4,7 @@ pub mod borrow;
 pub mod constants;
 pub mod conventions;
 pub mod counts;
+pub mod elements;
 pub mod forward;
 mod lifetimes;
 mod parts;

@@ -1,6 +1,7 @@
-//! The parts of a value that never change while it lives: fields, payloads, and the boxes of indirect cases.
+//! The parts of a value that never change while it lives: fields, payloads, the boxes of indirect cases, and the
+//! properties of records.
 
-use silo_ir::{Inst, Instruction, Ownership, Value, ValueList};
+use silo_ir::{Declarations, Inst, Instruction, Ownership, Type, Value, ValueList};
 use smallvec::{SmallVec, smallvec};
 
 use super::lifetimes::made_from;
@@ -14,6 +15,19 @@ pub enum Step {
     Field(u32),
     Payload(u32),
     Content,
+    Property(u32),
+}
+
+/// Whether a type is a final class with no tail and no inherited fields, so that its own fields are all that it holds.
+pub fn is_plain_class(ty: Type, declarations: &Declarations) -> bool {
+    declarations.class(ty).is_some_and(|class| class.is_final && class.tail.is_none())
+        && declarations.ancestry(ty).skip(1).all(|ancestor| declarations.field_types(ancestor).next().is_none())
+}
+
+/// A *record* is a plain class whose fields are all constants, as the nodes of a persistent structure are.
+pub fn is_record(ty: Type, declarations: &Declarations) -> bool {
+    is_plain_class(ty, declarations)
+        && declarations.fields(ty).is_some_and(|fields| fields.iter().all(|field| field.is_let))
 }
 
 /// Values that name parts or their addresses, each with its step, or with none if it is the same part again.
@@ -30,6 +44,9 @@ pub fn projections(func: &Editor<'_>, inst: Inst) -> Option<Projections> {
     match *instruction {
         BeginBorrow { .. } | LoadBorrow { .. } | LoadLent { .. } => only(None),
         ProjectBox { value } if is_payload_box(func, value) => only(Some(Step::Content)),
+        RefElementAddr { object, field } if is_record(func[object].ty, func.declarations) => {
+            only(Some(Step::Property(field)))
+        }
         DestructureStruct { .. } | DestructureTuple { .. } => {
             Some((0..).zip(&func[inst].results).map(|(field, &result)| (Some(Step::Field(field)), result)).collect())
         }

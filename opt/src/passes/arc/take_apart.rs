@@ -10,10 +10,11 @@
 //! ```
 //!
 //! The *cut* is the first copy of a part on its path, or the nearest point above it that dominates all later uses. If
-//! only parts are used behind the cut, the whole is consumed there, through structs, tuples, known enum cases and the
-//! boxes of indirect cases, and each part that is still needed becomes an owned value. `forward-copies` then removes
-//! the copies. A box gives up its content by a copy that is followed at once by the box's destroy, which `reuse-cells`
-//! turns into a move for when the box is unique. So a function that rebuilds a tree owns each subtree as it recurses.
+//! only parts are used behind the cut, the whole is consumed there, through structs, tuples, known enum cases, the
+//! boxes of indirect cases and the instances of immutable classes. Each part that is still needed becomes an owned
+//! value, and `forward-copies` then removes the copies. A box or an instance gives up its parts by copies that are
+//! followed at once by its destroy, which `reuse-cells` turns into moves for when it is unique. So a function that
+//! rebuilds a tree owns each subtree as it recurses.
 //!
 //! Sound because the parts never change, and only values whose death nothing can see are touched. Each cut costs a
 //! step for each use of the value.
@@ -23,7 +24,8 @@ use silo_ir::{Block, Builder, Effects, Inst, Instruction, LoadQualifier, Ownersh
 use smallvec::{SmallVec, smallvec};
 
 use super::lifetimes::{Lifetimes, Need, Needs, has_any, is_copy, is_destroy, is_plain_end};
-use super::parts::{Part, Projections, Step, projections};
+use super::parts::{Part, Projections, Step, is_record, projections};
+use crate::analysis::{Region, maker};
 use crate::edit::{Aggregates, InstList};
 use crate::{Context, Editor};
 
@@ -40,6 +42,9 @@ pub fn run(func: &mut Editor<'_>, cx: &mut Context<'_>) {
             matches!(func[user].instruction, Instruction::BeginBorrow { .. } | Instruction::ProjectBox { .. })
         };
         if !func.users(root).iter().any(is_opened) || !func.users(root).iter().any(|&user| is_destroy(func, user)) {
+            continue;
+        }
+        if may_be_unfinished(func, cx, root) {
             continue;
         }
         let mut tried = InstList::new();
@@ -61,6 +66,14 @@ pub fn run(func: &mut Editor<'_>, cx: &mut Context<'_>) {
             }
         }
     }
+}
+
+/// Whether a value may be a record that is still being initialised, so that not all its fields can be read yet.
+fn may_be_unfinished(func: &Editor<'_>, cx: &Context<'_>, value: Value) -> bool {
+    let (ty, written) = (func[value].ty, &cx.summaries.of_function(func.name).writes);
+    is_record(ty, func.declarations)
+        && (matches!(maker(func, value), Some(Instruction::AllocRef { .. }))
+            || written.any(|region| matches!(region, Region::Field(class, _) if class == ty)))
 }
 
 fn first_copy(
@@ -212,12 +225,12 @@ impl Parts {
         !self.tree[part].uses.is_empty() || self.tree[part].inner.iter().any(|&(_, inner)| self.is_needed(inner))
     }
 
-    /// A box that is destroyed right after its parts are copied has been taken apart already.
+    /// A box or an instance that is destroyed right after its parts are copied has been taken apart already.
     fn saves_copy(&self, func: &Editor<'_>) -> bool {
         let mut following = std::iter::successors(Some(self.at), |&inst| func.next_inst(inst));
-        let next =
-            following.find(|&inst| !(func[inst].instruction.effects() - Effects::READS - Effects::RETAINS).is_empty());
-        let is_done = func[self.root].ty.box_content().is_some()
+        let copying = Effects::READS | Effects::RETAINS | Effects::MARKS;
+        let next = following.find(|&inst| !copying.contains(func[inst].instruction.effects()));
+        let is_done = matches!(self.tree[0].inner.first(), Some((Step::Content | Step::Property(_), _)))
             && next.is_some_and(|next| func[next].instruction == Instruction::DestroyValue { value: self.root });
         !is_done && self.tree.iter().flat_map(|part| &part.uses).any(|&(user, _)| is_copy(&func[user].instruction))
     }
@@ -261,11 +274,21 @@ impl Parts {
                 let payload = func.build(at, |builder| builder.value(Instruction::UncheckedEnumData { value, case }));
                 self.own(func, inner, payload, marker, open);
             }
-            (Step::Content, inner) => {
+            first @ (Step::Content | Step::Property(_), _) => {
                 let mut copies = SmallVec::new();
                 func.build(at, |builder| {
-                    let address = builder.value(Instruction::ProjectBox { value });
-                    self.copy_out(builder, inner, address, &mut copies);
+                    let view = if first.0 == Step::Content {
+                        value
+                    } else {
+                        builder.value(Instruction::BeginBorrow { value })
+                    };
+                    for (step, inner) in [first].into_iter().chain(inner) {
+                        let address = address_within(builder, view, step);
+                        self.copy_out(builder, inner, address, &mut copies);
+                    }
+                    if view != value {
+                        builder.push(Instruction::EndBorrow { value: view });
+                    }
                     builder.destroy(value);
                 });
                 copies.into_iter().for_each(|(part, copy)| self.own(func, part, copy, marker, open));
@@ -307,9 +330,12 @@ impl Parts {
             let projected = func.build(at, |builder| match step {
                 Step::Field(index) => builder.extract(value, index),
                 Step::Payload(case) => builder.value(Instruction::UncheckedEnumData { value, case }),
-                Step::Content => {
-                    let address = builder.value(Instruction::ProjectBox { value });
-                    builder.value(Instruction::LoadLent { address })
+                Step::Content | Step::Property(_) => {
+                    let address = address_within(builder, value, step);
+                    match builder.type_of(address).pointee().is_some_and(|ty| builder.declarations.is_trivial(ty)) {
+                        true => builder.load(address, LoadQualifier::Trivial),
+                        false => builder.value(Instruction::LoadLent { address }),
+                    }
                 }
             });
             self.lend(func, inner, projected, at);
@@ -317,12 +343,19 @@ impl Parts {
     }
 }
 
+fn address_within(builder: &mut Builder<'_>, cell: Value, step: Step) -> Value {
+    builder.value(match step {
+        Step::Property(field) => Instruction::RefElementAddr { object: cell, field },
+        _ => Instruction::ProjectBox { value: cell },
+    })
+}
+
 /// What an instruction finds in `value`, if it only looks into it. An enum's payload counts only if its case is known
 /// at the cut.
 fn known_projections(func: &Editor<'_>, cut: &Cut<'_>, user: Inst, usage: Use, is_later: bool) -> Option<Projections> {
     let mut found = projections(func, user).filter(|_| !usage.ends_lifetime())?;
     match func[user].instruction {
-        Instruction::ProjectBox { .. } if !cut.lifetimes.is_silo => return None,
+        Instruction::ProjectBox { .. } | Instruction::RefElementAddr { .. } if !cut.lifetimes.is_silo => return None,
         Instruction::UncheckedEnumData { .. } if cut.leads_straight_to(func, user) => {}
         Instruction::UncheckedEnumData { .. } | Instruction::SwitchEnum { .. } if is_later => {
             return None;

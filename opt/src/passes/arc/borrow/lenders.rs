@@ -11,6 +11,7 @@ use super::web::Web;
 use crate::Editor;
 use crate::analysis::{Access, Memory, Place};
 use crate::passes::arc::lifetimes::{Entangled, Lifetimes, Need, is_destroy, is_movable_scope, made_from};
+use crate::passes::arc::parts::is_record;
 
 /// The longest stretch of instructions that is searched for a write.
 const LONGEST_SEARCH: usize = 4096;
@@ -205,15 +206,17 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// An owner may live longer if nothing can tell, and its count cannot make a buffer look shared. A box whose
-    /// content is consumed had better not, since it may then be reused.
+    /// An owner may live longer if nothing can tell, and its count cannot make a buffer look shared. A cell whose
+    /// parts are consumed had better not, since it may then be reused.
     fn check_owner(&self, owner: Value, span: &Span<'_>, loans: &mut Loans) -> Result<(), Obstacle> {
         let Self { func, lifetimes, web, .. } = *self;
         let ends = self.ends_within(owner, span)?;
         if ends.is_empty() {
             return Ok(());
         }
-        let may_extend = (web.consumes.is_empty() || func[owner].ty.box_content().is_none())
+        let is_cell =
+            func[owner].ty.box_content().is_some() || lifetimes.is_silo && is_record(func[owner].ty, func.declarations);
+        let may_extend = (web.consumes.is_empty() || !is_cell)
             && ends.iter().all(|&end| is_destroy(func, end))
             && !lifetimes.is_pinned(func, owner, &lifetimes.needs(func, owner)?)
             && !(lifetimes.is_silo

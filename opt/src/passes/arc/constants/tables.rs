@@ -4,15 +4,17 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use silo_ir::analysis::Uses;
 use silo_ir::{BuiltinOp, Function, Inst, Instruction, LoadQualifier, Use, Value};
 
-use super::value::Constant;
+use super::value::{Constant, Evaluator};
+use super::{Globals, drop_store};
+use crate::Editor;
 use crate::analysis::{Base, Place, Region, Step, underlying};
 
 pub struct Table {
     pub constant: Constant,
     /// The stores that fill the buffer.
-    pub stores: Vec<Inst>,
+    stores: Vec<Inst>,
     /// The loads of its count and capacity, with what they give.
-    pub sizes: Vec<(Inst, i64)>,
+    sizes: Vec<(Inst, i64)>,
 }
 
 impl Table {
@@ -62,7 +64,7 @@ impl Table {
                         Some((Region::Tail(_), &[Step::Index(index)]))
                             if integer(&known, index)? == elements.len() as i64 =>
                         {
-                            elements.push(Constant::of(func, uses, value)?);
+                            elements.push(Evaluator { func, uses, choice: None }.evaluate(value).ok()?);
                         }
                         Some(_) => return None,
                         None => continue,
@@ -76,6 +78,15 @@ impl Table {
         let early: FxHashSet<Inst> = stores.iter().copied().chain(sizes.iter().map(|size| size.0)).collect();
         sizes.extend(later_size_loads(func, uses, buffer, &early)?.into_iter().map(|load| (load, capacity)));
         Some(Self { constant: Constant::Buffer(ty, elements), stores, sizes })
+    }
+
+    pub fn share(self, func: &mut Editor<'_>, allocation: Inst, globals: &Globals) {
+        let shared = globals.load(func, allocation, &self.constant);
+        func.replace_inst(allocation, shared);
+        self.stores.into_iter().for_each(|store| drop_store(func, store));
+        for (load, value) in self.sizes {
+            func.set(load, Instruction::IntegerLiteral { ty: func[func.result(load)].ty, value });
+        }
     }
 }
 

@@ -4,6 +4,7 @@ use silo_ir::analysis::Uses;
 use silo_ir::{Builder, BuiltinOp, Function, Instruction, StoreQualifier, Type, Value};
 
 use crate::analysis::underlying;
+use crate::edit::Arithmetic;
 
 /// Deeper values are built where they stand, from shared parts.
 const DEEPEST: u32 = 8;
@@ -17,27 +18,41 @@ pub enum Constant {
     Buffer(Type, Vec<Constant>),
 }
 
-impl Constant {
-    pub fn of(func: &Function, uses: &Uses, value: Value) -> Option<Self> {
-        Self::at_depth(func, uses, value, 0)
+pub struct Evaluator<'a> {
+    pub func: &'a Function,
+    pub uses: &'a Uses,
+    /// A block parameter, and the argument to take it for.
+    pub choice: Option<(Value, Value)>,
+}
+
+impl Evaluator<'_> {
+    /// Fails with the first part that is not constant.
+    pub fn evaluate(&self, value: Value) -> Result<Constant, Value> {
+        self.at_depth(value, 0)
     }
 
-    fn at_depth(func: &Function, uses: &Uses, value: Value, depth: u32) -> Option<Self> {
-        let instruction = func.defining_instruction(underlying(func, value)).filter(|_| depth < DEEPEST)?;
-        let inner = |part: Value| Self::at_depth(func, uses, part, depth + 1);
-        if let Instruction::AllocBox { .. } = instruction {
-            return Some(Self::Boxed(inner(filling(func, uses, value)?)?.into()));
+    fn at_depth(&self, value: Value, depth: u32) -> Result<Constant, Value> {
+        let Self { func, uses, choice } = *self;
+        let source = underlying(func, value);
+        if let Some((_, argument)) = choice.filter(|choice| choice.0 == source) {
+            return Self { func, uses, choice: None }.at_depth(argument, depth);
         }
-        let parts = is_repeatable(instruction)
-            .then(|| instruction.operands())?
-            .into_iter()
-            .map(inner)
-            .collect::<Option<_>>()?;
+        let instruction = func.defining_instruction(source).filter(|_| depth < DEEPEST).ok_or(source)?;
+        let inner = |part: Value| self.at_depth(part, depth + 1);
+        if let Instruction::AllocBox { .. } = instruction {
+            return Ok(Constant::Boxed(inner(filling(func, uses, value).ok_or(source)?)?.into()));
+        } else if !is_repeatable(instruction) {
+            return Err(source);
+        }
+        let parts = instruction.operands().into_iter().map(inner).collect::<Result<_, _>>()?;
         let mut instruction = instruction.clone();
         instruction.for_each_operand_mut(|operand| *operand = Value::placeholder());
-        Some(Self::Made(instruction, parts))
+        Ok(Constant::Made(instruction, parts))
     }
+}
 
+impl Constant {
+    /// Each object in it is immortal.
     pub fn build(&self, builder: &mut Builder<'_>) -> Value {
         match self {
             Self::Made(instruction, parts) => {
@@ -52,11 +67,19 @@ impl Constant {
                 let value = builder.value(Instruction::AllocBox { ty: builder.type_of(content).boxed() });
                 let address = builder.value(Instruction::ProjectBox { value });
                 builder.store(content, address, StoreQualifier::Init);
-                value
+                make_immortal(builder, value)
             }
-            Self::Buffer(ty, elements) => build_buffer(builder, *ty, elements),
+            Self::Buffer(ty, elements) => {
+                let buffer = build_buffer(builder, *ty, elements);
+                make_immortal(builder, buffer)
+            }
         }
     }
+}
+
+fn make_immortal(builder: &mut Builder<'_>, object: Value) -> Value {
+    builder.operate(BuiltinOp::MakeImmortal, &[object], Type::unit());
+    object
 }
 
 /// Whether an instruction may run at any time, and always gives the same for the same operands. The two builtins make

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use crate::Editor;
 use crate::analysis::{Memory, is_payload_box};
 use crate::passes::arc::lifetimes::{Lifetimes, Need, Needs, is_copy, is_plain_end};
-use crate::passes::arc::parts::{Part, projections, wrapped_values};
+use crate::passes::arc::parts::{Part, is_record, projections, wrapped_values};
 use crate::passes::arc::take_loads::could_take;
 
 /// Each use of a value is held against all the others, so one with more is left as it is.
@@ -55,11 +55,11 @@ pub struct Body<'a> {
 impl Body<'_> {
     pub fn demand(&self) -> Demand {
         let func = self.func;
-        let boxes = func.all_insts().filter_map(|inst| match func[inst].instruction {
-            Instruction::AllocBox { ty } => Some((inst, ty)),
+        let cells = func.all_insts().filter_map(|inst| match func[inst].instruction {
+            Instruction::AllocBox { ty } | Instruction::AllocRef { ty, tail_count: None } => Some((inst, ty)),
             _ => None,
         });
-        let boxes: Vec<(Inst, Type)> = boxes.collect();
+        let cells: Vec<(Inst, Type)> = cells.collect();
         let mut demand = Demand::default();
         for (position, &param) in func.params(func.entry()).iter().enumerate() {
             let Some(needs) = self.movable_needs(param).filter(|_| func[param].ownership == Ownership::Guaranteed)
@@ -72,7 +72,11 @@ impl Body<'_> {
                     ref other if is_copy(other) && is_last() => {
                         demand.own.insert(position);
                     }
-                    Instruction::ProjectBox { value } if self.is_rebuilt(value, &boxes) => demand.own.insert(position),
+                    Instruction::ProjectBox { value: cell } | Instruction::RefElementAddr { object: cell, .. }
+                        if self.is_rebuilt(cell, &cells) =>
+                    {
+                        demand.own.insert(position)
+                    }
                     _ => {
                         let passed = passed_at(func, need).filter(|_| is_last());
                         demand.passed_on.extend(passed.map(|(callee, at)| (position, callee, at)));
@@ -90,14 +94,15 @@ impl Body<'_> {
         (needs.uses.len() <= MOST_USES && !lifetimes.is_pinned(func, value, &needs)).then_some(needs)
     }
 
-    /// Whether a box of the same type as this one is allocated wherever it has been looked into.
-    fn is_rebuilt(&self, cell: Value, boxes: &[(Inst, Type)]) -> bool {
+    /// Whether a cell of the same type as this one is allocated wherever it has been looked into.
+    fn is_rebuilt(&self, cell: Value, cells: &[(Inst, Type)]) -> bool {
         let func = self.func;
         let follows = |allocation: Inst| {
             func.defining_block(cell)
                 .is_some_and(|home| self.lifetimes.dominators(func).dominates(home, func.parent(allocation)))
         };
-        is_payload_box(func, cell) && boxes.iter().any(|&(allocation, ty)| ty == func[cell].ty && follows(allocation))
+        (is_payload_box(func, cell) || is_record(func[cell].ty, func.declarations))
+            && cells.iter().any(|&(allocation, ty)| ty == func[cell].ty && follows(allocation))
     }
 
     /// Whether a part of `whole` is needed for nothing after this use of it.

@@ -77,7 +77,9 @@ impl Knowledge {
         use Instruction::*;
         let parts: ValueList = match func.defining_instruction(value) {
             _ if func.is_trivial(func[value].ty) => smallvec![],
-            Some(ValueToBridgeObject { .. } | ThinToThickFunction { .. } | EmptyRef { .. }) => smallvec![],
+            Some(ValueToBridgeObject { .. } | ThinToThickFunction { .. } | EmptyRef { .. } | LoadImmortal { .. }) => {
+                smallvec![]
+            }
             Some(Enum { payload, .. }) => payload.iter().copied().collect(),
             Some(other) if aggregate_parts(other).is_some() => other.operands(),
             _ => {

@@ -19,7 +19,7 @@
 //! directly, and the memory is free. A later allocation of the same type takes it; on a path without one it is freed.
 //! Unlike there, the shared path allocates at once, so that no later code has to test for a cell.
 //!
-//! Sound for a cell whose death nothing can see, and whose fields still hold what was loaded from them. Each release
+//! A cell is the box of an indirect case, or an instance of a final class. Sound for one whose death nothing can see, and whose fields still hold what was loaded from them. Each release
 //! costs a step for each instruction just before it, and for each allocation of its type.
 
 use silo_ir::analysis::{LiveRange, Order};
@@ -29,8 +29,9 @@ use silo_ir::{
 use smallvec::{SmallVec, smallvec};
 
 use super::{Change, count_change, identity_root};
-use crate::analysis::{Base, Memory, Place, Region, Step, is_payload_box};
+use crate::analysis::{Base, Place, Region, Step, is_payload_box};
 use crate::edit::{Aggregates, Counting, InstList, extracted_field};
+use crate::passes::arc::parts::is_plain_class;
 use crate::{Context, Editor};
 
 /// How far before a release its retains are looked for.
@@ -56,13 +57,12 @@ pub fn run(func: &mut Editor<'_>, cx: &mut Context<'_>) {
         return;
     }
     delay_allocations(func);
-    let memory = Memory::new(cx.summaries);
-    let mut dying: Vec<Dying> = func.all_insts().filter_map(|inst| Dying::at(func, cx, &memory, inst)).collect();
+    let mut dying: Vec<Dying> = func.all_insts().filter_map(|inst| Dying::at(func, cx, inst)).collect();
     if dying.is_empty() {
         return;
     }
     func.split_critical_edges();
-    find_heirs(func, &mut dying);
+    find_heirs(func, cx, &mut dying);
     dying.retain(|dying| {
         let rewrite =
             if dying.heirs.is_empty() { "moved the fields out of a unique cell" } else { "reused a unique cell" };
@@ -98,14 +98,10 @@ fn delay_allocations(func: &mut Editor<'_>) {
 }
 
 impl Dying {
-    fn at(func: &Editor<'_>, cx: &Context<'_>, memory: &Memory<'_>, release: Inst) -> Option<Self> {
+    fn at(func: &Editor<'_>, cx: &Context<'_>, release: Inst) -> Option<Self> {
         let (Change::Release, cell) = count_change(func, release)? else { return None };
         let ty = func[cell].ty;
-        let is_plain_class = func
-            .declarations
-            .class(ty)
-            .is_some_and(|class| class.is_final && class.superclass.is_none() && class.tail.is_none());
-        let is_cell = is_plain_class || ty.box_content().is_some() && is_payload_box(func, cell);
+        let is_cell = is_plain_class(ty, func.declarations) || ty.box_content().is_some() && is_payload_box(func, cell);
         if !is_cell || !func[release].attributes.is_empty() || cx.summaries.release_is_observable(ty) {
             return None;
         }
@@ -114,7 +110,7 @@ impl Dying {
         let mut retains = SmallVec::<[(Inst, FieldPath); 4]>::new();
         for inst in earlier.take(LONGEST_WINDOW).take_while(is_quiet) {
             if let Some((Change::Retain, value)) = count_change(func, inst)
-                && let Some(path) = path_within(func, memory, cell, value)
+                && let Some(path) = path_within(func, cell, value)
                 && retains.iter().all(|(_, other)| !other.starts_with(&path) && !path.starts_with(other))
             {
                 retains.push((inst, path));
@@ -201,25 +197,24 @@ fn free(builder: &mut Builder<'_>, value: Value) {
 }
 
 /// The part of a cell that a value was loaded from, if that part never changes.
-fn path_within(func: &Editor<'_>, memory: &Memory<'_>, cell: Value, value: Value) -> Option<FieldPath> {
+fn path_within(func: &Editor<'_>, cell: Value, value: Value) -> Option<FieldPath> {
     let instruction = func.defining_instruction(value)?;
     if let Some((whole, field)) = extracted_field(instruction) {
-        let mut path = path_within(func, memory, cell, whole)?;
+        let mut path = path_within(func, cell, whole)?;
         path.push(field);
         return Some(path);
     }
     let &Instruction::Load { address, .. } = instruction else { return None };
     let place = Place::of(func, address);
     let first = match place.base {
-        Base::Object(object, Region::Field(_, field)) if object == cell => field,
-        Base::Object(object, Region::Box(_)) if same_box(func, object, cell) => 0,
+        Base::Object(object, Region::Field(class, field)) if object == cell => {
+            func.declarations.fields(class)?[field as usize].is_let.then_some(field)?
+        }
+        Base::Object(object, Region::Box(_)) if same_box(func, object, cell) && is_payload_box(func, object) => 0,
         _ => return None,
     };
     let fields = place.path.iter().map(|step| if let Step::Field(field) = step { Some(*field) } else { None });
-    std::iter::once(Some(first))
-        .chain(fields)
-        .collect::<Option<_>>()
-        .filter(|_| memory.is_immutable(func, &place, true))
+    std::iter::once(Some(first)).chain(fields).collect()
 }
 
 /// A payload may have been taken from one enum both by a switch and directly.
@@ -229,9 +224,12 @@ fn same_box(func: &Editor<'_>, first: Value, second: Value) -> bool {
 
 /// Gives each cell the allocations of its type that come next, at most one on each path. Later cells choose first,
 /// which keeps each one's wait short.
-fn find_heirs(func: &Editor<'_>, dying: &mut [Dying]) {
+fn find_heirs(func: &Editor<'_>, cx: &Context<'_>, dying: &mut [Dying]) {
     let allocated = |inst: Inst| match func[inst].instruction {
-        Instruction::AllocBox { ty } if func[inst].attributes.is_empty() => Some((inst, ty)),
+        _ if !func[inst].attributes.is_empty() => None,
+        Instruction::AllocBox { ty } => Some((inst, ty)),
+        // The dying instance might lie in a frame, which its heir could outlive.
+        Instruction::AllocRef { ty, tail_count: None } => (!cx.summaries.may_lie_in_frame(ty)).then_some((inst, ty)),
         _ => None,
     };
     let cfg = func.cfg();
