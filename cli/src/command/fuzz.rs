@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use rayon::prelude::*;
 use silo_harness::fuzz::{Failure, Fuzzer, Language, Route, Verdict};
+use silo_ir::OrderedMap;
 
 use super::messages::{progress, say};
 use super::{Session, output};
@@ -40,6 +41,9 @@ pub struct Fuzz {
     /// Print the programs, and test nothing
     #[arg(long)]
     print: bool,
+    /// Say in how many programs each pass changed something
+    #[arg(long)]
+    coverage: bool,
 }
 
 impl Fuzz {
@@ -71,9 +75,13 @@ impl Fuzz {
             verdict
         };
         let (mut trapped, mut wasted, mut failures) = (0, 0, Vec::new());
+        let mut coverage: OrderedMap<&str, usize> = fuzzer.passes.iter().map(|pass| (pass.name, 0)).collect();
         for verdict in (0..self.count).into_par_iter().map(test).collect::<Vec<_>>() {
             match verdict {
-                Verdict::Passed { trapped: is_trapped } => trapped += usize::from(is_trapped),
+                Verdict::Passed { trapped: is_trapped, fired } => {
+                    trapped += usize::from(is_trapped);
+                    fired.into_iter().for_each(|pass| *coverage.entry(pass).or_default() += 1);
+                }
                 Verdict::Wasted(_) => wasted += 1,
                 Verdict::Failed(failure) => failures.push(*failure),
             }
@@ -84,6 +92,11 @@ impl Fuzz {
         let reports: Vec<_> = failures.into_par_iter().map(|failure| self.save(fuzzer.reduce(failure))).collect();
         reports.into_iter().try_for_each(|report| report.map(say))?;
 
+        if self.coverage {
+            output::print(
+                coverage.iter().map(|(pass, programs)| format!("{pass:<28}{programs:>8}\n")).collect::<String>(),
+            )?;
+        }
         let passed = self.count as usize - failed - wasted;
         output::print(format!("{passed} passed ({trapped} ended in a trap), {failed} failed, {wasted} wasted\n"))?;
         if failed == 0 { Ok(()) } else { Err(Error::input("some programs were miscompiled")) }

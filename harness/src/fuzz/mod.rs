@@ -12,7 +12,7 @@ use std::path::PathBuf;
 
 use fastrand::Rng;
 use silo_ir::{Module, SourceMap, text};
-use silo_opt::{OptLevel, Pass};
+use silo_opt::{OptLevel, Pass, Report};
 
 pub use route::Route;
 
@@ -63,9 +63,11 @@ pub struct Fuzzer {
 }
 
 pub enum Verdict {
-    /// With whether the program stopped early at a trap, which tests less.
     Passed {
+        /// Whether the program stopped early at a trap, which tests less.
         trapped: bool,
+        /// The passes that changed it on some route.
+        fired: Vec<&'static str>,
     },
     /// Why the program could not be tested: it runs too long, or does not compile.
     Wasted(String),
@@ -96,12 +98,15 @@ impl Fuzzer {
             Err(Symptom { kind: SymptomKind::Endless, detail }) => return Verdict::Wasted(detail),
             Err(symptom) => return failed(raw, None, symptom),
         };
+        let mut report = Report::default();
         for route in self.routes(seed) {
-            if let Err(symptom) = route.check(&module, &expected, self.command.as_deref()) {
-                return failed(module, Some(route), symptom);
+            match route.check(&module, &expected, self.command.as_deref()) {
+                Ok(more) => report.merge(more),
+                Err(symptom) => return failed(module, Some(route), symptom),
             }
         }
-        Verdict::Passed { trapped: expected.status != 0 }
+        let fired = report.passes.into_iter().filter(|(_, statistics)| statistics.rewrites > 0).map(|(name, _)| name);
+        Verdict::Passed { trapped: expected.status != 0, fired: fired.collect() }
     }
 
     fn routes(&self, seed: u64) -> Vec<Route> {

@@ -7,7 +7,7 @@ use std::time::Duration;
 use fastrand::Rng;
 use silo_ir::verify::verify;
 use silo_ir::{Module, SourceMap, text};
-use silo_opt::{Form, OptLevel, Pass, Pipeline};
+use silo_opt::{Form, OptLevel, Pass, Pipeline, Report};
 
 use crate::behaviour::{Behaviour, Symptom, SymptomKind, run_checked};
 use crate::interpreter::Counts;
@@ -72,14 +72,20 @@ impl Route {
         }
     }
 
-    pub(super) fn check(&self, module: &Module, expected: &Behaviour, command: Option<&Path>) -> Result<(), Symptom> {
-        let (mut optimised, mut found) = (module.clone(), expected.clone());
+    /// Gives what the passes did.
+    pub(super) fn check(
+        &self,
+        module: &Module,
+        expected: &Behaviour,
+        command: Option<&Path>,
+    ) -> Result<Report, Symptom> {
+        let (mut optimised, mut found, mut report) = (module.clone(), expected.clone(), Report::default());
         for stage in self.stages() {
-            run_checked(&stage, &mut optimised, Default::default())?;
+            report.merge(run_checked(&stage, &mut optimised, Default::default())?);
             found = expected.expect_of(&optimised, b"")?;
             verified(reparsed(&optimised, "optimised.sil")?)?;
         }
-        command.map_or(Ok(()), |command| self.check_native(module, &found, command))
+        command.map_or(Ok(()), |command| self.check_native(module, &found, command)).map(|()| report)
     }
 
     /// The interpreter has shown that these counts leak nothing, so the same ones show it of native code.

@@ -1,6 +1,7 @@
 //! Facts that several passes share.
 
 mod call_graph;
+mod callee;
 mod counter;
 mod memory;
 mod origins;
@@ -10,6 +11,7 @@ mod scalars;
 mod summaries;
 
 pub use call_graph::{CallGraph, INLINED_EVERYWHERE, loop_membership, referenced_functions};
+pub use callee::Callee;
 pub use counter::{Counter, comparison_on_entry};
 pub use memory::{Memory, is_payload_box};
 pub use origins::{DynamicType, cast_operand, dynamic_type, known_case, maker, underlying};

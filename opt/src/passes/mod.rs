@@ -308,7 +308,7 @@ pub static PASSES: &[Pass] = &[
     },
     Pass {
         name: "own-arguments",
-        summary: "Call a variant that owns the arguments which the caller is done with",
+        summary: "Call a variant that owns the arguments which the caller is done with, and borrows those that it keeps",
         form: Form::Ownership,
         after: &[("borrow-copies", "a parameter is wanted for the copies that remain")],
         run: Run::Module(arc::conventions::run),

@@ -129,6 +129,9 @@ impl Planner<'_> {
             fields.insert(0, Field { name: sym!("id"), ty: int(), is_let: self.rng.bool() });
         }
         let is_final = self.rng.u8(..3) == 0;
+        if is_final && self.rng.bool() {
+            fields.iter_mut().for_each(|field| field.is_let = true);
+        }
         self.declare(name, NominalKind::Class(Class { superclass, is_final, fields, tail: None }));
         self.plan.types.push(class);
         self.plan.classes.push(class);

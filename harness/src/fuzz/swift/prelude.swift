@@ -73,6 +73,33 @@ final class Cell<T: Shown>: Shown {
     }
 }
 
+final class Link<T: Shown>: Shown {
+    let value: T
+    let rest: Link?
+    init(_ value: T, _ rest: Link?) { self.value = value; self.rest = rest }
+    var digest: Int { mix(value.digest, rest?.digest ?? 0) }
+    func replacing(_ depth: Int, with new: T) -> Link {
+        guard depth > 0, let rest = rest else { return Link(new, rest) }
+        return Link(value, rest.replacing(depth - 1, with: new))
+    }
+    func swapped() -> Link {
+        guard let next = rest else { return self }
+        return Link(next.value, Link(value, next.rest?.swapped()))
+    }
+}
+
+class Step<T: Shown> { func apply(_ list: [T], _ item: consuming T) -> [T] { list } }
+final class Push<T: Shown>: Step<T> {
+    @inline(never) override func apply(_ list: [T], _ item: consuming T) -> [T] { list + [item] }
+}
+final class Pop<T: Shown>: Step<T> {
+    @inline(never) override func apply(_ list: [T], _ item: consuming T) -> [T] {
+        var rest = list
+        _ = rest.popLast()
+        return rest
+    }
+}
+
 class Loud<T: Shown>: Shown {
     let id: Int
     var value: T

@@ -38,6 +38,11 @@ pub const STATEMENTS: &[&str] = &[
      print(tail($n, $e).digest)\n}",
     "do {\nfunc fan(_ n: Int, _ $L: $T) -> Int {\nif n < 2 { return $i }\n\
      $Sreturn fan(n - 1, $e) &+ fan(n - 2, $v)\n}\nprint(fan($n, $e))\n}",
+    "do {\nvar work = [$T]()\nfor _ in 0..<$n {\nwork.append($p)\n$s}\nwhile let $L = work.popLast() {\nprint($v.digest)\n$s}\n}",
+    "do {\nvar work = [[$e]]\nfor turn in 0..<7 {\nif $c { work.append([]) }\nwork[turn % work.count].append($p)\n}\n\
+     $sfor row in work {\nfor $L in row {\nprint($v.digest)\n}\n}\n}",
+    "do {\n@inline(never) func keep(_ item: consuming $T, _ n: Int) -> $T? { n & 1 == 0 ? item : nil }\n\
+     for $k in 0..<$n {\nprint(keep($e, $v).digest)\n}\n}",
     "switch $i & 3 {\ncase 0:\nprint(0)\n$scase 1, 2:\nprint(1)\n$sdefault:\nbreak\n}",
 ];
 
@@ -145,6 +150,8 @@ pub const CONSTRUCTORS: &[Constructor] = &[
             "$e.next?.next = nil",
             "print($e.relink($n), $e.follow($n).next == nil)",
             "$e.next?.value = $a",
+            "do {\nvar (work, front) = ([$e], 0)\nwhile front < min(work.count, 6) {\nlet $L = work[front]\nfront += 1\n\
+             if let next = $v.next { work.append(next) }\nprint($v.digest)\n$s}\n}",
             "for _ in 0..<$n {\nlet $L = $T(value: $a)\n$v.next = $p\n$p = $v\n}",
             "do {\nvar (cursor, steps) = (Optional($e), 0)\nwhile let $L = cursor, steps < 6 {\n\
              $scursor = $v.next\nsteps += 1\n}\n}",
@@ -155,6 +162,16 @@ pub const CONSTRUCTORS: &[Constructor] = &[
              }",
             "for _ in 0..<$n {\nguard let $L = $p.next else { break }\n$s$p = $v\n}",
         ],
+    },
+    Constructor {
+        spelling: "Link<$A>",
+        expressions: &["$T($a, nil)", "$T($a, $e)", "$T($a, $T($a, $e))", "$e.replacing($n, with: $a)", "$e.swapped()"],
+        statements: &[
+            "for $k in 0..<$n {\n$p = $p.replacing($v, with: $a).swapped()\n$s}",
+            "for _ in 0..<$n {\n$p = $T($a, $p)\n}",
+            "while let $L = $p.rest {\n$p = $v\n}",
+        ],
+        ..VALUE
     },
     LOUD,
     LOUD,
@@ -209,6 +226,10 @@ const ARRAY: Constructor = Constructor {
         "for $k in stride(from: $p.count - 1, to: 0, by: -1) {\n$p.swapAt($v, $v / 2)\n}",
         "do {\nvar at = $n\nwhile at < $p.count {\nlet $L = $p\n$p[at] = $a\nif $c { $p.removeLast() }\nat += 1\n}\n}",
         "$p.removeAll()",
+        "for step in [Push<$A>(), Step<$A>(), Push<$A>(), Pop<$A>()] {\n$p = step.apply($p, $a)\n$s}",
+        "for step in [{ list in list + list.suffix(1) }, { list in list.count > $n ? [] : list }] as [($T) -> $T] {\n$p = step($p)\n$s}",
+        "for $x in $p.filter({ item in item.digest & 1 == 0 }) {\n$s}",
+        "for $k in 1..<max(1, $p.count) {\nlet moved = $p[$v]\n$p[$v] = $p[$v / 2]\n$p[$v / 2] = moved\n}",
         "if $p.count > 1 { $p.swapAt(0, $p.count - 1) }",
         "if $p.count > 2 {\n$p[$n % 3] = $a\n}",
         "for $x in $e {\n$s}",

@@ -19,7 +19,7 @@ use silo_ir::{
 
 pub use effects::{Bounded, Regions, SideEffects};
 
-use super::{Access, Region, released_type};
+use super::{Access, Callee, Region, released_type};
 use graph::CodeGraph;
 use scan::Scan;
 
@@ -44,10 +44,10 @@ enum Code {
 
 impl Code {
     fn of_callee(func: &Function, callee: Value) -> Self {
-        match func.defining_instruction(callee) {
-            Some(&Instruction::FunctionRef { name, .. }) => Self::Function(name),
-            Some(&Instruction::ClassMethod { method, .. }) => Self::Method(method.selector),
-            _ => Self::of_type(func[callee].ty),
+        match Callee::of(func, callee) {
+            Some(Callee::Function(name)) => Self::Function(name),
+            Some(Callee::Method(selector)) => Self::Method(selector),
+            None => Self::of_type(func[callee].ty),
         }
     }
 

@@ -16,12 +16,11 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use silo_ir::analysis::{Cfg, Dominators, Uses};
-use silo_ir::{
-    Attributes, Block, Declarations, Function, Inst, Instruction, Module, Produces, Role, Symbol, Value, ValueList,
-};
+use silo_ir::{Attributes, Block, Declarations, Function, Inst, Instruction, Module, Produces, Role, Value, ValueList};
 use smallvec::{SmallVec, smallvec};
 
 use crate::Log;
+use crate::analysis::Callee;
 use crate::passes::program::{Plans, is_whole};
 
 /// A heuristic: larger buffers would make frames big for little gain.
@@ -30,12 +29,8 @@ const MOST_TAIL_ELEMENTS: i64 = 16;
 /// Many allocations may flow into one long-lived variable, so following each to the end would take quadratic time.
 const MOST_USES: usize = 512;
 
-/// The parameter at a position, of one function or of all methods with one selector.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Parameter {
-    Function(Symbol, usize),
-    Method(Symbol, usize),
-}
+/// The parameter at a position.
+type Parameter = (Callee, usize);
 
 /// Where a reference goes, if it does not plainly escape.
 #[derive(Default)]
@@ -60,7 +55,7 @@ pub fn run(module: &mut Module, log: &mut Log<'_>) {
         let location = func[inst].location;
         match flow.as_ref().map(|flow| flow.parameters.iter().find(|parameter| !kept.contains(parameter))) {
             Ok(None) => return log.allow(location, "moved an object to the frame"),
-            Ok(Some(Parameter::Function(name, _) | Parameter::Method(name, _))) => {
+            Ok(Some((name, _))) => {
                 log.missed(location, format_args!("left on the heap: `{name}` may keep it"));
             }
             Err(user) => log.missed(location, format_args!("left on the heap: it may escape through {user}")),
@@ -88,10 +83,7 @@ fn confined_parameters(module: &Module, flows: &Flows) -> FxHashSet<Parameter> {
     }
     for (&selector, &name) in module.vtables.values().flat_map(|table| &table.methods) {
         for position in 0..module.functions.get(&name).map_or(0, |method| method.signature().arguments().count()) {
-            passes_to
-                .entry(Parameter::Method(selector, position))
-                .or_default()
-                .push(Parameter::Function(name, position));
+            passes_to.entry((Callee::Method(selector), position)).or_default().push((Callee::Function(name), position));
         }
     }
     let mut passers = FxHashMap::<Parameter, Vec<Parameter>>::default();
@@ -114,7 +106,7 @@ fn flows(func: &Function, declarations: &Declarations) -> Vec<(Subject, Result<F
     let tracer = Tracer { func, declarations, uses: Uses::new(func) };
     let parameters =
         func.params(func.entry()).iter().enumerate().map(|(position, &param)| {
-            (Subject::Parameter(Parameter::Function(func.name, position)), tracer.follow(param))
+            (Subject::Parameter((Callee::Function(func.name), position)), tracer.follow(param))
         });
     let mut dominators = None;
     let allocations = func.all_insts().filter(|&inst| fits_frame(func, inst)).map(|inst| {
@@ -194,11 +186,11 @@ impl Tracer<'_> {
             // A closure's context is not passed on, but what it has captured is.
             (_, Role::Called) => {}
             (Apply { callee, .. } | TryApply { callee, .. }, _) => {
-                flow.parameters.push(parameter(func, *callee, operand - 1)?)
+                flow.parameters.push((Callee::of(func, *callee)?, operand - 1))
             }
             (PartialApply { callee, args, .. }, Role::Captured) => {
                 let first = func[*callee].ty.as_function()?.arguments().count() - args.len();
-                flow.parameters.push(parameter(func, *callee, first + operand - 1)?);
+                flow.parameters.push((Callee::of(func, *callee)?, first + operand - 1));
                 next.push(func.result(user));
             }
             (_, Role::Branches) => {
@@ -220,13 +212,5 @@ impl Tracer<'_> {
             _ => return None,
         }
         Some(())
-    }
-}
-
-fn parameter(func: &Function, callee: Value, position: usize) -> Option<Parameter> {
-    match *func.defining_instruction(callee)? {
-        Instruction::FunctionRef { name, .. } => Some(Parameter::Function(name, position)),
-        Instruction::ClassMethod { method, .. } => Some(Parameter::Method(method.selector, position)),
-        _ => None,
     }
 }

@@ -1,55 +1,29 @@
-//! Which parameters a function would rather own, and which arguments a caller can hand over for nothing.
+//! Which parameters a function would rather have with the other convention.
 
-use silo_ir::{Inst, Instruction, Ownership, Symbol, Type, Value};
-use smallvec::SmallVec;
+use silo_ir::{Inst, Instruction, Ownership, Type, Use, Value, ValueList};
+use smallvec::{SmallVec, smallvec};
 
+use super::arguments::ArgumentSet;
 use crate::Editor;
-use crate::analysis::{Memory, is_payload_box};
-use crate::passes::arc::lifetimes::{Lifetimes, Need, Needs, is_copy, is_plain_end};
+use crate::analysis::{Callee, Memory, is_payload_box};
+use crate::passes::arc::lifetimes::{Lifetimes, Need, Needs, is_copy, is_destroy, is_plain_end};
 use crate::passes::arc::parts::{Part, is_record, projections, wrapped_values};
-use crate::passes::arc::take_loads::could_take;
 
-/// Each use of a value is held against all the others, so one with more is left as it is.
+/// A value with more uses keeps its convention, since each is compared with all the others.
 const MOST_USES: usize = 256;
 
-/// A set of a function's arguments, by position. Those past the last bit are never in it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct ArgumentSet(u32);
-
-impl ArgumentSet {
-    pub fn contains(self, position: usize) -> bool {
-        position < 32 && self.0 >> position & 1 == 1
-    }
-
-    pub fn insert(&mut self, position: usize) {
-        self.0 |= 1u32.checked_shl(position as u32).unwrap_or(0);
-    }
-
-    pub fn iter(self) -> impl Iterator<Item = usize> {
-        (0..32).filter(move |&position| self.contains(position))
-    }
-}
-
-impl FromIterator<usize> for ArgumentSet {
-    fn from_iter<I: IntoIterator<Item = usize>>(positions: I) -> Self {
-        let mut set = Self::default();
-        positions.into_iter().for_each(|position| set.insert(position));
-        set
-    }
-}
-
-/// What one function does with its `@guaranteed` parameters, apart from what its callees do.
+/// What one function does with its parameters, apart from what its callees do.
 #[derive(Default)]
 pub struct Demand {
-    /// It copies these or their parts when it has no further use for them, or it could reuse their memory.
-    pub own: ArgumentSet,
-    /// It wants a parameter if that callee wants the argument at that position.
-    pub passed_on: Vec<(usize, Symbol, usize)>,
+    pub flipped: ArgumentSet,
+    /// It wants a parameter flipped if that callee wants the argument at that position flipped.
+    pub passed_on: Vec<(usize, Callee, usize)>,
 }
 
 pub struct Body<'a> {
     pub func: &'a Editor<'a>,
     pub lifetimes: &'a Lifetimes<'a>,
+    pub memory: &'a Memory<'a>,
 }
 
 impl Body<'_> {
@@ -62,34 +36,62 @@ impl Body<'_> {
         let cells: Vec<(Inst, Type)> = cells.collect();
         let mut demand = Demand::default();
         for (position, &param) in func.params(func.entry()).iter().enumerate() {
-            let Some(needs) = self.movable_needs(param).filter(|_| func[param].ownership == Ownership::Guaranteed)
-            else {
-                continue;
-            };
-            for need in needs.uses.iter().filter(|need| !self.lifetimes.cfg.is_dead_end(func.parent(need.inst))) {
-                let is_last = || self.is_last_use(&Part::of(func, need.operand), param, &needs, need.inst);
-                match func[need.inst].instruction {
-                    ref other if is_copy(other) && is_last() => {
-                        demand.own.insert(position);
-                    }
-                    Instruction::ProjectBox { value: cell } | Instruction::RefElementAddr { object: cell, .. }
-                        if self.is_rebuilt(cell, &cells) =>
-                    {
-                        demand.own.insert(position)
-                    }
-                    _ => {
-                        let passed = passed_at(func, need).filter(|_| is_last());
-                        demand.passed_on.extend(passed.map(|(callee, at)| (position, callee, at)));
-                    }
+            match (func[param].ownership, self.movable_needs(param)) {
+                (Ownership::Guaranteed, Some(needs)) => {
+                    self.demand_to_own(position, param, &needs, &cells, &mut demand)
                 }
+                (Ownership::Owned, Some(_)) => self.demand_to_borrow(position, param, &mut demand),
+                _ => {}
             }
         }
         demand
     }
 
+    fn demand_to_own(&self, position: usize, param: Value, needs: &Needs, cells: &[(Inst, Type)], demand: &mut Demand) {
+        let func = self.func;
+        for need in needs.uses.iter().filter(|need| self.may_return(need.inst)) {
+            let is_last = || self.is_last_use(&Part::of(func, need.operand), param, needs, need.inst);
+            match func[need.inst].instruction {
+                ref other if is_copy(other) && is_last() => demand.flipped.insert(position),
+                Instruction::ProjectBox { value: cell } | Instruction::RefElementAddr { object: cell, .. }
+                    if self.is_rebuilt(cell, cells) =>
+                {
+                    demand.flipped.insert(position)
+                }
+                _ => {
+                    let passed = passed_at(func, need.inst, need.operand).filter(|_| is_last());
+                    demand.passed_on.extend(passed.map(|(callee, at)| (position, callee, at)));
+                }
+            }
+        }
+    }
+
+    fn demand_to_borrow(&self, position: usize, param: Value, demand: &mut Demand) {
+        let func = self.func;
+        let mut pending: ValueList = smallvec![param];
+        while let Some(value) = pending.pop() {
+            for (user, usage) in func.uses(value).into_iter().filter(|used| self.may_return(used.0)) {
+                match usage {
+                    Use::Consume if is_destroy(func, user) => demand.flipped.insert(position),
+                    Use::Consume => {
+                        demand.passed_on.extend(passed_at(func, user, value).map(|(callee, at)| (position, callee, at)))
+                    }
+                    Use::ForwardOwned if func[user].instruction.operands().len() == 1 => {
+                        pending.extend(func.forwarded_values(user))
+                    }
+                    _ => {}
+                }
+            }
+        }
+    }
+
+    fn may_return(&self, inst: Inst) -> bool {
+        !self.lifetimes.cfg.is_dead_end(self.func.parent(inst))
+    }
+
     /// The uses of a value whose death may move into or out of a callee. A closure may live in its caller's frame.
-    fn movable_needs(&self, value: Value) -> Option<Needs> {
-        let Self { func, lifetimes } = *self;
+    pub fn movable_needs(&self, value: Value) -> Option<Needs> {
+        let Self { func, lifetimes, .. } = *self;
         let needs = lifetimes.needs(func, value).ok().filter(|_| func[value].ty.as_function().is_none())?;
         (needs.uses.len() <= MOST_USES && !lifetimes.is_pinned(func, value, &needs)).then_some(needs)
     }
@@ -106,7 +108,7 @@ impl Body<'_> {
     }
 
     /// Whether a part of `whole` is needed for nothing after this use of it.
-    fn is_last_use(&self, part: &Part, whole: Value, needs: &Needs, user: Inst) -> bool {
+    pub fn is_last_use(&self, part: &Part, whole: Value, needs: &Needs, user: Inst) -> bool {
         let func = self.func;
         let competes = |need: &&Need| {
             let other = Part::of(func, need.operand);
@@ -120,35 +122,10 @@ impl Body<'_> {
             && users.iter().filter(|&&other| other == user).count() <= 1
             && !self.lifetimes.range(func, whole, users).is_live_after(user)
     }
-
-    /// Whether the caller would give up an argument's count right after the call anyway.
-    pub fn can_hand_over(&self, memory: &Memory<'_>, call: Inst, arg: Value) -> bool {
-        let func = self.func;
-        let part = Part::of(func, arg);
-        if func[arg].ownership == Ownership::None {
-            return true;
-        } else if func[part.whole].ty.is_address() {
-            let chain = std::iter::successors(Some(arg), |&value| {
-                func.defining_instruction(value)?.operands().first().copied()
-            });
-            let load = chain.take_while(|&value| !func[value].ty.is_address()).last();
-            let Some(load) = load.filter(|&load| func.opens_borrow_scope(load)) else { return false };
-            return func.defining_inst(load).is_some_and(|load| could_take(func, self.lifetimes, memory, load));
-        }
-        match func[part.whole].ownership {
-            Ownership::None => true,
-            Ownership::Owned => {
-                self.movable_needs(part.whole).is_some_and(|needs| self.is_last_use(&part, part.whole, &needs, call))
-            }
-            Ownership::Guaranteed => wrapped_values(func, part.whole)
-                .is_some_and(|values| values.iter().all(|&value| self.can_hand_over(memory, call, value))),
-            Ownership::Unowned => false,
-        }
-    }
 }
 
-/// The function to which a use lends its operand, and the argument's position.
-fn passed_at(func: &Editor<'_>, need: &Need) -> Option<(Symbol, usize)> {
-    let call = func[need.inst].instruction.as_call()?;
-    Some((func.direct_callee(call.callee)?, call.args.iter().position(|&arg| arg == need.operand)?))
+/// The callee to which an instruction passes a value, and the argument's position.
+fn passed_at(func: &Editor<'_>, user: Inst, value: Value) -> Option<(Callee, usize)> {
+    let call = func[user].instruction.as_call()?;
+    Some((Callee::of(func, call.callee)?, call.args.iter().position(|&arg| arg == value)?))
 }

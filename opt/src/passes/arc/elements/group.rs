@@ -9,7 +9,6 @@ use smallvec::smallvec;
 
 use super::twin::Twins;
 use crate::Editor;
-use crate::analysis::direct_callee;
 
 /// A larger group is left alone.
 const MOST_MEMBERS: usize = 2048;
@@ -146,7 +145,7 @@ impl Group {
         let mut names = OrderedSet::<Symbol>::default();
         for &inst in &self.insts {
             match func[inst].instruction {
-                Instruction::Apply { callee, .. } => _ = names.insert(direct_callee(func, callee)?),
+                Instruction::Apply { callee, .. } => _ = names.insert(func.direct_callee(callee)?),
                 Instruction::AllocRef { ty, .. } | Instruction::EmptyRef { ty } => {
                     let has_code =
                         module.vtable(ty).is_some_and(|table| table.deinit.is_some() || !table.methods.is_empty());
@@ -173,7 +172,7 @@ impl Group {
         inner.grow(&func, true)?;
         let is_harmless = |inst: Inst| match func[inst].instruction {
             Instruction::Apply { callee, .. } => {
-                let callee = direct_callee(&func, callee).and_then(|name| module.functions.get(&name));
+                let callee = func.direct_callee(callee).and_then(|name| module.functions.get(&name));
                 !inner.insts.contains(&inst) && callee.is_some_and(only_computes)
             }
             ref other => inner.insts.contains(&inst) || !other.effects().intersects(Effects::CALLS | Effects::RELEASES),
@@ -226,7 +225,7 @@ impl Group {
     }
 
     fn call_twin(&self, func: &mut Function, declarations: &Declarations, call: Inst, original: Value) {
-        let name = self.twins.of_name(direct_callee(func, original).expect("a helper is called directly"));
+        let name = self.twins.of_name(func.direct_callee(original).expect("a helper is called directly"));
         let ty = self.twins.of_function(func[original].ty, declarations);
         let twin = silo_ir::Builder::before(func, declarations, call).value(Instruction::FunctionRef { name, ty });
         if let Instruction::Apply { callee, .. } = &mut func[call].instruction {

@@ -135,7 +135,8 @@ impl Planner<'_> {
             return Err("the object goes on inside another value");
         }
         // A heuristic: a loop that allocates is likely to free too, and a hold might keep all that it makes alive.
-        let mut insts = loops.blocks(home).iter().flat_map(|&block| func.insts(block));
+        let hot = loops.blocks(home).iter().filter(|&&block| !self.coldness.is_cold(block));
+        let mut insts = hot.flat_map(|&block| func.insts(block));
         let only_relinks =
             !insts.any(|inst| func[inst].instruction.effects().intersects(Effects::ALLOCATES | Effects::CALLS));
         let mut hazards = 0;
