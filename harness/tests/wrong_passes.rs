@@ -4,7 +4,7 @@ use silo_harness::behaviour::SymptomKind;
 use silo_harness::fuzz::{Failure, Fuzzer, Language, Route, Verdict};
 use silo_harness::reduce::instruction_count;
 use silo_ir::{Inst, Instruction, Ownership, Value};
-use silo_opt::{Context, Editor, Form, PASSES, Pass, Run};
+use silo_opt::{Context, Editor, Form, OptLevel, PASSES, Pass, Run};
 
 /// Frees an object just after its last use, which is too early if its `deinit` prints.
 fn hasten_destroys(func: &mut Editor<'_>, cx: &mut Context<'_>) {
@@ -56,6 +56,40 @@ fn the_real_passes_keep_random_programs_as_they_are() {
             Verdict::Failed(failure) => panic!("seed {seed}: {}", failure.explanation()),
         }
     }
+}
+
+#[test]
+fn each_pass_that_removes_counting_fires_on_some_random_program() {
+    let mut idle = vec![
+        "forward-copies",
+        "borrow-copies",
+        "take-loads",
+        "take-apart",
+        "own-arguments",
+        "share-constants",
+        "stack-allocate",
+        "borrow-elements",
+        "narrow-counts",
+        "reuse-cells",
+        "pair-counts",
+        "sink-retains",
+        "hoist-releases",
+        "borrow-results",
+        "defer-retains",
+    ];
+    let route = Some(Route::Standard(OptLevel::O2));
+    let fuzzer = Fuzzer { language: Language::Swift, passes: Vec::new(), route, command: None };
+    for seed in 1..=100 {
+        match fuzzer.test(seed) {
+            Verdict::Passed { fired, .. } => idle.retain(|pass| !fired.contains(pass)),
+            Verdict::Wasted(_) => {}
+            Verdict::Failed(failure) => panic!("seed {seed}: {}", failure.explanation()),
+        }
+        if idle.is_empty() {
+            return;
+        }
+    }
+    panic!("no program exercises {idle:?}");
 }
 
 #[test]

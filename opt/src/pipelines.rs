@@ -52,7 +52,7 @@ const AFTER_LOWERING: &[Line] = &[
     Line(Hot, Once, "scalarise simplify common-subexpressions forward-loads simplify-cfg prove-unique simplify"),
     Line(Hot, Once, "thread-jumps simplify-cfg common-subexpressions forward-loads prove-checks simplify simplify-cfg"),
     Line(Hot, WhileAnyWorks(3), PAIR),
-    Line(Looping, Once, "defer-retains"),
+    Line(Hot, Once, "defer-retains promote-slots"),
     Line(Hot, Once, "form-selects simplify-cfg"),
     Line(Looping, Once, "rotate-loops simplify-cfg"),
     Line(Looping, WhileFirstWorks(2), "unroll-loops simplify-cfg simplify common-subexpressions"),

@@ -30,8 +30,13 @@ pub fn lower_function(func: &mut Function, declarations: &Declarations) {
         return;
     }
     let idle_counts = func.all_insts().filter(|&inst| counts_nothing(func, inst)).collect::<Vec<_>>();
+    let closure_ends: Vec<_> =
+        func.all_insts().filter_map(|inst| Some((inst, ended_stack_closure(func, inst)?))).collect();
     forget_ownership(func);
     let mut editor = Editor::new(func, declarations);
+    for (destroy, address) in closure_ends {
+        editor.set(destroy, Instruction::DeallocStack { address });
+    }
     for inst in idle_counts {
         bypass(&mut editor, inst);
     }
@@ -43,6 +48,19 @@ pub fn lower_function(func: &mut Function, declarations: &Declarations) {
 fn counts_nothing(func: &Function, inst: Inst) -> bool {
     matches!(func[inst].instruction, Instruction::CopyValue { value } | Instruction::DestroyValue { value }
         if func[value].ownership == Ownership::None)
+}
+
+/// The closure in the frame whose life an instruction ends. It has no count, so its memory is freed instead.
+fn ended_stack_closure(func: &Function, inst: Inst) -> Option<Value> {
+    use Instruction::*;
+    let DestroyValue { mut value } = func[inst].instruction else { return None };
+    loop {
+        value = match *func.defining_instruction(value)? {
+            PartialApply { on_stack, .. } => return on_stack.then_some(value),
+            MarkDependence { value, .. } | ConvertFunction { value, .. } | MoveValue { value } => value,
+            _ => return None,
+        };
+    }
 }
 
 fn forget_ownership(func: &mut Function) {

@@ -350,7 +350,7 @@ pub static PASSES: &[Pass] = &[
     },
     Pass {
         name: "defer-retains",
-        summary: "Count a loop's local references only on the rare paths that could free them",
+        summary: "Put retains off until a rare path needs them",
         form: Form::Lowered,
         after: &[("pair-counts", "what pairs off for certain needs no guard")],
         run: Run::Informed(arc::counts::defer::run),

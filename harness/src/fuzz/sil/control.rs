@@ -251,6 +251,34 @@ impl Body<'_> {
         self.keep(last);
     }
 
+    /// Fills a list of its own in a loop, and then looks at it.
+    pub fn gather(&mut self) {
+        self.scoped(|body| {
+            let element = body.any_type();
+            let empty = body.call_prelude("list_empty", &[element], &[]);
+            let (list, zero) = (body.variable(empty, true), body.literal(0));
+            let head = body.builder.func.add_block();
+            body.builder.jump(head, [zero]);
+            body.builder.switch_to(head);
+            let turn = body.builder.param(head, int(), Ownership::None);
+            body.scoped(|body| {
+                let value = body.scoped(|body| body.make(element));
+                body.call_prelude("list_append", &[element], &[value, list]);
+                body.block();
+            });
+            let (one, turns) = (body.literal(1), body.literal(4));
+            let next = body.builtin(BuiltinOp::Add, &[turn, one], int());
+            let condition = body.builtin(BuiltinOp::SLt, &[next, turns], bool());
+            let [again, finished] = body.fork(condition);
+            body.builder.switch_to(again);
+            body.builder.jump(head, [next]);
+            body.builder.switch_to(finished);
+            let view = body.builder.value(Instruction::LoadBorrow { address: list });
+            body.show(view, 2);
+            body.builder.push(Instruction::EndBorrow { value: view });
+        });
+    }
+
     /// Borrows one of two values, in a scope that a block parameter continues.
     pub fn reborrow(&mut self) {
         let condition = self.condition();

@@ -30,6 +30,7 @@ const KINDS: &[(Statement, usize, bool)] = &[
     (Statement(|body| body.match_enum()), 5, false),
     (Statement(|body| body.cast()), 3, false),
     (Statement(|body| body.repeat()), 4, false),
+    (Statement(|body| body.gather()), 2, false),
     (Statement(|body| body.reborrow()), 1, false),
     (Statement(|body| body.exit_early()), 3, false),
 ];

@@ -72,6 +72,9 @@ pub const CONSTRUCTORS: &[Constructor] = &[
             "Int(Double($i % 1024) / 3)",
             "($i &+ Int.max)",
             "max($i, $n)",
+            "(Known.squares[$i & 3] + Known.limit)",
+            "Known.prime($i)",
+            "Known.tree($i).adding($n, $i).digest",
             "($c ? $i : $i)",
         ],
         statements: &[

@@ -11,6 +11,10 @@ use super::scan::Scan;
 use super::{Code, SideEffects};
 use crate::analysis::{Access, Region};
 
+/// A class or a box with a longer spelling owns nothing unless the program makes one. The types of the fields of
+/// `class Nest<T> { var next: Nest<(T, T)>? }` would otherwise grow without end.
+const LARGEST_ASSUMED: u32 = 12;
+
 #[derive(Default)]
 pub(super) struct CodeGraph {
     /// In the order of their nodes.
@@ -46,7 +50,7 @@ impl CodeGraph {
         let declarations = &module.declarations;
         let watched = this.references(scans.iter().flat_map(|scan| &scan.watched).copied().collect(), declarations);
         watched.into_iter().filter(|&ty| !is_anonymous(ty, declarations)).for_each(|ty| this.make_observable(ty));
-        this.add_owned_parts(module);
+        this.add_owned_parts(module, &scans.iter().flat_map(|scan| &scan.allocated).copied().collect());
         this.name_references(declarations);
 
         *this.effects(Code::Unknown) = SideEffects::unknown();
@@ -91,12 +95,17 @@ impl CodeGraph {
     }
 
     /// Makes the release of each type lead to that of what its declaration says it owns.
-    fn add_owned_parts(&mut self, module: &Module) {
+    fn add_owned_parts(&mut self, module: &Module, allocated: &FxHashSet<Type>) {
         let declarations = &module.declarations;
         let mut next = 0;
         while let Some(&code) = self.codes.get_index(next) {
             next += 1;
             let Code::Release(ty) = code else { continue };
+            let is_object = declarations.class(ty).is_some() || ty.box_content().is_some();
+            if is_object && ty.size() > LARGEST_ASSUMED && !allocated.contains(&ty) && !module.vtables.contains_key(&ty)
+            {
+                continue;
+            }
             let fields = declarations.ancestry(ty).flat_map(|owner| declarations.field_types(owner));
             let contents = ty.box_content().into_iter().chain(declarations.tail_type(ty));
             for part in fields.chain(contents).chain(super::payloads(ty, declarations)) {

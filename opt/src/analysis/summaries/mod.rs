@@ -77,6 +77,7 @@ struct Program {
     exposed: FxHashSet<Region>,
     mutated: FxHashSet<Region>,
     in_frame: FxHashSet<Type>,
+    may_use_threads: bool,
     /// Whether the program can see any object die.
     has_observable_releases: bool,
 }
@@ -106,6 +107,7 @@ impl Summaries {
             has_observable_releases: codes.iter().any(is_seen),
             exposed: scans.iter().flat_map(|scan| &scan.exposed).copied().chain([Region::Raw]).collect(),
             mutated: scans.iter().flat_map(|scan| &scan.mutated).copied().collect(),
+            may_use_threads: scans.iter().any(|scan| scan.invites_threads),
             in_frame: scans.iter().flat_map(|scan| &scan.in_frame).copied().collect(),
             effects,
             codes,
@@ -156,6 +158,10 @@ impl Summaries {
     /// Whether the program can tell when a value of this type dies.
     pub fn release_is_observable(&self, ty: Type) -> bool {
         self.of_release(ty).is_observable
+    }
+
+    pub fn may_use_threads(&self) -> bool {
+        self.program.as_ref().is_none_or(|program| program.may_use_threads)
     }
 
     pub fn may_lie_in_frame(&self, class: Type) -> bool {

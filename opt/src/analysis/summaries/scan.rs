@@ -28,11 +28,16 @@ pub(super) struct Scan {
     pub mutated: Vec<Region>,
     /// The classes of which it puts an instance in its frame.
     pub in_frame: Vec<Type>,
+    /// The classes and boxes that it allocates.
+    pub allocated: Vec<Type>,
+    /// Whether it gives C a way to run the program's code, which C may do on any thread.
+    pub invites_threads: bool,
 }
 
 impl Scan {
     pub(super) fn of(func: &Function, declarations: &Declarations) -> Self {
         let mut scan = Self::default();
+        scan.invites_threads = func.has_body() && func.signature().representation == Representation::C;
         if !func.has_body() {
             scan.runs.push(if func.signature().representation == Representation::C {
                 Code::Foreign
@@ -95,6 +100,9 @@ impl Scan {
         if let Some(call) = instruction.as_call() {
             self.runs.push(Code::of_callee(func, call.callee));
             self.name_functions(func, call.args);
+            let is_code = |&arg: &Value| func[arg].ty.wrapped().unwrap_or(func[arg].ty).as_function().is_some();
+            self.invites_threads |=
+                Code::of_type(func[call.callee].ty) == Code::Foreign && call.args.iter().any(is_code);
             return;
         }
         match *instruction {
@@ -128,7 +136,10 @@ impl Scan {
             PartialApply { on_stack: false, .. } => {
                 data.instruction.for_each_operand(|captured| self.captures.push((result(), type_of(captured))));
             }
-            AllocRef { ty, .. } if data.attributes.contains(Attributes::STACK) => self.in_frame.push(ty),
+            AllocRef { ty, .. } | AllocBox { ty } => {
+                self.allocated.push(ty);
+                self.in_frame.extend(data.attributes.contains(Attributes::STACK).then_some(ty));
+            }
             InitExistentialValue { value, to } => self.disguises.push((to, type_of(value))),
             AllocExistentialBox { ty, payload } => self.disguises.push((ty, payload)),
             CheckedCastBr { value, to, .. } => self.cast(type_of(value), to, declarations),

@@ -23,7 +23,7 @@ use rustc_hash::FxHashSet;
 use silo_ir::{Block, Builder, Effects, Inst, Instruction, LoadQualifier, Ownership, Position, Use, Value, ValueList};
 use smallvec::{SmallVec, smallvec};
 
-use super::lifetimes::{Lifetimes, Need, Needs, has_any, is_copy, is_destroy, is_plain_end};
+use super::lifetimes::{Lifetimes, Need, Needs, has_any, is_copy, is_destroy, is_plain_end, made_from};
 use super::parts::{Part, Projections, Step, is_record, projections};
 use crate::analysis::{Region, maker};
 use crate::edit::{Aggregates, InstList};
@@ -228,14 +228,14 @@ impl Parts {
     /// A box or an instance that is destroyed right after its parts are copied has been taken apart already.
     fn saves_copy(&self, func: &Editor<'_>) -> bool {
         let mut following = std::iter::successors(Some(self.at), |&inst| func.next_inst(inst));
-        let users = || self.tree.iter().flat_map(|part| &part.uses).map(|used| used.0);
-        let copies = || users().filter(|&user| is_copy(&func[user].instruction));
-        let copying = Effects::READS | Effects::RETAINS | Effects::MARKS;
-        let next = following.find(|&inst| !copying.contains(func[inst].instruction.effects()));
+        let is_copying = |inst: Inst| match func[inst].instruction {
+            Instruction::EndBorrow { value } => made_from(func, value)[..] == [self.root],
+            ref other => (Effects::READS | Effects::RETAINS).contains(other.effects()),
+        };
+        let next = following.find(|&inst| !is_copying(inst));
         let is_done = matches!(self.tree[0].inner.first(), Some((Step::Content | Step::Property(_), _)))
-            && copies().all(|copy| matches!(func[copy].instruction, Instruction::Load { .. }))
             && next.is_some_and(|next| func[next].instruction == Instruction::DestroyValue { value: self.root });
-        !is_done && copies().next().is_some()
+        !is_done && self.tree.iter().flat_map(|part| &part.uses).any(|&(user, _)| is_copy(&func[user].instruction))
     }
 
     fn apply(self, func: &mut Editor<'_>, lifetimes: &Lifetimes<'_>, needs: &Needs) {

@@ -30,7 +30,8 @@ use value::Constant;
 struct Site {
     /// The `enum` that wraps a box, or the allocation of a buffer.
     maker: Inst,
-    shape: Shape,
+    /// Absent if it cannot be shared.
+    shape: Option<Shape>,
 }
 
 enum Shape {
@@ -54,8 +55,12 @@ pub fn run(module: &mut Module, log: &mut Log<'_>) {
         .map(|number| Symbol::from(format!("constant.{number}")))
         .filter(|name| !module.globals.contains_key(name));
     let plans = Plans::new(module, |func| sites(func, may_repeat(func))).retain(module, |func, site| {
+        let Some(shape) = &site.shape else {
+            log.missed(func[site.maker].location, "made an object anew: it is not constant, or may be changed");
+            return false;
+        };
         let is_allowed = log.allow(func[site.maker].location, "shared a constant");
-        for constant in site.shape.constants().iter().filter(|_| is_allowed) {
+        for constant in shape.constants().iter().filter(|_| is_allowed) {
             let fresh = || (names.next().expect("numbers do not run out"), func[func.result(site.maker)].ty);
             globals.0.entry(constant.clone()).or_insert_with(fresh);
         }
@@ -83,7 +88,7 @@ fn sites(func: &Function, may_repeat: bool) -> Vec<Site> {
         Instruction::Enum { .. } => Case::at(func, &uses, &cfg, maker).map(Shape::Case),
         _ => Table::at(func, &uses, maker).map(Shape::Table),
     };
-    makers.into_iter().filter_map(|maker| Some(Site { maker, shape: shape(maker)? })).collect()
+    makers.into_iter().map(|maker| Site { maker, shape: shape(maker) }).collect()
 }
 
 impl Shape {
@@ -97,7 +102,7 @@ impl Shape {
 
 impl Site {
     fn share(self, func: &mut Editor<'_>, globals: &Globals) {
-        match self.shape {
+        match self.shape.expect("a site that is kept has a shape") {
             Shape::Case(case) => case.share(func, self.maker, globals),
             Shape::Table(table) => table.share(func, self.maker, globals),
         }
@@ -118,7 +123,7 @@ impl Globals {
         let start = main.first_inst(main.entry()).expect("a block has a terminator");
         let mut builder = Builder::before(main, &module.declarations, start);
         for (constant, (name, ty)) in self.0 {
-            module.globals.insert(name, Global { ty, is_let: true });
+            module.globals.insert(name, Global::zeroed(ty, true));
             let (value, address) = (constant.build(&mut builder), builder.value(Instruction::GlobalAddr { name, ty }));
             builder.store(value, address, StoreQualifier::Init);
         }

@@ -34,7 +34,7 @@ type Site = (usize, Inst);
 #[derive(Default)]
 struct Family {
     makers: Vec<(Site, Symbol)>,
-    /// Each with whether it may run more than once.
+    /// Each with whether it can run, and more than once.
     calls: Vec<(Site, bool)>,
     is_fixed: bool,
 }
@@ -86,6 +86,12 @@ fn families(module: &Module, facts: &Facts, wants: &Wants) -> OrderedMap<Type, F
     if families.is_empty() || !(0..module.functions.len()).all(|index| survey(module, index, facts, &mut families)) {
         return OrderedMap::default();
     }
+    let mut reach = Reach::new(module);
+    reach.add_function(Module::entry_name());
+    let live: FxHashSet<Symbol> = reach.map(|func| func.name).collect();
+    for ((index, _), repeats) in families.values_mut().flat_map(|family| &mut family.calls) {
+        *repeats &= live.contains(&module.functions[*index].name);
+    }
     families.retain(|_, family| !family.is_fixed && family.makers.len() <= MOST_TARGETS);
     families
 }
@@ -130,7 +136,7 @@ fn survey(module: &Module, index: usize, facts: &Facts, families: &mut OrderedMa
             _ => {}
         }
     }
-    true
+    !func.attributes.contains(FunctionAttributes::ERASED)
 }
 
 impl Family {
@@ -142,11 +148,7 @@ impl Family {
         };
         let wanted = self.makers.iter().filter_map(|&(_, target)| wants.get(&Callee::Function(target)));
         let mut positions: ArgumentSet = wanted.flat_map(|wanted| wanted.iter()).filter(is_lent).collect();
-        let mut reach = Reach::new(module);
-        reach.add_function(Module::entry_name());
-        let live: FxHashSet<Symbol> = reach.map(|func| func.name).collect();
-        let is_hot = |&&((index, _), repeats): &&(Site, bool)| repeats && live.contains(&module.functions[index].name);
-        let hot: Vec<Site> = self.calls.iter().filter(is_hot).map(|call| call.0).collect();
+        let hot: Vec<Site> = self.calls.iter().filter(|call| call.1).map(|call| call.0).collect();
         for calls in hot.chunk_by(|left, right| left.0 == right.0) {
             facts.with_body(&mut module.functions[calls[0].0], &module.declarations, |body| {
                 calls.iter().for_each(|&(_, call)| positions = body.free_flips(call, positions));

@@ -30,7 +30,7 @@ mod variants;
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
-use silo_ir::{Declarations, Function, FunctionAttributes, Inst, Instruction, Module, Ownership, Symbol};
+use silo_ir::{Declarations, Function, Inst, Instruction, Module, Ownership, Symbol};
 
 use super::lifetimes::Lifetimes;
 use crate::analysis::{CallGraph, Callee, Memory, Summaries, loop_membership};
@@ -121,7 +121,7 @@ fn wants(module: &mut Module, facts: &Facts) -> Wants {
     let demand_of = |func: &mut Function| {
         let is_counted =
             func.has_body() && func.params(func.entry()).iter().any(|&param| func[param].ownership != Ownership::None);
-        let is_rare = facts.runs_once.contains(&func.name) || func.attributes.contains(FunctionAttributes::COLD);
+        let is_rare = facts.runs_once.contains(&func.name) || func.attributes.prefer_size();
         if !is_counted || is_rare || func.signature().yields.is_some() {
             return (func.name, Demand::default());
         }

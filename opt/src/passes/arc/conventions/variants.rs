@@ -26,11 +26,13 @@ pub struct Variants {
     granted: OrderedMap<(Callee, ArgumentSet), Symbol>,
     /// How many of those are in the module.
     added: usize,
+    /// The instructions in one variant of each callee that may have any, and in all that it has so far.
+    sizes: FxHashMap<Callee, usize>,
     spent: FxHashMap<Callee, usize>,
 }
 
 pub fn can_vary(func: &Function) -> bool {
-    func.has_body() && func.has_ownership()
+    func.has_body() && func.has_ownership() && !func.attributes.contains(FunctionAttributes::ERASED)
 }
 
 impl Variants {
@@ -47,10 +49,21 @@ impl Variants {
     }
 
     pub fn keep_originals(&mut self, module: &Module, wants: &Wants) {
-        let callees = wants.keys().copied().chain(self.granted.keys().map(|key| key.0));
-        let functions =
-            callees.flat_map(|callee| self.functions(callee)).filter_map(|name| module.functions.get(&name));
-        self.originals = functions.filter(|func| can_vary(func)).map(|func| (func.name, compacted(func))).collect();
+        let size = |name: &Symbol| {
+            module.functions.get(name).filter(|func| can_vary(func)).map(|func| func.all_insts().count())
+        };
+        for callee in wants.keys().copied().chain(self.granted.keys().map(|key| key.0)) {
+            let functions = self.functions(callee);
+            let total: Option<usize> = functions.iter().map(size).sum();
+            let Some(total) = total.filter(|&total| total <= VARIANT_BUDGET || matches!(callee, Callee::Function(_)))
+            else {
+                continue;
+            };
+            self.sizes.insert(callee, total);
+            functions
+                .into_iter()
+                .for_each(|name| _ = self.originals.entry(name).or_insert_with(|| compacted(&module.functions[&name])));
+        }
     }
 
     fn functions(&self, callee: Callee) -> Vec<Symbol> {
@@ -74,7 +87,7 @@ impl Variants {
             return false;
         }
         let name = known.unwrap_or_else(|| {
-            *self.spent.entry(callee).or_default() += self.size(callee).unwrap_or(0);
+            *self.spent.entry(callee).or_default() += self.sizes[&callee];
             let functions = self.functions(callee);
             functions
                 .iter()
@@ -85,14 +98,10 @@ impl Variants {
         true
     }
 
-    fn size(&self, callee: Callee) -> Option<usize> {
-        self.functions(callee).iter().map(|name| self.originals.get(name).map(Function::inst_capacity)).sum()
-    }
-
     fn can_afford(&self, callee: Callee) -> bool {
-        let spent = self.spent.get(&callee).copied().unwrap_or(0);
-        let is_first = spent == 0 && matches!(callee, Callee::Function(_));
-        self.size(callee).is_some_and(|size| is_first || spent + size <= VARIANT_BUDGET)
+        self.sizes
+            .get(&callee)
+            .is_some_and(|size| self.spent.get(&callee).is_none_or(|spent| spent + size <= VARIANT_BUDGET))
     }
 
     /// The name of a variant, which [`Self::add_new`] will make. The original has the type `ty`.

@@ -28,10 +28,9 @@ pub fn run(func: &mut Editor<'_>, cx: &mut Context<'_>) {
         let Some(inputs) = released_inputs(func, block, release) else { continue };
         let cancelling = inputs.iter().filter(|&&(branch, value)| follows_retain(func, branch, value)).count();
         // Each pair that goes pays for two more releases.
-        if cancelling > 0
-            && inputs.len() <= 2 * cancelling + usize::from(cx.is_silo())
-            && cx.allow(func[release].location, "moved a release up to its retain")
-        {
+        if cancelling > 0 && inputs.len() > 2 * cancelling + usize::from(cx.is_silo()) {
+            cx.missed(func[release].location, "left a release below a join: too many paths would need their own");
+        } else if cancelling > 0 && cx.allow(func[release].location, "moved a release up to its retain") {
             inputs.into_iter().for_each(|(branch, value)| func.before(branch, |builder| builder.discard(value)));
             func.remove(release);
         }

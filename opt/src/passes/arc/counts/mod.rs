@@ -11,7 +11,7 @@ pub mod sink;
 use silo_ir::{Inst, Instruction, Value};
 
 use crate::Editor;
-use crate::analysis::{Summaries, cast_operand};
+use crate::analysis::{Summaries, cast_operand, tested_type};
 use crate::edit::{aggregate_parts, extracted_field};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,7 +38,14 @@ fn root_change(func: &Editor<'_>, inst: Inst) -> Option<(Change, Value)> {
 fn endangers(func: &Editor<'_>, summaries: &Summaries, inst: Inst, value: Value) -> bool {
     let ty = func[value].ty;
     let class = Some(ty.wrapped().unwrap_or(ty)).filter(|&class| func.declarations.class(class).is_some());
+    let is_buffer = |ty| func.declarations.tail_type(ty).is_some();
+    let is_instance = || match class {
+        Some(class) => !is_buffer(class),
+        None => ty.wrapped().unwrap_or(ty).as_existential().is_some() && !summaries.may_test_part_of(func, inst, ty),
+    };
+    let tests_another = tested_type(func, inst).is_some_and(is_buffer) && is_instance();
     summaries.may_release(func, inst)
+        && !tests_another
         && class.is_none_or(|class| summaries.may_free(func, inst, class) || summaries.may_test_part_of(func, inst, ty))
 }
 

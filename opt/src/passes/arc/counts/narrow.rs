@@ -31,8 +31,9 @@ pub fn run(func: &mut Editor<'_>, cx: &mut Context<'_>) {
         let Some((change, value)) = count_change(func, inst) else { continue };
         let mut parts = ValueList::new();
         knowledge.counted_parts(func, value, func.parent(inst), &mut parts);
-        let is_better = parts[..] != [value] && (parts.len() <= 1 || cx.is_silo());
-        if is_better && cx.allow(func[inst].location, "counted only the known parts of a value") {
+        if parts.len() > 1 && !cx.is_silo() {
+            cx.missed(func[inst].location, "counted a whole value: its parts would take more instructions");
+        } else if parts[..] != [value] && cx.allow(func[inst].location, "counted only the known parts of a value") {
             func.before(inst, |builder| {
                 for part in parts {
                     if change == Change::Retain { _ = builder.acquire(part) } else { builder.discard(part) }

@@ -68,7 +68,17 @@ pub fn run(module: &mut Module, log: &mut Log<'_>) {
     };
     let findings: Vec<_> = bodies.par_iter_mut().zip(eligible).map(survey).collect();
 
+    let dropped: FxHashSet<Symbol> = findings.iter().flat_map(|(_, found)| &found.dropped).copied().collect();
     let mut borrowed = choose(findings, vtables.values().flat_map(|table| table.methods.values().copied()));
+    for func in bodies.iter().filter(|func| dropped.contains(&func.name) && !borrowed.contains_key(&func.name)) {
+        log.missed(
+            None,
+            format_args!(
+                "`{}` keeps its owned result: it is not just retained on the way out of a direct call",
+                func.name
+            ),
+        );
+    }
     let describe = borrowed.keys().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ");
     if borrowed.is_empty() || !log.allow(None, format_args!("borrowed the results of {describe}")) {
         return;

@@ -53,7 +53,7 @@ struct Dying {
 }
 
 pub fn run(func: &mut Editor<'_>, cx: &mut Context<'_>) {
-    if !cx.is_silo() {
+    if !cx.is_silo() || cx.summaries.may_use_threads() {
         return;
     }
     delay_allocations(func);
@@ -64,9 +64,15 @@ pub fn run(func: &mut Editor<'_>, cx: &mut Context<'_>) {
     func.split_critical_edges();
     find_heirs(func, cx, &mut dying);
     dying.retain(|dying| {
-        let rewrite =
-            if dying.heirs.is_empty() { "moved the fields out of a unique cell" } else { "reused a unique cell" };
-        !(dying.retains.is_empty() && dying.heirs.is_empty()) && cx.allow(func[dying.release].location, rewrite)
+        let location = func[dying.release].location;
+        match (&dying.heirs[..], &dying.retains[..]) {
+            ([], []) => {
+                cx.missed(location, "released a cell: no part is moved out of it, and no allocation can take it");
+                false
+            }
+            ([], _) => cx.allow(location, "moved the fields out of a unique cell"),
+            _ => cx.allow(location, "reused a unique cell"),
+        }
     });
     // The points where cells are freed lie in front of instructions that the rest of the rewrite removes.
     let cells: Vec<Option<Value>> = dying.iter().map(|dying| dying.bequeath(func)).collect();
@@ -127,7 +133,9 @@ impl Dying {
         Some(memory)
     }
 
-    fn split(self, func: &mut Editor<'_>, memory: Option<Value>) {
+    fn split(mut self, func: &mut Editor<'_>, memory: Option<Value>) {
+        // The cell may itself have become another's heir.
+        self.cell = func[self.release].instruction.operands()[0];
         let (cell, home, location) = (self.cell, func.parent(self.release), func[self.release].location);
         let rest = func.split_after(self.release);
         let (unique, shared) = (func.add_block(), func.add_block());

@@ -29,7 +29,9 @@ pub fn run(func: &mut Editor<'_>, cx: &mut Context<'_>) {
         let cancels = func.next_inst(retain).is_some_and(|next| descent.follow(next));
         let Descent { releases, stops, .. } = descent;
         let is_better = cancels && (cx.is_silo() || stops.len() <= releases.len());
-        if is_better && cx.allow(func[retain].location, "moved a retain to the paths that need it") {
+        if cancels && !is_better {
+            cx.missed(func[retain].location, "left a retain above a branch: too many paths need it");
+        } else if is_better && cx.allow(func[retain].location, "moved a retain to the paths that need it") {
             let instruction = func[retain].instruction.clone();
             stops.into_iter().for_each(|stop| _ = func.before(stop, |builder| builder.push(instruction.clone())));
             releases.into_iter().chain([retain]).for_each(|inst| func.remove(inst));

@@ -52,10 +52,6 @@ impl Group {
         Self { origin, twins, members: members.into_iter().collect(), insts, helpers, buffers }
     }
 
-    pub fn overlaps(&self, other: &Self) -> bool {
-        other.members.iter().any(|member| self.members.contains(member))
-    }
-
     /// The stores of counted values into the elements, each with its value.
     pub fn stores(&self, func: &Editor<'_>) -> impl Iterator<Item = (Inst, Value)> {
         self.insts.iter().filter_map(|&inst| match func[inst].instruction {

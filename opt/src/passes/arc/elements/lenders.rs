@@ -47,12 +47,13 @@ impl Hold {
     }
 }
 
+/// A lender among `in_arrays` is never held, since that array may borrow its own elements for only so long.
 pub fn check(
     func: &Editor<'_>,
     lifetimes: &Lifetimes<'_>,
     memory: &Memory<'_>,
     group: &Group,
-    all_groups: &[Group],
+    in_arrays: &FxHashSet<Value>,
 ) -> Result<Vec<Hold>, Obstacle> {
     let (sources, traced, places, span) = Default::default();
     let mut search = Search { func, lifetimes, group, sources, traced, places, span };
@@ -62,8 +63,7 @@ pub fn check(
         search.cover(member, func.users(member).iter().copied())?;
     }
     search.trace()?;
-    let is_in_array = |owner: &Value| all_groups.iter().any(|group| group.members.contains(owner));
-    let hold = |owner: Value| search.hold(owner).filter(|_| !is_in_array(&owner)).ok_or(Obstacle::LenderDies);
+    let hold = |owner: Value| search.hold(owner).filter(|_| !in_arrays.contains(&owner)).ok_or(Obstacle::LenderDies);
     let holds = search.untraced().filter(|&owner| search.ends_early(owner)).map(hold).collect::<Result<_, _>>()?;
     search.check_places(memory).map(|()| holds)
 }
@@ -90,7 +90,7 @@ impl Search<'_> {
     }
 
     fn cover(&mut self, value: Value, users: impl IntoIterator<Item = Inst>) -> Result<(), Obstacle> {
-        self.span.extend(self.lifetimes.range(self.func, value, users).insts());
+        self.span.extend(self.lifetimes.range(self.func, value, users).insts().take(LARGEST_SPAN + 1));
         if self.span.len() > LARGEST_SPAN || self.sources.len() > MOST_SOURCES {
             Err(Obstacle::TooLarge)
         } else {

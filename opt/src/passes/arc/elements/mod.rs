@@ -26,7 +26,7 @@ mod twin;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
-use silo_ir::{Function, Inst, Instruction, Module, Symbol};
+use silo_ir::{Function, FunctionAttributes, Inst, Instruction, Module, Value};
 
 use super::lifetimes::Lifetimes;
 use crate::analysis::{Memory, Summaries, loop_membership};
@@ -43,7 +43,8 @@ struct Candidate {
 }
 
 pub fn run(module: &mut Module, log: &mut Log<'_>) {
-    if !is_whole(module) {
+    // Erased code views one buffer under several types.
+    if !is_whole(module) || module.functions.values().any(|func| func.attributes.contains(FunctionAttributes::ERASED)) {
         return;
     }
     let functions: Vec<&Function> = module.functions.values().collect();
@@ -55,12 +56,15 @@ pub fn run(module: &mut Module, log: &mut Log<'_>) {
     let summaries = Summaries::new(module);
     let verdicts: Vec<_> = candidates.par_iter_mut().map(|candidate| candidate.judge(module, &summaries)).collect();
     for (Candidate { mut func, groups }, verdicts) in candidates.into_iter().zip(verdicts) {
-        let mut granted: Vec<(Group, Vec<Hold>)> = Vec::new();
+        let (mut granted, mut taken) = (Vec::new(), FxHashSet::<Value>::default());
         for (group, verdict) in groups.into_iter().zip(verdicts) {
             let location = func[group.origin].location;
             match verdict {
-                Ok(_) if granted.iter().any(|(other, _)| other.overlaps(&group)) => {}
-                Ok(holds) if log.allow(location, "let an array borrow its elements") => granted.push((group, holds)),
+                Ok(_) if group.members.iter().any(|member| taken.contains(member)) => {}
+                Ok(holds) if log.allow(location, "let an array borrow its elements") => {
+                    taken.extend(&group.members);
+                    granted.push((group, holds));
+                }
                 Ok(_) => {}
                 Err(obstacle) => log.missed(location, format_args!("an array counts its elements: {obstacle}")),
             }
@@ -98,7 +102,8 @@ impl Candidate {
     fn judge(&mut self, module: &Module, summaries: &Summaries) -> Vec<Result<Vec<Hold>, Obstacle>> {
         let mut func = Editor::new(&mut self.func, &module.declarations);
         let (lifetimes, memory) = (Lifetimes::with(&mut func, summaries, true), Memory::new(summaries));
-        self.groups.iter().map(|group| lenders::check(&func, &lifetimes, &memory, group, &self.groups)).collect()
+        let in_arrays = self.groups.iter().flat_map(|group| &group.members).copied().collect();
+        self.groups.iter().map(|group| lenders::check(&func, &lifetimes, &memory, group, &in_arrays)).collect()
     }
 }
 
@@ -106,12 +111,10 @@ fn rewrite(func: &mut Function, granted: Vec<(Group, Vec<Hold>)>, module: &mut M
     let mut editor = Editor::new(func, &module.declarations);
     granted.iter().flat_map(|(_, holds)| holds).for_each(|hold| hold.apply(&mut editor));
     granted.iter().for_each(|(group, _)| group.stop_counting(&mut editor));
-    let mut helpers: Vec<(Symbol, Function)> = Vec::new();
-    for (mut group, _) in granted {
-        editor.rebuild(|func| group.retype(func, &module.declarations));
-        helpers.extend(group.helpers.drain(..).map(|helper| (helper.name, helper)));
-        module.vtables.extend(group.buffers.iter().map(|&buffer| (buffer, Default::default())));
+    for (group, _) in granted {
+        group.retype(func, &module.declarations);
+        module.functions.extend(group.helpers.into_iter().map(|helper| (helper.name, helper)));
+        module.vtables.extend(group.buffers.into_iter().map(|buffer| (buffer, Default::default())));
     }
     lower_function(func, &module.declarations);
-    module.functions.extend(helpers);
 }

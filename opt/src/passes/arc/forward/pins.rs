@@ -1,7 +1,7 @@
 //! How far up the destroy of a value may move, when its death can be seen.
 
 use rustc_hash::FxHashSet;
-use silo_ir::{Block, Definition, Effects, Inst, Instruction};
+use silo_ir::{Block, Definition, Effects, Inst, Instruction, Ownership, Value};
 
 use super::{Family, LONGEST_SCAN};
 use crate::Editor;
@@ -59,7 +59,9 @@ impl Family {
                 return None;
             } else if self.consumes.contains(&inst) {
                 barriers.extend(self.may_kill(func, lifetimes, inst).then_some(inst));
-            } else if !self.destroys.contains(&inst) && is_barrier(&func[inst].instruction) {
+            } else if !self.destroys.contains(&inst)
+                && (is_barrier(&func[inst].instruction) || self.escapes && may_follow_bits(func, inst))
+            {
                 barriers.push(inst);
             } else if let Some(previous) = func.previous_inst(inst) {
                 pending.push(previous);
@@ -78,4 +80,12 @@ fn is_barrier(instruction: &Instruction) -> bool {
     use Instruction::{BeginBorrow, DebugValue, EndBorrow};
     !(instruction.effects() - Effects::RETAINS - Effects::ALLOCATES - Effects::TERMINATES).is_empty()
         && !matches!(instruction, BeginBorrow { .. } | EndBorrow { .. } | DebugValue { .. })
+}
+
+/// Whether an instruction may need an object that it knows only by its bits.
+fn may_follow_bits(func: &Editor<'_>, inst: Inst) -> bool {
+    let instruction = &func[inst].instruction;
+    let is_unowned = |value: Value| func[value].ownership == Ownership::Unowned;
+    !instruction.is_terminator()
+        && (instruction.effects().contains(Effects::RETAINS) || instruction.operands().into_iter().any(is_unowned))
 }

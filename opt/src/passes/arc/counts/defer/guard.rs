@@ -20,27 +20,18 @@ impl Holds {
         let classes: SmallVec<[Type; 4]> = uncounted.iter().map(|&value| class_of(func[value].ty)).collect();
         let slot = |(index, &class): (usize, &Type)| {
             let position = classes[..index].iter().filter(|&&other| other == class).count();
-            *self.0.entry((class, position)).or_insert_with(|| {
-                func.build(func.start_of(func.entry()), |builder| {
-                    let slot = builder.value(Instruction::AllocStack { ty: Type::optional(class) });
-                    empty(builder, slot);
-                    slot
-                })
-            })
+            *self.0.entry((class, position)).or_insert_with(|| empty_slot(func, Type::optional(class)))
         };
         classes.iter().enumerate().map(slot).collect()
     }
 
-    /// Gives up what the slots hold, at each of `points` and wherever the function returns.
+    /// Gives up what the slots hold, in the place of each of `points` and wherever the function returns.
     pub fn release_at(&self, func: &mut Editor<'_>, points: impl IntoIterator<Item = Inst>) {
         for point in points {
             func.before(point, |builder| self.0.values().for_each(|&slot| clear(builder, slot)));
+            func.remove(point);
         }
-        let leaves =
-            |&inst: &Inst| matches!(func[inst].instruction, Instruction::Return { .. } | Instruction::Throw { .. });
-        let exits: InstList =
-            func.block_order.iter().filter_map(|&block| func.last_inst(block)).filter(leaves).collect();
-        for (&exit, &address) in exits.iter().flat_map(|exit| self.0.values().map(move |slot| (exit, slot))) {
+        for (&exit, &address) in exits(func).iter().flat_map(|exit| self.0.values().map(move |slot| (exit, slot))) {
             func.before(exit, |builder| {
                 let held = builder.load(address, LoadQualifier::Take);
                 builder.discard(held);
@@ -57,8 +48,7 @@ impl Holds {
             slots.iter().for_each(|&slot| clear(builder, slot));
             for (&value, &slot) in uncounted.iter().zip(&slots) {
                 release_unless_last(builder, value, |builder, object| {
-                    let (ty, case) = (Type::optional(builder.type_of(object)), some_case(builder, slot));
-                    let held = builder.value(Instruction::Enum { ty, case, payload: Some(object) });
+                    let held = wrap(builder, object, slot);
                     builder.store(held, slot, StoreQualifier::Init);
                 });
             }
@@ -84,7 +74,7 @@ pub fn class_of(reference: Type) -> Type {
 }
 
 /// Adds code behind an instruction, which may branch as long as it comes together again.
-fn continue_after(func: &mut Editor<'_>, inst: Inst, build: impl FnOnce(&mut Builder<'_>)) {
+pub fn continue_after(func: &mut Editor<'_>, inst: Inst, build: impl FnOnce(&mut Builder<'_>)) {
     let (home, location, rest) = (func.parent(inst), func[inst].location, func.split_after(inst));
     func.build(Position::End(home), |builder| {
         builder.location = location;
@@ -93,7 +83,7 @@ fn continue_after(func: &mut Editor<'_>, inst: Inst, build: impl FnOnce(&mut Bui
     });
 }
 
-fn release_unless_last(builder: &mut Builder<'_>, reference: Value, on_last: impl FnOnce(&mut Builder<'_>, Value)) {
+pub fn release_unless_last(builder: &mut Builder<'_>, reference: Value, on_last: impl FnOnce(&mut Builder<'_>, Value)) {
     let [shared, last, done] = [(); 3].map(|()| builder.func.add_block());
     let value = unwrap_or_jump(builder, reference, done);
     let condition = builder.value(Instruction::BeginCowMutation { value });
@@ -127,6 +117,38 @@ fn some_case(builder: &Builder<'_>, optional: Value) -> u32 {
     u32::from(builder.declarations.payload_type(ty.pointee().unwrap_or(ty), 1).is_some())
 }
 
+/// The returns and throws of a function.
+pub fn exits(func: &Editor<'_>) -> InstList {
+    let leaves =
+        |&inst: &Inst| matches!(func[inst].instruction, Instruction::Return { .. } | Instruction::Throw { .. });
+    func.block_order.iter().filter_map(|&block| func.last_inst(block)).filter(leaves).collect()
+}
+
+/// A new slot for an optional, which is empty from the start of the function.
+pub fn empty_slot(func: &mut Editor<'_>, ty: Type) -> Value {
+    func.build(func.start_of(func.entry()), |builder| {
+        let slot = builder.value(Instruction::AllocStack { ty });
+        empty(builder, slot);
+        slot
+    })
+}
+
+/// A value as the optional that a slot holds.
+pub fn wrap(builder: &mut Builder<'_>, value: Value, slot: Value) -> Value {
+    let ty = builder.type_of(slot).pointee().expect("a slot is an address");
+    if builder.type_of(value) == ty {
+        return value;
+    }
+    builder.value(Instruction::Enum { ty, case: some_case(builder, slot), payload: Some(value) })
+}
+
+/// What a slot holds, which leaves it empty.
+pub fn take(builder: &mut Builder<'_>, slot: Value) -> Value {
+    let held = builder.load(slot, LoadQualifier::Take);
+    empty(builder, slot);
+    held
+}
+
 fn empty(builder: &mut Builder<'_>, slot: Value) {
     let ty = builder.type_of(slot).pointee().expect("a slot is an address");
     let none = builder.value(Instruction::Enum { ty, case: 1 - some_case(builder, slot), payload: None });
@@ -134,7 +156,6 @@ fn empty(builder: &mut Builder<'_>, slot: Value) {
 }
 
 fn clear(builder: &mut Builder<'_>, slot: Value) {
-    let held = builder.load(slot, LoadQualifier::Take);
-    empty(builder, slot);
+    let held = take(builder, slot);
     builder.discard(held);
 }
