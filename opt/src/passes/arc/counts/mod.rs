@@ -8,7 +8,7 @@ pub mod results;
 pub mod reuse;
 pub mod sink;
 
-use silo_ir::{Inst, Instruction, Value};
+use silo_ir::{Inst, Instruction, Type, Value};
 
 use crate::Editor;
 use crate::analysis::{Summaries, cast_operand, tested_type};
@@ -37,13 +37,13 @@ fn root_change(func: &Editor<'_>, inst: Inst) -> Option<(Change, Value)> {
 /// Whether an instruction might do something else if a value's count were one lower.
 fn endangers(func: &Editor<'_>, summaries: &Summaries, inst: Inst, value: Value) -> bool {
     let ty = func[value].ty;
-    let class = Some(ty.wrapped().unwrap_or(ty)).filter(|&class| func.declarations.class(class).is_some());
+    let referent = ty.wrapped().unwrap_or(ty);
+    let class = Some(referent).filter(|&class| func.declarations.class(class).is_some());
     let is_buffer = |ty| func.declarations.tail_type(ty).is_some();
-    let is_instance = || match class {
-        Some(class) => !is_buffer(class),
-        None => ty.wrapped().unwrap_or(ty).as_existential().is_some() && !summaries.may_test_part_of(func, inst, ty),
-    };
-    let tests_another = tested_type(func, inst).is_some_and(is_buffer) && is_instance();
+    // An existential keeps an array in a box, but the word of erased code may be the buffer itself.
+    let is_instance =
+        class.map_or(referent.as_existential().is_some() && referent != Type::uniform(), |class| !is_buffer(class));
+    let tests_another = is_instance && tested_type(func, inst).is_some_and(is_buffer);
     summaries.may_release(func, inst)
         && !tests_another
         && class.is_none_or(|class| summaries.may_free(func, inst, class) || summaries.may_test_part_of(func, inst, ty))

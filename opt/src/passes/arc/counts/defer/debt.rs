@@ -25,7 +25,7 @@ use crate::passes::arc::counts::{Change, count_change, endangers, identity_root}
 
 const LONGEST_SEARCH: usize = 400;
 /// A heuristic: each of these adds code.
-const MOST_HAZARDS: usize = 8;
+const MOST_HAZARDS: usize = 12;
 
 /// What the released value is expected to be. A debt has a variable for each name that it goes by.
 #[derive(Clone, PartialEq, Eq, Hash)]
