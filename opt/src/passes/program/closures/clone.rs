@@ -59,12 +59,14 @@ fn make_closure(
     to: Type,
 ) -> Value {
     let callee = builder.value(Instruction::FunctionRef { name: function.name, ty: function.ty });
-    if args.is_empty() {
-        return builder.value(Instruction::ThinToThickFunction { value: callee, to });
-    }
     args.iter_mut().filter(|_| !on_stack).for_each(|arg| *arg = builder.copy(*arg));
-    let substitutions = TypeList::new();
-    let value =
-        builder.value(Instruction::PartialApply { callee, substitutions, args, callee_guaranteed: true, on_stack });
+    let value = builder.value(if args.is_empty() {
+        // `own-arguments` may have given the closure other conventions than its declared type has.
+        let declared = to.as_function().expect("a closure has a function type").clone();
+        let to = Type::function(FunctionType { params: function.signature().params.clone(), ..declared });
+        Instruction::ThinToThickFunction { value: callee, to }
+    } else {
+        Instruction::PartialApply { callee, substitutions: TypeList::new(), args, callee_guaranteed: true, on_stack }
+    });
     if builder.type_of(value) == to { value } else { builder.value(Instruction::ConvertFunction { value, to }) }
 }
