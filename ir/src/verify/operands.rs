@@ -18,6 +18,7 @@ pub(super) enum Shape {
     Class,
     Box,
     Function,
+    Thin,
     Existential,
     Metatype,
     /// One counted pointer, or an optional of one.
@@ -45,6 +46,7 @@ impl Shape {
             Self::Class => "a class",
             Self::Box => "a box",
             Self::Function => "a function",
+            Self::Thin => "a function without a context",
             Self::Existential => "an existential",
             Self::Metatype => "a metatype",
             Self::Reference => "a reference",
@@ -191,9 +193,9 @@ impl Verifier<'_> {
             ThinToThickFunction { value, to } => self.check_thickening(self.func[*value].ty, *to),
             ConvertFunction { value, to } => converts(value, Shape::Function, to, Shape::Function),
             ClassMethod { receiver, ty, .. } | OpenMethod { receiver, ty, .. } => {
-                converts(receiver, Dynamic, ty, Shape::Function)
+                converts(receiver, Dynamic, ty, Shape::Thin)
             }
-            WitnessMethod { ty, .. } => self.is(*ty, Shape::Function),
+            WitnessMethod { ty, .. } => self.is(*ty, Shape::Thin),
 
             InitExistentialRef { value, to } => converts(value, Reference, to, Existential),
             InitExistentialValue { value, to } => converts(value, Object, to, Existential),
@@ -254,6 +256,7 @@ impl Verifier<'_> {
             Shape::Enum => class() == TypeClass::Enum,
             Shape::Class => class() == TypeClass::Class,
             Shape::Function => class() == TypeClass::Function,
+            Shape::Thin => ty.as_function().is_some_and(|function| !function.is_thick()),
             Shape::Existential => class() == TypeClass::Existential,
             Shape::Metatype => class() == TypeClass::Metatype,
             Shape::Dynamic => matches!(class(), TypeClass::Class | TypeClass::Existential | TypeClass::Metatype),

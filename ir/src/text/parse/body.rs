@@ -10,6 +10,8 @@ use super::Parse;
 use super::cursor::Parser;
 use super::reborrows::infer_reborrows;
 use super::resolve::{Claim, Draft, Meaning, Slot, Unresolved};
+use super::signatures::thin_unless_marked;
+use crate::Instruction::{ClassMethod, OpenMethod, WitnessMethod};
 use crate::text::fields::Syntax;
 use crate::text::keywords::flag_from_word;
 use crate::text::lexer::{Kind, Token};
@@ -136,6 +138,9 @@ impl<'a> BodyParser<'a> {
 
         let mut data = InstData::new(form.blank.clone(), Some(self.text.lexed.sources.location(self.text.span(first))));
         self.pieces(&form.pieces, form, &mut fields_mut(&mut data.instruction), &mut data.attributes)?;
+        if let ClassMethod { ty, .. } | WitnessMethod { ty, .. } | OpenMethod { ty, .. } = &mut data.instruction {
+            *ty = ty.as_function().map_or(*ty, |signature| thin_unless_marked(signature.clone()));
+        }
         let inst = self.func.create_inst(data);
         self.func.insert(inst, block, None);
         let forwarding = self.trailers(inst)?;

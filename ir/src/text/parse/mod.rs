@@ -21,7 +21,7 @@ use outline::{Outline, PRELUDE};
 use super::FORMAT_VERSION;
 use super::keywords::flag_from_word;
 use super::lexer::{Lexed, Token};
-use crate::{Diagnostic, Function, FunctionAttributes, Global, Module, Representation, Symbol, Type};
+use crate::{Diagnostic, Function, FunctionAttributes, Global, Module, Symbol};
 
 pub(super) type Parse<T> = Result<T, Diagnostic>;
 
@@ -184,11 +184,8 @@ impl TopLevel<'_> {
         let mut attributes = FunctionAttributes::empty();
         let name = self.item_name(|word| flag_from_word(word).map(|flag| attributes |= flag).is_some())?;
         self.text.expect("$")?;
-        let (mut signature, param_names) = self.text.function_type(false)?;
-        if signature.representation == signatures::UNMARKED {
-            signature.representation = Representation::Thin;
-        }
-        let mut func = Function::new(name, Type::function(signature), attributes);
+        let (signature, param_names) = self.text.function_type(false)?;
+        let mut func = Function::new(name, signatures::thin_unless_marked(signature), attributes);
         func.param_names = param_names;
         if self.text.at("{") {
             self.bodies.push((self.parsed.extents.len(), self.text.position));

@@ -10,7 +10,15 @@ use crate::{
 };
 
 /// What a function type with no `@convention` and no `@callee_…` is.
-pub(super) const UNMARKED: Representation = Representation::Thick(ParameterConvention::Unowned);
+const UNMARKED: Representation = Representation::Thick(ParameterConvention::Unowned);
+
+/// The type of a function or a method, which has no context.
+pub(super) fn thin_unless_marked(mut signature: FunctionType) -> Type {
+    if signature.representation == UNMARKED {
+        signature.representation = Representation::Thin;
+    }
+    Type::function(signature)
+}
 
 impl Parser<'_> {
     /// A function type, with the names of its generic parameters.
