@@ -1,6 +1,9 @@
 //! Values that only certain instructions may make or use, because lowering rewrites those together.
 
-use super::{Checked, Verifier, require};
+use cranelift_entity::EntitySet;
+
+use super::{Checked, Fault, Verifier, require};
+use crate::analysis::Cfg;
 use crate::{Attributes, BuiltinType, Inst, Instruction, TypeKind, Value};
 
 impl Verifier<'_> {
@@ -35,6 +38,20 @@ impl Verifier<'_> {
                 .ends(access, "a `begin_access`", |maker| matches!(self.func[maker].instruction, BeginAccess { .. })),
             _ => Ok(()),
         }
+    }
+
+    /// A `yield` that another leads to.
+    pub(super) fn find_second_yield(self, cfg: &Cfg) -> Option<Fault> {
+        let func = self.func;
+        func.signature().yields?;
+        let yield_of =
+            |block| func.last_inst(block).filter(|&it| matches!(func[it].instruction, Instruction::Yield { .. }));
+        let mut pending: Vec<_> = func.block_order.iter().copied().filter(|&block| yield_of(block).is_some()).collect();
+        let mut resumed = EntitySet::with_capacity(func.block_capacity());
+        while let Some(block) = pending.pop() {
+            pending.extend(cfg.successors(block).iter().filter(|&&next| resumed.insert(next)));
+        }
+        Some(self.fault_at(resumed.iter().find_map(yield_of)?, "the coroutine may yield twice"))
     }
 
     fn ends(self, value: Value, opener: &str, is_opener: impl Fn(Inst) -> bool) -> Checked {

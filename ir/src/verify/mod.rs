@@ -5,9 +5,9 @@
 //! - **Types** (`operands`, `builtins`, `control`): the operands and results of every instruction, the arguments of
 //!   calls and branches, the cases of switches, and the entry block against the signature.
 //! - **References** (`references`): functions, globals and types that instructions and tables name exist, and have
-//!   the stated types.
-//! - **Confinement** (`confinement`): coroutines are only called and their tokens only resumed, and what ends a stack
-//!   slot, a frame object or an access is given what began it.
+//!   the stated types. A class with tail elements starts with their two counts.
+//! - **Confinement** (`confinement`): coroutines are only called and yield once, their tokens are only resumed, and
+//!   what ends a stack slot, a frame object or an access is given what began it.
 //! - **Stage and dialect** (`stage`): no generics after instantiation, no ownership or coroutines once lowered,
 //!   counting either explicit or by ownership, and nothing of Silo's in Swift's dialect.
 //! - **Ownership kinds** (`ownership`): each operand has an ownership that its user accepts, and each result and
@@ -91,6 +91,7 @@ impl Verifier<'_> {
             self.check_successors(inst, &cfg)?;
             self.check_ownership(inst)
         }))?;
+        stop_at(self.find_second_yield(&cfg))?;
         stop_at(self.check_lifetimes(&Liveness::new(self.func, &cfg, &uses)))?;
         stop_at(self.is_swift().then(|| self.check_stack_order(&cfg).err()).flatten())
     }

@@ -2,7 +2,7 @@
 
 use super::{Checked, Fault, Verifier, require};
 use crate::layout::Layouts;
-use crate::{Global, Inst, Instruction, Module, StaticWord, Symbol, Type, TypeKind};
+use crate::{Class, Field, Global, Inst, Instruction, Module, NominalKind, Scalar, StaticWord, Symbol, Type, TypeKind};
 
 pub(super) fn check_tables(module: &Module) -> Vec<Fault> {
     let mut faults = Vec::new();
@@ -11,6 +11,11 @@ pub(super) fn check_tables(module: &Module) -> Vec<Fault> {
     };
     for (name, global) in &module.globals {
         report(check_global(module, global), format_args!("the global `@{name}`"));
+    }
+    for (name, nominal) in &module.declarations.nominals {
+        if let NominalKind::Class(class) = &nominal.kind {
+            report(check_tail(module, class), format_args!("the class `{name}`"));
+        }
     }
     for (ty, vtable) in &module.vtables {
         let methods = vtable.methods.values().try_for_each(|&name| function_type(module, name).map(drop));
@@ -51,6 +56,13 @@ fn check_deinit(module: &Module, name: Symbol) -> Checked {
     let signature = function_type(module, name)?.as_function();
     let takes_self = signature.is_some_and(|deinit| deinit.params.len() == 1 && deinit.results.is_empty());
     require!(takes_self, "the deinit `@{name}` must take the object alone and return nothing");
+    Ok(())
+}
+
+fn check_tail(module: &Module, class: &Class) -> Checked {
+    let is_count = |field: &Field| module.declarations.scalar(field.ty) == Some(Scalar::Int(64));
+    let has_counts = class.fields.get(..2).is_some_and(|fields| fields.iter().all(is_count));
+    require!(class.tail.is_none() || has_counts, "with tail elements, its first two fields must be 64-bit integers");
     Ok(())
 }
 
