@@ -221,6 +221,18 @@ impl Body<'_> {
         });
     }
 
+    /// Asks for the type of one of two objects, just before it is destroyed.
+    pub fn test_dying(&mut self) {
+        let [class, target] = [(); 2].map(|()| pick(self.rng, &self.plan.classes).expect("a class is declared first"));
+        let condition = self.condition();
+        let arms = self.fork(condition);
+        let value = self.join(&arms, class, |body, _| body.scoped(|body| body.make(class)));
+        let flag = self.builder.value(Instruction::IsType { value, target });
+        self.builder.destroy(value);
+        let number = self.builtin(BuiltinOp::ZeroExtend, &[flag], int());
+        self.show(number, 0);
+    }
+
     /// A few turns, which hand an owned value from each to the next.
     pub fn repeat(&mut self) {
         let carried = self.any_type();

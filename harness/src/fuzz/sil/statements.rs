@@ -29,6 +29,7 @@ const KINDS: &[(Statement, usize, bool)] = &[
     (Statement(|body| body.choose()), 4, false),
     (Statement(|body| body.match_enum()), 5, false),
     (Statement(|body| body.cast()), 3, false),
+    (Statement(|body| body.test_dying()), 2, false),
     (Statement(|body| body.repeat()), 4, false),
     (Statement(|body| body.gather()), 2, false),
     (Statement(|body| body.reborrow()), 1, false),

@@ -133,7 +133,7 @@ struct Observed<T: Shown>: Shown {
 }
 
 enum Known {
-    static let limit = 5
+    static let limits = [5, 9]
     static let squares = (0..<4).map { $0 * $0 }
     @inline(never) static func prime(_ n: Int) -> Int { [2, 3, 5, 7][n & 3] }
     @inline(never) static func tree(_ n: Int) -> Tree<Int> { .node(.leaf, n & 1 == 0 ? 1 : 2, .node(.leaf, 3, .leaf)) }

@@ -10,19 +10,19 @@
 //!   strong_release %x                    br join(%b)
 //! ```
 //!
-//! The release passes nothing that has an effect, so every path does what it did. `pair-counts` then removes the pair.
-//! Linear in the function.
+//! The release passes nothing that has an effect or looks into an object, so every path does what it did.
+//! `pair-counts` then removes the pair. Linear in the function.
 
 use silo_ir::{Block, Effects, Inst, Instruction, Value};
 use smallvec::SmallVec;
 
-use super::{Change, count_change, identity_root, root_change};
+use super::{Change, count_change, identity_root, may_need_object, root_change};
 use crate::edit::Counting;
 use crate::{Context, Editor};
 
 pub fn run(func: &mut Editor<'_>, cx: &mut Context<'_>) {
     for block in func.block_order.clone() {
-        let Some(release) = func.insts(block).find(|&inst| !func[inst].instruction.effects().is_empty()) else {
+        let Some(release) = func.insts(block).find(|&inst| may_need_object(&func[inst].instruction)) else {
             continue;
         };
         let Some(inputs) = released_inputs(func, block, release) else { continue };

@@ -34,6 +34,14 @@ fn root_change(func: &Editor<'_>, inst: Inst) -> Option<(Change, Value)> {
     count_change(func, inst).map(|(change, value)| (change, identity_root(func, value)))
 }
 
+/// Whether an instruction has an effect, or reads what never changes within an object. It may then need one alive.
+fn may_need_object(instruction: &Instruction) -> bool {
+    use Instruction::*;
+    !instruction.effects().is_empty()
+        || matches!(instruction, ValueMetatype { .. } | IsType { .. } | ClassMethod { .. } | OpenMethod { .. })
+        || matches!(instruction, OpenExistentialValue { .. })
+}
+
 /// Whether an instruction might do something else if a value's count were one lower.
 fn endangers(func: &Editor<'_>, summaries: &Summaries, inst: Inst, value: Value) -> bool {
     let ty = func[value].ty;

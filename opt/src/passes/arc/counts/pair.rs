@@ -26,7 +26,7 @@
 use rustc_hash::FxHashSet;
 use silo_ir::{Definition, Effects, Inst, Instruction, OrderedSet, Parameter, ParameterConvention, Value};
 
-use super::{Change, count_change, endangers, root_change};
+use super::{Change, count_change, endangers, may_need_object, root_change};
 use crate::analysis::{Access, Base, Memory, Place, tested_type};
 use crate::edit::InstList;
 use crate::{Context, Editor};
@@ -202,5 +202,5 @@ fn may_use_object(func: &Editor<'_>, inst: Inst) -> bool {
             && !matches!(func.defining_instruction(*value), Some(Instruction::IntegerLiteral { .. }))
             && func[*value].definition != Definition::Undef
     };
-    !instruction.effects().is_empty() && instruction.operands().iter().any(may_refer)
+    may_need_object(instruction) && instruction.operands().iter().any(may_refer)
 }
