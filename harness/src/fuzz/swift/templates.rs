@@ -229,7 +229,7 @@ const ARRAY: Constructor = Constructor {
         "for $k in stride(from: $p.count - 1, to: 0, by: -1) {\n$p.swapAt($v, $v / 2)\n}",
         "do {\nvar at = $n\nwhile at < $p.count {\nlet $L = $p\n$p[at] = $a\nif $c { $p.removeLast() }\nat += 1\n}\n}",
         "$p.removeAll()",
-        "print(type(of: $c ? Pop<$A>() : [Push<$A>(), Step<$A>()][$n & 1]) == Step<$A>.self)",
+        "print(type(of: $c ? Pop<$A>() as Step<$A> : [Push<$A>(), Step<$A>()][$n & 1]) == Step<$A>.self)",
         "for step in [Push<$A>(), Step<$A>(), Push<$A>(), Pop<$A>()] {\n$p = step.apply($p, $a)\n$s}",
         "for step in [{ list in list + list.suffix(1) }, { list in list.count > $n ? [] : list }] as [($T) -> $T] {\n$p = step($p)\n$s}",
         "for $x in $p.filter({ item in item.digest & 1 == 0 }) {\n$s}",

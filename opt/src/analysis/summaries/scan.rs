@@ -36,14 +36,10 @@ pub(super) struct Scan {
 
 impl Scan {
     pub(super) fn of(func: &Function, declarations: &Declarations) -> Self {
-        let mut scan = Self::default();
-        scan.invites_threads = func.has_body() && func.signature().representation == Representation::C;
+        let is_c = func.signature().representation == Representation::C;
+        let mut scan = Self { invites_threads: is_c && func.has_body(), ..Self::default() };
         if !func.has_body() {
-            scan.runs.push(if func.signature().representation == Representation::C {
-                Code::Foreign
-            } else {
-                Code::Unknown
-            });
+            scan.runs.push(if is_c { Code::Foreign } else { Code::Unknown });
         }
         let mut seen = EntitySet::new();
         let mut identities = SmallVec::<[Value; 4]>::new();

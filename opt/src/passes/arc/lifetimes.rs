@@ -351,6 +351,13 @@ pub fn block_at(func: &Editor<'_>, position: Position) -> Block {
     }
 }
 
+/// The returns and throws of a function.
+pub fn exits(func: &Editor<'_>) -> InstList {
+    let leaves =
+        |&inst: &Inst| matches!(func[inst].instruction, Instruction::Return { .. } | Instruction::Throw { .. });
+    func.block_order.iter().filter_map(|&block| func.last_inst(block)).filter(leaves).collect()
+}
+
 pub fn is_destroy(func: &Editor<'_>, inst: Inst) -> bool {
     matches!(func[inst].instruction, Instruction::DestroyValue { .. })
 }

@@ -3,15 +3,15 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use silo_ir::{
-    Declarations, Function, FunctionAttributes, Inst, Instruction, Location, Module, OrderedMap, Ownership, Symbol,
-    Type, Value,
+    Declarations, Function, FunctionAttributes, Instruction, Location, Module, OrderedMap, Ownership, Symbol, Type,
+    Value,
 };
 
 use super::arguments::ArgumentSet;
 use super::{Offer, Wants};
 use crate::analysis::{Callee, Summaries};
 use crate::edit::compacted;
-use crate::passes::arc::lifetimes::Lifetimes;
+use crate::passes::arc::lifetimes::{Lifetimes, exits};
 use crate::{Editor, Log};
 
 /// A heuristic: the variants of one callee may have this many instructions in all. A function may always have one.
@@ -174,9 +174,7 @@ fn end_parameter(func: &mut Editor<'_>, lifetimes: &Lifetimes<'_>, param: Value,
     if lifetimes.needs(func, param).is_ok_and(|needs| !lifetimes.is_pinned(func, param, &needs)) {
         return lifetimes.close(func, [param, view]);
     }
-    let leaves =
-        |&inst: &Inst| matches!(func[inst].instruction, Instruction::Return { .. } | Instruction::Throw { .. });
-    for exit in func.all_insts().filter(leaves).collect::<Vec<_>>() {
+    for exit in exits(func) {
         func.before(exit, |builder| {
             builder.push(Instruction::EndBorrow { value: view });
             builder.destroy(param);

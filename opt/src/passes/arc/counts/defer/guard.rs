@@ -7,8 +7,9 @@ use silo_ir::{
 use smallvec::SmallVec;
 
 use crate::Editor;
-use crate::edit::{Counting, InstList};
+use crate::edit::Counting;
 use crate::passes::arc::counts::count_change;
+use crate::passes::arc::lifetimes::exits;
 
 /// Stack slots that keep alive the objects which would have died while they were uncounted. There is one for each
 /// class and each position among the objects of that class that are uncounted at one point.
@@ -115,13 +116,6 @@ fn unwrap_or_jump(builder: &mut Builder<'_>, value: Value, absent: Block) -> Val
 fn some_case(builder: &Builder<'_>, optional: Value) -> u32 {
     let ty = builder.type_of(optional);
     u32::from(builder.declarations.payload_type(ty.pointee().unwrap_or(ty), 1).is_some())
-}
-
-/// The returns and throws of a function.
-pub fn exits(func: &Editor<'_>) -> InstList {
-    let leaves =
-        |&inst: &Inst| matches!(func[inst].instruction, Instruction::Return { .. } | Instruction::Throw { .. });
-    func.block_order.iter().filter_map(|&block| func.last_inst(block)).filter(leaves).collect()
 }
 
 /// A new slot for an optional, which is empty from the start of the function.

@@ -6,10 +6,11 @@ use silo_ir::{
 };
 
 use super::debt::{Boundary, Debt, Variable};
-use super::guard::{continue_after, empty_slot, exits, take, wrap};
+use super::guard::{continue_after, empty_slot, take, wrap};
 use crate::Editor;
 use crate::edit::{Arithmetic, Counting};
 use crate::passes::arc::counts::count_change;
+use crate::passes::arc::lifetimes::exits;
 
 /// The stack slots of a function's debts, each of which is empty whenever nothing is owed under its name.
 #[derive(Default)]
