@@ -27,6 +27,7 @@ fn swift() -> Vec<(&'static str, String, &'static str)> {
         ("doubling tuples", chain("let a0 = 1", "let aNEW = (aOLD, aOLD)", 60), "limit"),
         ("doubling aliases", chain("typealias T0 = Int", "typealias TNEW = (TOLD, TOLD)", 60), "limit"),
         ("doubling structs", chain("struct S0 { var a: Int }", "struct SNEW { var a, b: SOLD }", 60), "limit"),
+        ("deep classes", chain("class C0 {}", "class CNEW: COLD {}", 20_000), "limit of 1000"),
         ("cyclic classes", "class A: B {}\nclass B: A {}".into(), "itself"),
         ("cyclic aliases", "typealias A = B\ntypealias B = A".into(), "itself"),
     ]

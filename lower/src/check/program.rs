@@ -80,6 +80,11 @@ impl Program for Checker<'_> {
         self.index.types[&name].resolved.get(|| self.resolve_nominal(name)).expect(ACYCLIC)
     }
 
+    fn cases(&self, ty: Type) -> Option<&[silo_ir::Case]> {
+        let (name, _) = ty.as_nominal().filter(|_| self.kind_of(ty) == Some(crate::typed::NominalKind::Enum))?;
+        Some(&self.nominal(name).cases)
+    }
+
     fn func(&self, id: FuncId) -> &Func {
         &self.resolved_func(id).expect(ACYCLIC).0
     }

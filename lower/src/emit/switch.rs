@@ -121,10 +121,9 @@ impl<'a> Emitter<'a> {
         let is_flat = |(index, arm): (usize, &Arm)| match &arm.alternatives[..] {
             [Alternative { pattern, guard: None }] if !falls_through(arm) => match &pattern.kind {
                 PatternKind::Case { case, payload } => {
-                    let cases = |(name, _)| &self.context.program.nominal(name).cases;
                     // What is in a box cannot be moved out, so it is better borrowed.
                     let is_direct =
-                        pattern.ty.as_nominal().map(cases).is_some_and(|cases| !cases[*case as usize].is_indirect);
+                        self.context.program.cases(pattern.ty).is_some_and(|cases| !cases[*case as usize].is_indirect);
                     let names_values = |payload: &Pattern| match &payload.kind {
                         PatternKind::Tuple(elements) => is_direct && !has_default && elements.iter().all(is_simple),
                         _ => is_simple(payload),

@@ -97,7 +97,7 @@ impl Search<'_> {
             );
         }
         let program = self.flow.program;
-        let cases = self.flow.enum_cases(ty)?.iter().map(|case| Constructor {
+        let cases = program.cases(ty)?.iter().map(|case| Constructor {
             name: Some(format!(".{}", case.name).into()),
             fields: case.payload.iter().map(|&payload| program.substitute(payload, args)).collect(),
         });

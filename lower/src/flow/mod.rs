@@ -11,7 +11,7 @@ mod rethrowing;
 
 use silo_ir::{Case, Diagnostic, Type};
 
-use crate::typed::{Body, BodyId, Captures, Expr, ExprKind, Func, Node, NominalKind, Program};
+use crate::typed::{Body, BodyId, Captures, Expr, ExprKind, Func, Node, Program};
 
 /// The errors in a body, in source order.
 pub fn check(program: &dyn Program, body: &Body) -> Vec<Diagnostic> {
@@ -51,14 +51,7 @@ impl<'a> Flow<'a> {
         if let Some(elements) = ty.as_tuple() {
             return elements.iter().any(|element| self.is_uninhabited(element.ty));
         }
-        self.enum_cases(ty).is_some_and(<[Case]>::is_empty)
-    }
-
-    fn enum_cases(&self, ty: Type) -> Option<&'a [Case]> {
-        // An opaque type is nominal in form, but has no declaration.
-        let (name, _) = ty.as_nominal().filter(|(name, _)| !name.as_str().starts_with("some "))?;
-        let nominal = self.program.nominal(name);
-        (nominal.kind == NominalKind::Enum).then_some(&nominal.cases)
+        self.program.cases(ty).is_some_and(<[Case]>::is_empty)
     }
 
     /// Whether this is a call or a read that may throw.

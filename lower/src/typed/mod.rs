@@ -25,6 +25,9 @@ pub trait Program: Sync {
     /// A struct, enum, class or protocol, by the name that types use for it.
     fn nominal(&self, name: Symbol) -> &Nominal;
 
+    /// `None` unless the type is an enum.
+    fn cases(&self, ty: Type) -> Option<&[silo_ir::Case]>;
+
     fn func(&self, id: FuncId) -> &Func;
 
     fn storage(&self, id: StorageId) -> &Storage;

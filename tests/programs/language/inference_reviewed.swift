@@ -79,3 +79,10 @@ let row = [1, 2]
 let mirrored = [row, row.reversed()]
 print(mirrored, type(of: [row, "a"]))
 print(row.isEmpty ? nil : 2, row.isEmpty ? row.first : 2, row.isEmpty ? 1.5 : 0, row.isEmpty ? "none" : 1)
+
+class Vehicle {}
+final class Car: Vehicle {}
+final class Bus: Vehicle {}
+
+let chosen = row.isEmpty ? Car() : [Bus(), Vehicle()][row.count % 2]
+print(type(of: chosen), [chosen].count)

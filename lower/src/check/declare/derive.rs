@@ -33,8 +33,8 @@ pub fn derive_conformances(index: &Index, sources: &SourceMap) -> Vec<Derived> {
     derived
 }
 
-const EQUALS: &str = "static func == (a: Self, b: Self) -> Bool";
-const LESS: &str = "static func < (a: Self, b: Self) -> Bool";
+const EQUALS: &str = "static func == (a: Self, b: Self) -> Swift.Bool";
+const LESS: &str = "static func < (a: Self, b: Self) -> Swift.Bool";
 const HASH: &str = "func hash(into _hasher: inout Swift.Hasher)";
 
 impl Deriver<'_, '_> {
@@ -151,7 +151,10 @@ impl Deriver<'_, '_> {
             members += &format!("init?(rawValue: RawValue) {{ switch rawValue {{\n{arms}default: return nil }} }}\n");
         }
         if self.entry.names.types_named(sym!("RawValue")).is_empty() {
-            members += &format!("typealias RawValue = {}\n", self.sources.text(self.entry.syntax.inherited[0].span));
+            // Derived code sees the program's names, which may hide the one that the library means.
+            let module = if self.index.is_library(self.entry.decl.span) { "Swift." } else { "" };
+            members +=
+                &format!("typealias RawValue = {module}{}\n", self.sources.text(self.entry.syntax.inherited[0].span));
         }
         self.extend(": Swift.RawRepresentable", members);
     }

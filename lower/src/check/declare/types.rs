@@ -199,6 +199,13 @@ impl TypeResolver<'_, '_> {
         let found = found.ok_or_else(|| self.checker.unknown_name(name, "type "))?;
         let ty =
             self.apply(found, name, arguments.iter().map(|argument| self.resolve(argument)).collect::<Checked<_>>()?)?;
+        if self.mode != Mode::Inferring && ty.contains(silo_ir::Contains::VARIABLE) {
+            return Err(Diagnostic::error(
+                name.span,
+                format!("'{}' needs the generic arguments of the type before it", name.name),
+            )
+            .into());
+        }
         if base.is_some() { self.checker.index.require_visible(ty, name, self.context) } else { Ok(ty) }
     }
 

@@ -161,6 +161,9 @@ impl<'a> Inference<'a> {
     fn initialise(&mut self, ty: Type, literal: Literal, argument: Expr) -> Checked<Expr> {
         let requirement =
             self.checker.index.initialisers(literal.protocol()).next().expect("a literal protocol has an initialiser");
+        if !self.conforms(ty, literal.protocol()) {
+            return error(argument.span, format!("'{}' does not conform to '{}'", self.show(ty), literal.protocol()));
+        }
         let is_value = self.checker.kind_of(ty).is_some_and(|kind| kind != ast::NominalKind::Class);
         let (mut id, mut substitutions) = (requirement, TypeList::from_slice(&[ty]));
         if let Some((nominal, args)) = ty.as_nominal().filter(|_| is_value)

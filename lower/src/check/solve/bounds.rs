@@ -5,6 +5,7 @@ use silo_ir::{TupleElement, Type, TypeKind};
 use super::relate::opened;
 use super::{Constraint, Conversion, Literal, Origin, Solved, Solver, VarId, as_var};
 use crate::check::special;
+use crate::typed::NominalKind;
 
 #[derive(Default)]
 pub(super) struct Bounds {
@@ -57,7 +58,13 @@ impl Solver<'_> {
         let erased = self.erased_option(var, bounds).filter(|_| denies_default);
         let mut options: Vec<_> =
             bounds.preferred.into_iter().chain(erased).chain(join.map(|ty| self.opened_if_needed(var, ty))).collect();
-        let wider = join.filter(|_| bounds.is_waiting).map(Type::optional);
+        // A value that is still open may turn out to be of a superclass, or optional.
+        let provisional = join.filter(|_| bounds.is_waiting);
+        let classes =
+            provisional.filter(|&ty| self.checker.kind_of(ty) == Some(NominalKind::Class) && self.is_resolved(ty));
+        let superclasses =
+            classes.into_iter().flat_map(|class| self.checker.ancestry(&self.generics, self.resolve(class)));
+        let wider = superclasses.chain(provisional.map(Type::optional));
         let mixed = (self.may_mix && self.var(var).origin == Origin::Element).then(special::any);
         for ty in bounds.upper.iter().copied().chain(wider).chain(mixed) {
             if !options.contains(&ty) {

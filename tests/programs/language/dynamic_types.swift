@@ -1,0 +1,20 @@
+// What `type(of:)` and `AnyObject` make of values in generic code and in `Any`.
+
+class Shape {}
+final class Square: Shape {}
+
+struct Outer<T> {
+    struct Inner<U> { var part: U }
+    final class Node {}
+}
+
+func types<T>(_ value: T) -> String { "\(T.self) \(type(of: value)) \(type(of: value as Any))" }
+
+print(types(Square() as Shape))
+print(types(1 as any Equatable))
+print(types("a" as Any))
+print(Outer<Int>.Inner(part: "a"), Outer<Bool>.Node())
+
+let values: [Any] = [1, Square(), (1, 2)]
+print(values.map { $0 is AnyObject }, values.map { type(of: $0) is AnyClass })
+print(1 as AnyObject, type(of: values[0] as AnyObject), values[1] as AnyObject is Square)
