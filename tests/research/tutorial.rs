@@ -28,9 +28,8 @@ pub fn trials() -> Vec<Trial> {
 /// The commands must succeed, unless the page shows the error that they give.
 fn follow(script: &str, error: Option<String>) -> Result<(), Failed> {
     let folder = tempfile::tempdir()?;
-    for name in ["silo", "release-early"] {
-        symlink(std::env::current_exe()?, folder.path().join(name))?;
-    }
+    symlink(env!("CARGO_BIN_EXE_silo"), folder.path().join("silo"))?;
+    symlink(std::env::current_exe()?, folder.path().join("release-early"))?;
     for name in ["tests", "examples"] {
         symlink(test_file("..").join(name), folder.path().join(name))?;
     }
