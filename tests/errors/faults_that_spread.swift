@@ -7,7 +7,7 @@ protocol Source {
 
 struct Echo<Value>: Source {
     let value: Value
-    let cost = 0.5.Type  // error: Type
+    let cost = missing  // error: missing
     func produce() -> Value { value }
 }
 
