@@ -88,6 +88,12 @@ fn contents(mut file: File) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
+/// Makes a write to a closed pipe end this process, as it ends a built program. Rust's start-up code turns that off.
+pub fn end_on_closed_pipe() {
+    // SAFETY: the default action needs no handler.
+    unsafe { libc::signal(libc::SIGPIPE, libc::SIG_DFL) };
+}
+
 /// What a built program is run with.
 #[derive(Clone)]
 pub struct Workload {

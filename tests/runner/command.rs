@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
+use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, Stdio};
 
 use libtest_mimic::Trial;
@@ -27,6 +28,7 @@ pub fn trials() -> Vec<Trial> {
         an_unwritable_output_is_reported,
         builds_can_share_a_folder,
         a_closed_pipe_is_no_error,
+        a_closed_pipe_ends_the_program,
         a_program_runs_in_two_gigabytes_of_address_space,
         fmt_checks_and_rewrites,
         every_stage_can_be_shown,
@@ -183,6 +185,17 @@ fn a_closed_pipe_is_no_error(folder: &Folder) -> Outcome {
     let output =
         folder.command(&["build", "hello.swift", "--emit", "sil"]).stdout(writer).stderr(Stdio::piped()).output()?;
     assert_eq!((output.status.code(), &output.stderr[..]), (Some(0), &[][..]));
+    Ok(())
+}
+
+fn a_closed_pipe_ends_the_program(folder: &Folder) -> Outcome {
+    const SIGPIPE: i32 = 13;
+    for mode in ["-O2", "--interpret"] {
+        let (reader, writer) = std::io::pipe()?;
+        drop(reader);
+        folder.write("many.swift", "for number in 0..<200_000 { print(number) }")?;
+        assert_eq!(folder.command(&["run", mode, "many.swift"]).stdout(writer).status()?.signal(), Some(SIGPIPE));
+    }
     Ok(())
 }
 

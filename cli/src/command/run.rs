@@ -6,6 +6,7 @@ use std::process::ExitCode;
 
 use clap::Args;
 use silo_harness::interpreter::{Ending, Environment, interpret};
+use silo_harness::process::end_on_closed_pipe;
 use silo_ir::{Diagnostic, Module, Severity, Stage};
 
 use super::Session;
@@ -39,6 +40,7 @@ impl Run {
         let arguments: Vec<_> = std::iter::once(name).chain(self.arguments.iter().cloned()).collect();
         let status = if self.interpret {
             let module = self.pipeline.apply(session, |session| self.module(&mut session.compiler))?;
+            end_on_closed_pipe();
             self.interpret(&module, &arguments, session)
         } else {
             let program = self.pipeline.apply(session, |Session { compiler, .. }| {
@@ -46,6 +48,7 @@ impl Run {
                 let module = self.module(compiler)?;
                 compiler.generate(&module)
             })?;
+            end_on_closed_pipe();
             program.run(&self.inputs.libraries(), &arguments)?
         };
         // A process can only pass on the low byte.
