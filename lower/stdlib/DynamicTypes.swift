@@ -1,4 +1,4 @@
-// What the compiler calls for `type(of:)` in generic code, and for a cast to `AnyObject`.
+// What the compiler calls for `type(of:)` in generic code, and for casts to and from `AnyObject`.
 
 /// An existential that stands for a generic parameter is not looked into.
 @_transparent func _genericTypeOf<T>(_ value: T) -> T.Type {
@@ -14,3 +14,8 @@ final class __SwiftValue: CustomStringConvertible {
 }
 
 @inline(__always) func _bridgeToObject<T>(_ value: T) -> AnyObject? { value as? AnyObject ?? __SwiftValue(value) }
+
+func _bridgeFromObject<T, U>(_ object: T) -> U? {
+    guard let box = object as? __SwiftValue, let value = box._value as? U else { return object as? U }
+    return value
+}

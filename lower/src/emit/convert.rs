@@ -181,11 +181,12 @@ impl Emitter<'_> {
     /// `as?`, which only borrows the value.
     pub fn try_cast(&mut self, value: Managed, to: Type) -> Managed {
         let from = self.type_of(value.value);
-        if to == Type::existential([sym!("AnyObject")])
-            && !self.is_class(from.wrapped().unwrap_or(from))
-            && !self.is_in_library()
-        {
+        let (object, source) = (Type::existential([sym!("AnyObject")]), from.wrapped().unwrap_or(from));
+        if to == object && !self.is_class(source) && !self.is_in_library() {
             return self.call_library("_bridgeToObject", [from].into_iter().collect(), &[value]);
+        }
+        if source == object && !self.is_class(to) && !self.is_in_library() {
+            return self.call_library("_bridgeFromObject", [from, to].into(), &[value]);
         }
         self.output.casts_by_library |= may_need_library(to);
         self.ty(Type::optional(to));

@@ -1,8 +1,9 @@
 //! `switch` and `catch`: tries each alternative of each arm in order.
 //!
 //! Neighbouring alternatives that all test an enum's case, or all test an integer, share one jump. The subject is
-//! borrowed to the end of the statement, and so is what the arms bind. But if an arm may change what it binds, the
-//! arms get copies and a temporary subject dies first, so that those copies can be unique.
+//! borrowed to the end of the statement, and so is what the arms bind. But an arm that has several ways in gets copies,
+//! and a temporary subject dies before it, as in Swift. So it is for every arm if one may change what it binds, so that
+//! those copies can be unique.
 
 use rustc_hash::FxHashSet;
 use silo_ir::{Block, Instruction, OrderedMap, Ownership, Value, ValueList};
@@ -19,7 +20,7 @@ struct Entrance<'a> {
     /// Is passed a value for each of `locals`.
     exit: Exit,
     locals: Vec<LocalId>,
-    /// Only one path leads to the body, so it can stand at the end of that path.
+    /// Only one path leads to the body, so it stands at the end of that path, where the subject is still alive.
     is_private: bool,
 }
 
@@ -32,8 +33,6 @@ struct Row<'a> {
 struct Switch<'a> {
     arms: Vec<Entrance<'a>>,
     done: Exit,
-    /// The subject outlives the arms.
-    is_borrowed: bool,
 }
 
 fn falls_through(arm: &Arm) -> bool {
@@ -79,33 +78,16 @@ impl<'a> Emitter<'a> {
         unmatched: impl FnOnce(&mut Self, Managed),
     ) {
         let usage = self.source().usage;
-        let mut is_borrowed = true;
-        for alternative in arms.iter().flat_map(|arm| &arm.alternatives) {
-            is_borrowed &= alternative.pattern.locals().into_iter().all(|local| usage.capture(local) == Capture::Value);
-        }
+        let mut bound = arms.iter().flat_map(|arm| &arm.alternatives).flat_map(|each| each.pattern.locals());
         let is_flat = self.is_flat(arms);
-        is_borrowed |= is_flat;
-        let plan = |emitter: &mut Self| Switch {
-            arms: (0..arms.len()).map(|index| emitter.entrance(arms, index)).collect(),
-            done,
-            is_borrowed,
-        };
-        if is_borrowed {
-            return self.scoped(|emitter| {
-                let subject = subject(emitter);
-                if is_flat && subject.is_temporary() {
-                    return emitter.consume_cases(subject, arms, done, unmatched);
-                }
-                let subject = if names_parts(arms) { subject } else { emitter.keep_whole(subject) };
-                let subject = emitter.borrow(subject.value);
-                let switch = plan(emitter);
-                emitter.choose_arm(&switch, subject, unmatched);
-                emitter.shared_arms(&switch);
-            });
-        }
-        let switch = plan(self);
+        let may_borrow = is_flat || bound.all(|local| usage.capture(local) == Capture::Value);
+        let switch = Switch { arms: (0..arms.len()).map(|index| self.entrance(arms, index, may_borrow)).collect(), done };
         self.scoped(|emitter| {
             let subject = subject(emitter);
+            if is_flat && subject.is_temporary() {
+                return emitter.consume_cases(subject, arms, done, unmatched);
+            }
+            let subject = if names_parts(arms) { subject } else { emitter.keep_whole(subject) };
             let subject = emitter.borrow(subject.value);
             emitter.choose_arm(&switch, subject, unmatched);
         });
@@ -216,11 +198,11 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    fn entrance(&mut self, arms: &'a [Arm], index: usize) -> Entrance<'a> {
+    fn entrance(&mut self, arms: &'a [Arm], index: usize, may_borrow: bool) -> Entrance<'a> {
         let (arm, exit) = (&arms[index], self.exit());
         let locals = arm.alternatives[0].pattern.locals();
         locals.iter().for_each(|&local| _ = self.add_param(exit.block, self.local(local).ty, Ownership::Owned));
-        let is_private = arm.alternatives.len() == 1 && !arms[..index].last().is_some_and(falls_through);
+        let is_private = may_borrow && arm.alternatives.len() == 1 && !arms[..index].last().is_some_and(falls_through);
         Entrance { arm, exit, locals, is_private }
     }
 
@@ -280,7 +262,7 @@ impl<'a> Emitter<'a> {
         self.scoped(|emitter| {
             emitter.at(row.alternative.pattern.span, |emitter| matches(emitter, next));
             row.alternative.guard.iter().for_each(|guard| emitter.whole_test(guard, next));
-            match switch.is_borrowed && entrance.is_private {
+            match entrance.is_private {
                 true => emitter.arm_body(switch, row.arm),
                 false => emitter.enter_arm(entrance.exit, &entrance.locals),
             }
