@@ -37,7 +37,7 @@ use silo_ir::layout::LayoutError;
 use silo_ir::{Module, OrderedMap, Symbol};
 
 use item::{Item, Name};
-pub use output::{ForeignFunction, Libraries};
+pub use output::{ForeignFunction, Libraries, Symbols};
 pub use statistics::{Statistics, TableSize};
 pub use tables::TypeTestLayout;
 pub use translate::closures::Context as ClosureContext;

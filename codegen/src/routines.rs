@@ -123,7 +123,7 @@ fn count_elements(
 /// The memory is given up before the last reference is released, so that a list takes no stack however long it is.
 fn destructor(code: &mut Emitter<'_>, ty: Type) -> Result<()> {
     let [object] = begin(code, CallConv::Tail, 0);
-    let layout = code.unit.object_layout(ty)?;
+    let layout = code.unit.layouts.object(ty)?;
     let counted_tail = layout.tail.clone().filter(|element| !element.is_trivial());
     let mut fields: Vec<_> =
         layout.fields.iter().flat_map(|field| counted_members(field.offset, &field.layout)).collect();
@@ -132,7 +132,7 @@ fn destructor(code: &mut Emitter<'_>, ty: Type) -> Result<()> {
         .filter(|_| counted_tail.is_none())
         .and_then(|(offset, last)| Some((*offset, last.as_reference()?)));
     fields.truncate(fields.len() - usize::from(last.is_some()));
-    let has_deinit = code.unit.deinits(ty).next().is_some();
+    let has_deinit = code.unit.module.deinits(ty).next().is_some();
 
     if layout.tail.is_some() {
         revive_if_empty(code, object, ty)?;
@@ -215,7 +215,7 @@ fn return_if(code: &mut Emitter<'_>, condition: Register, first: impl FnOnce(&mu
 fn run_deinits(code: &mut Emitter<'_>, object: Register, class: Type) -> Result<()> {
     let unit = code.unit;
     let this = [Value::scalar(code.layout(class)?, object)];
-    for deinit in unit.deinits(class) {
+    for (_, deinit) in unit.module.deinits(class) {
         let signature = unit.module.functions.get(&deinit).ok_or(Error::Undefined(deinit))?.signature();
         code.call(unit.callee(deinit, signature), signature, &this, None)?;
     }

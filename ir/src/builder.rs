@@ -1,14 +1,21 @@
 //! Adds instructions to a function, working out the types and ownership of their results.
 
 use crate::{
-    Attributes, Block, Declarations, Edge, Function, Inst, InstData, Instruction, LoadQualifier, Location, Ownership,
-    StoreQualifier, Type, Value,
+    Attributes, Block, BuiltinOp, Declarations, Edge, Function, Inst, InstData, Instruction, LoadQualifier, Location,
+    Ownership, StoreQualifier, Type, TypeList, Value,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Position {
     End(Block),
     Before(Inst),
+}
+
+impl Function {
+    /// The position in front of a block's instructions.
+    pub fn start_of(&self, block: Block) -> Position {
+        self.first_inst(block).map_or(Position::End(block), Position::Before)
+    }
 }
 
 /// Building an ill-typed instruction is a fault in the compiler, and panics.
@@ -91,6 +98,37 @@ impl<'a> Builder<'a> {
 
     pub fn integer(&mut self, ty: Type, value: i64) -> Value {
         self.value(Instruction::IntegerLiteral { ty, value })
+    }
+
+    pub fn operate(&mut self, op: BuiltinOp, args: &[Value], ty: Type) -> Value {
+        self.value(Instruction::operation(op, args, ty))
+    }
+
+    pub fn refer_to(&mut self, function: &Function) -> Value {
+        self.value(Instruction::FunctionRef { name: function.name, ty: function.ty })
+    }
+
+    /// Calls a function value that is not generic and does not throw.
+    pub fn apply(&mut self, callee: Value, args: &[Value]) -> Value {
+        self.value(Instruction::Apply { callee, substitutions: TypeList::new(), args: args.into() })
+    }
+
+    /// Calls a function that does not throw, by name.
+    pub fn call(&mut self, function: &Function, substitutions: &[Type], args: &[Value]) -> Value {
+        let callee = self.refer_to(function);
+        self.value(Instruction::Apply { callee, substitutions: substitutions.into(), args: args.into() })
+    }
+
+    /// Branches to one of two blocks that have no parameters.
+    pub fn branch(&mut self, condition: Value, on_true: Block, on_false: Block) -> Inst {
+        self.push(Instruction::CondBr { condition, on_true: Edge::new(on_true, []), on_false: Edge::new(on_false, []) })
+    }
+
+    /// Branches to two new blocks, and gives first the one where the condition holds.
+    pub fn fork(&mut self, condition: Value) -> [Block; 2] {
+        let blocks @ [on_true, on_false] = [(); 2].map(|()| self.func.add_block());
+        self.branch(condition, on_true, on_false);
+        blocks
     }
 
     pub fn jump(&mut self, block: Block, args: impl IntoIterator<Item = Value>) -> Inst {

@@ -1,6 +1,7 @@
 //! What the names in types mean: structs, enums, classes, protocols and conformances.
 
 use std::cell::Cell;
+use std::ops::Range;
 
 use crate::{
     BuiltinType, Contains, FunctionType, Generics, OrderedMap, Requirement, Strength, Symbol, Type, TypeKind, TypeList,
@@ -101,6 +102,13 @@ pub enum Scalar {
     Float(u8),
 }
 
+impl Scalar {
+    pub fn bits(self) -> u8 {
+        let (Self::Int(bits) | Self::Float(bits)) = self;
+        bits
+    }
+}
+
 /// The broad kind of a concrete type, as `builtin "typeClass"` numbers it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TypeClass {
@@ -160,6 +168,16 @@ impl Declarations {
         if let NominalKind::Enum(cases) = &self.nominal(ty)?.kind { Some(cases) } else { None }
     }
 
+    /// The numbers of an enum's cases. Any other type has none.
+    pub fn case_numbers(&self, ty: Type) -> Range<u32> {
+        0..self.cases(ty).map_or(0, <[_]>::len) as u32
+    }
+
+    /// Whether values point to an object whose header names their dynamic type: a class, or an existential.
+    pub fn is_object(&self, ty: Type) -> bool {
+        ty.as_existential().is_some() || self.class(ty).is_some()
+    }
+
     /// The type of a field of a struct or class, or of an element of a tuple.
     pub fn field_type(&self, ty: Type, index: u32) -> Option<Type> {
         match ty.as_tuple() {
@@ -180,6 +198,11 @@ impl Declarations {
         Some(if case.is_indirect { payload.boxed() } else { payload })
     }
 
+    /// Each type that [`Self::payload_type`] gives.
+    pub fn payload_types(&self, ty: Type) -> impl Iterator<Item = Type> {
+        self.case_numbers(ty).filter_map(move |case| self.payload_type(ty, case))
+    }
+
     pub fn tail_type(&self, class: Type) -> Option<Type> {
         Some(self.within(class, self.class(class)?.tail?))
     }
@@ -194,7 +217,7 @@ impl Declarations {
     }
 
     fn within(&self, nominal: Type, member: Type) -> Type {
-        self.substitute(member, nominal.as_nominal().map_or(&[], |(_, args)| args))
+        self.substitute(member, nominal.args())
     }
 
     /// Replaces `Param(i)` by `args[i]` and resolves the associated types of nominal types.

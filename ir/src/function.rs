@@ -7,7 +7,7 @@ use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 use smallvec::SmallVec;
 
 use crate::text::WrittenBody;
-use crate::{Attributes, FunctionType, Instruction, Location, Ownership, Symbol, Type};
+use crate::{Attributes, Enforcement, FunctionType, Instruction, Location, Ownership, Symbol, Type};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Block(u32);
@@ -105,6 +105,12 @@ pub struct Function {
 }
 
 impl InstData {
+    /// Whether it begins an access that is on record while it lasts, for others to be checked against.
+    pub fn records_access(&self) -> bool {
+        matches!(self.instruction, Instruction::BeginAccess { enforcement: Enforcement::Dynamic, .. })
+            && !self.attributes.contains(Attributes::NO_NESTED_CONFLICT)
+    }
+
     pub fn new(instruction: Instruction, location: Option<Location>) -> Self {
         let (results, attributes) = Default::default();
         Self {

@@ -99,6 +99,11 @@ impl Module {
             .find_map(|owner| Some((owner, *self.vtable(owner)?.methods.get(&selector)?)))
     }
 
+    /// The `deinit` bodies that an instance of a class runs, in order, each with the class that declares it.
+    pub fn deinits(&self, class: Type) -> impl Iterator<Item = (Type, Symbol)> {
+        self.declarations.ancestry(class).filter_map(|owner| Some((owner, self.vtable(owner)?.deinit?)))
+    }
+
     /// The table of exactly this type, or else that of the generic class which it is an instance of.
     pub fn vtable(&self, ty: Type) -> Option<&VTable> {
         self.vtables.get(&ty).or_else(|| {

@@ -11,10 +11,10 @@ static SYMBOLS: Interner<Box<str>> = Interner::new();
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Symbol(Interned<Box<str>>);
 
-/// The [`Symbol`] for a string literal, interned once for each place that names it.
+/// The [`Symbol`] for a constant string, interned once for each place that names it.
 #[macro_export]
 macro_rules! sym {
-    ($text:literal) => {{
+    ($text:expr) => {{
         static SYMBOL: ::std::sync::LazyLock<$crate::Symbol> =
             ::std::sync::LazyLock::new(|| $crate::Symbol::new($text));
         *SYMBOL

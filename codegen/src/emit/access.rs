@@ -6,7 +6,7 @@ use cranelift_codegen::ir::InstBuilder;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
 use silo_ir::{AccessKind, sym};
-use silo_runtime::abi::State;
+use silo_runtime::abi::{State, messages};
 
 use super::{Address, Emitter, Region, Register, block_args};
 use crate::item::Routine;
@@ -28,7 +28,7 @@ impl Emitter<'_> {
         let entry = if kind == AccessKind::Modify { self.ins().bor_imm_u(entry, 1) } else { entry };
         let modification = self.access_entry(address, AccessKind::Modify);
         let conflicts = self.ins().icmp(IntCC::Equal, entry, modification);
-        self.trap_if(conflicts, sym!("Simultaneous accesses, but modification requires exclusive access"));
+        self.trap_if(conflicts, sym!(messages::CONFLICTING_ACCESS));
         let below = self.ins().iadd_imm_s(position, -8);
         search_from(self, below);
         self.switch_to(done);

@@ -7,10 +7,8 @@ use std::iter;
 
 use cranelift_codegen::ir::InstBuilder;
 use cranelift_codegen::ir::types::I64;
-use silo_ir::layout::{HEADER_SIZE, Part};
-use silo_ir::{
-    BuiltinType, FunctionType, Parameter, ParameterConvention, Representation, TupleElement, Type, TypeKind, sym,
-};
+use silo_ir::layout::Part;
+use silo_ir::{FunctionType, Parameter, ParameterConvention, Representation, TupleElement, Type, TypeKind, sym};
 
 use super::{Address, Callee, Emitter, Region, Register, Value, block_args};
 use crate::item::{Count, Data, Routine};
@@ -32,12 +30,12 @@ pub fn closure_within(ty: Type) -> Option<(Type, &'static FunctionType)> {
 
 /// The type that C sees.
 pub fn as_seen_by_c(ty: Type) -> Type {
-    if closure_within(ty).is_some() { Type::builtin(BuiltinType::RawPointer) } else { ty }
+    if closure_within(ty).is_some() { Type::raw_pointer() } else { ty }
 }
 
 /// The type of the context of a closure that stands for a block. No tuple of a program's has such a label.
 pub fn holder() -> Type {
-    let block = TupleElement { label: Some(sym!("C block")), ty: Type::builtin(BuiltinType::RawPointer) };
+    let block = TupleElement { label: Some(sym!("C block")), ty: Type::raw_pointer() };
     Type::new(TypeKind::Tuple(vec![block])).boxed()
 }
 
@@ -50,7 +48,7 @@ pub fn is_received(function: &FunctionType, is_callee: bool) -> bool {
 /// The type of a block's code, which takes the block first.
 fn invoke_type(closure: Type) -> Result<(&'static FunctionType, FunctionType)> {
     let function = closure.as_function().ok_or_else(|| Error::Internal(format!("`{closure}` is not a closure")))?;
-    let block = Parameter::new(Type::builtin(BuiltinType::RawPointer), ParameterConvention::Unowned);
+    let block = Parameter::new(Type::raw_pointer(), ParameterConvention::Unowned);
     let params = iter::once(block).chain(function.params.iter().copied()).collect();
     Ok((function, FunctionType { representation: Representation::C, params, ..function.clone() }))
 }
@@ -94,7 +92,7 @@ impl Emitter<'_> {
         self.ins().brif(block, present, &[], done, &block_args(&[block, block]));
         self.switch_to(present);
         let (copy, context) = (self.ask_c(sym!("_Block_copy"), &[block]), self.allocate(holder(), None)?);
-        self.write(copy, Region::Values, Address::from(context).plus(HEADER_SIZE));
+        self.write(copy, Region::Values, Address::content(context));
         let code = self.address_of(Routine::BlockCall(closure));
         self.jump(done, &[code, context]);
         self.switch_to(done);
@@ -103,7 +101,7 @@ impl Emitter<'_> {
 
     /// Part of the destructor of a [`holder`].
     pub fn release_held_block(&mut self, context: Register) {
-        let block = self.read(I64, Region::Values, Address::from(context).plus(HEADER_SIZE));
+        let block = self.read(I64, Region::Values, Address::content(context));
         self.call_c(sym!("_Block_release"), &[block]);
     }
 
@@ -127,7 +125,7 @@ impl Emitter<'_> {
     pub fn block_call(&mut self, closure: Type) -> Result<()> {
         let (function, invoke) = invoke_type(closure)?;
         let frame = self.enter(function)?;
-        let block = self.read(I64, Region::Values, Address::from(frame.context()).plus(HEADER_SIZE));
+        let block = self.read(I64, Region::Values, Address::content(frame.context()));
         let code = self.read(I64, Region::Values, Address::from(block).plus(INVOKE));
         let block = Value::scalar(self.layout(invoke.params[0].ty)?, block);
         let args: Vec<_> = iter::once(block).chain(frame.arguments.iter().cloned()).collect();

@@ -6,7 +6,6 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I64};
 use cranelift_codegen::ir::{AbiParam, AtomicRmwOp, Block, InstBuilder, MemFlagsData, Signature};
 use cranelift_codegen::isa::CallConv;
-use silo_ir::Type;
 use silo_ir::layout::{LEAST_ADDRESS, Layout, Part, Reference, Shape};
 use silo_runtime::abi::State;
 
@@ -59,13 +58,8 @@ impl Emitter<'_> {
             }
             Shape::Enum(cases) => {
                 let done = self.block();
-                let is_counted =
-                    |payload: &Option<std::sync::Arc<Layout>>| payload.as_ref().is_some_and(|it| !it.is_trivial());
-                let blocks: Vec<_> = cases
-                    .payloads
-                    .iter()
-                    .map(|payload| if is_counted(payload) { self.block() } else { done })
-                    .collect();
+                let counted = cases.payloads.iter().map(|payload| payload.as_ref().is_some_and(|it| !it.is_trivial()));
+                let blocks: Vec<_> = counted.map(|is_counted| if is_counted { self.block() } else { done }).collect();
                 self.switch_enum(value, |case| blocks[case as usize])?;
                 for (case, block) in (0..).zip(blocks).filter(|&(_, block)| block != done) {
                     self.switch_to(block);
@@ -267,7 +261,7 @@ impl Emitter<'_> {
     }
 
     fn as_reference(&mut self, value: &Value) -> Result<(Register, Reference)> {
-        let ty: Type = value.layout.ty;
+        let ty = value.layout.ty;
         let reference =
             value.layout.as_reference().ok_or_else(|| Error::Unsupported(format!("`{ty}` as one reference")))?;
         Ok((self.part(value, Part::word(0)), reference))

@@ -5,9 +5,9 @@ use std::mem::offset_of;
 use cranelift_codegen::ir::InstBuilder;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
-use silo_ir::layout::{HEADER_SIZE, ObjectLayout};
+use silo_ir::layout::ObjectLayout;
 use silo_ir::{Type, sym};
-use silo_runtime::abi::{LARGEST_SMALL_OBJECT, State};
+use silo_runtime::abi::{LARGEST_SMALL_OBJECT, State, messages};
 
 use super::{Address, Callee, Emitter, Region, Register, Value, block_args, blocks, header};
 use crate::build::Unit;
@@ -19,28 +19,15 @@ const MOST_TAIL_BYTES: i64 = 1 << 48;
 const LARGEST_IN_FRAME: i64 = 4096;
 
 impl Unit<'_> {
-    /// The layout of the objects whose header names this type.
-    pub fn object_layout(&self, ty: Type) -> Result<ObjectLayout> {
-        Ok(match self.module.declarations.class(ty) {
-            Some(_) => self.layouts.instance(ty)?,
-            None => self.layouts.boxed(ty.box_content().unwrap_or(ty))?,
-        })
-    }
-
-    /// The `deinit` bodies of an object, in the order in which they run.
-    pub fn deinits(&self, ty: Type) -> impl Iterator<Item = silo_ir::Symbol> {
-        self.module.declarations.ancestry(ty).filter_map(|class| self.module.vtables.get(&class)?.deinit)
-    }
-
     fn prefix_size(&self, ty: Type) -> i64 {
         if self.types.usage(ty).has_weak_count { -i64::from(header::WEAK_COUNT) } else { 0 }
     }
 
     /// Whether a job is only to put the object on a free list.
     fn only_frees(&self, job: Job, ty: Type) -> Result<bool> {
-        let (layout, usage) = (self.object_layout(ty)?, self.types.usage(ty));
+        let (layout, usage) = (self.layouts.object(ty)?, self.types.usage(ty));
         let has_nothing_to_destroy = layout.fields.iter().all(|field| field.layout.is_trivial())
-            && self.deinits(ty).next().is_none()
+            && self.module.deinits(ty).next().is_none()
             && ty != blocks::holder();
         Ok(layout.size as usize <= LARGEST_SMALL_OBJECT
             && layout.tail.is_none()
@@ -53,11 +40,11 @@ impl Emitter<'_> {
     /// An object with a count of one and uninitialised fields.
     pub fn allocate(&mut self, ty: Type, tail_count: Option<Register>) -> Result<Register> {
         self.tally(offset_of!(State, allocations));
-        let layout = self.unit.object_layout(ty)?;
+        let layout = self.unit.layouts.object(ty)?;
         if let (Some(count), Some(element)) = (tail_count, &layout.tail) {
             let most = MOST_TAIL_BYTES / i64::from(element.stride());
             let is_too_large = self.compare(IntCC::UnsignedGreaterThan, count, most);
-            self.trap_if(is_too_large, sym!("out of memory"));
+            self.trap_if(is_too_large, sym!(messages::OUT_OF_MEMORY));
         }
         let size = self.block_size(ty, &layout, tail_count);
         let block = self.take_block(size);
@@ -66,7 +53,7 @@ impl Emitter<'_> {
 
     /// As [`Self::allocate`], but in the frame, unless the size does not suit.
     pub fn allocate_in_frame(&mut self, ty: Type, tail_count: Option<Register>) -> Result<Option<Register>> {
-        let layout = self.unit.object_layout(ty)?;
+        let layout = self.unit.layouts.object(ty)?;
         let size = self.block_size(ty, &layout, tail_count);
         let Some(size @ 0..=LARGEST_IN_FRAME) = self.constant(size) else { return Ok(None) };
         let block = self.frame_memory(size as u32).base;
@@ -191,10 +178,10 @@ impl Emitter<'_> {
         let object = self.register(&shared);
         let (is_shared, rare) = (self.is_shared(object), self.cold_block());
         self.when(is_shared, rare, |code| {
-            let content = |object| Address::from(object).plus(HEADER_SIZE);
-            let (copy, value) = (code.allocate(payload, None)?, Value::at(code.layout(payload)?, content(object)));
+            let (copy, value) =
+                (code.allocate(payload, None)?, Value::at(code.layout(payload)?, Address::content(object)));
             code.count(Count::Retain, &value)?;
-            code.store(&value, content(copy));
+            code.store(&value, Address::content(copy));
             code.store(&Value::scalar(shared.layout.clone(), copy), place);
             code.count(Count::Release, &shared)
         })
@@ -211,7 +198,7 @@ impl Emitter<'_> {
 
     /// Gives up the memory of an object of exactly this type.
     pub fn discard(&mut self, object: Register, ty: Type) -> Result<()> {
-        let (layout, usage) = (self.unit.object_layout(ty)?, self.unit.types.usage(ty));
+        let (layout, usage) = (self.unit.layouts.object(ty)?, self.unit.types.usage(ty));
         let done = self.block();
         if usage.has_weak_count {
             self.release_or(object, true, done);

@@ -1,74 +1,45 @@
-//! Writes one function of Cranelift's IR. This file has the plumbing, and each of the others one subject.
+//! Writes one function of Cranelift's IR. This file has integers and conditions, and each of the others one subject.
 
 mod access;
 pub mod blocks;
 mod calls;
+mod control;
 mod counting;
 mod dispatch;
 mod enums;
 pub mod header;
 mod heap;
+mod memory;
+mod traps;
 mod uniform;
 mod values;
 
+use std::cmp::Ordering;
 use std::sync::Arc;
 
 use cranelift_codegen::ir::condcodes::{CondCode, IntCC};
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{
-    self as clif, AliasRegion, AliasRegionData, Block, BlockArg, ExternalName, FuncRef, GlobalValueData, InstBuilder,
-    InstructionData, MemFlagsData, Opcode, Signature, SourceLoc, StackSlotData, StackSlotKind, TrapCode,
-    UserExternalName,
+    self as clif, AliasRegion, AliasRegionData, FuncRef, InstBuilder, InstructionData, Opcode, Signature,
 };
-use cranelift_frontend::{FuncInstBuilder, FunctionBuilder, FunctionBuilderContext, Switch};
+use cranelift_frontend::{FuncInstBuilder, FunctionBuilder, FunctionBuilderContext};
 use rustc_hash::FxHashMap;
 use silo_ir::layout::Layout;
-use silo_ir::{Location, OrderedSet, Symbol, Type, sym};
+use silo_ir::{Location, OrderedSet, Type};
 use smallvec::SmallVec;
 
 pub use calls::{Callee, Frame};
+pub use control::block_args;
+pub use memory::{Address, Region};
 pub use values::Value;
 
 use crate::Result;
 use crate::build::Unit;
-use crate::item::{Data, Message, Name, Preserving, Site};
+use crate::item::{Name, Preserving, Site};
 
 /// One value of Cranelift's IR.
 pub type Register = clif::Value;
 pub type Registers = SmallVec<[Register; 2]>;
-
-/// The runtime finds a trap's message by its address, so all have the same code.
-const TRAP: TrapCode = TrapCode::unwrap_user(1);
-/// A `switch` with more cases than this uses a table or a search.
-const MOST_COMPARISONS: usize = 3;
-
-#[derive(Clone, Copy)]
-pub struct Address {
-    pub base: Register,
-    pub offset: i32,
-}
-
-impl Address {
-    pub fn plus(self, distance: impl Into<i64>) -> Self {
-        Self { offset: self.offset + distance.into() as i32, ..self }
-    }
-}
-
-impl From<Register> for Address {
-    fn from(base: Register) -> Self {
-        Self { base, offset: 0 }
-    }
-}
-
-/// Memory in one region never overlaps that in another, so a store to one keeps what is known of the others.
-#[derive(Clone, Copy, Debug)]
-pub enum Region {
-    Values,
-    /// Headers, weak counts and the links of free blocks.
-    Headers,
-    /// The runtime's state, and constant tables.
-    Runtime,
-}
 
 pub struct Emitter<'a> {
     pub builder: FunctionBuilder<'a>,
@@ -184,39 +155,10 @@ impl<'a> Emitter<'a> {
     /// Cuts an integer down, or extends it.
     pub fn resize(&mut self, integer: Register, to: clif::Type, is_signed: bool) -> Register {
         match self.type_of(integer).bits().cmp(&to.bits()) {
-            std::cmp::Ordering::Equal => integer,
-            std::cmp::Ordering::Greater => self.ins().ireduce(to, integer),
-            std::cmp::Ordering::Less if is_signed => self.ins().sextend(to, integer),
-            std::cmp::Ordering::Less => self.ins().uextend(to, integer),
-        }
-    }
-
-    fn flags(&self, region: Region) -> MemFlagsData {
-        MemFlagsData::new().with_notrap().with_alias_region(Some(self.regions[region as usize]))
-    }
-
-    pub fn read(&mut self, ty: clif::Type, region: Region, address: impl Into<Address>) -> Register {
-        let (flags, address) = (self.flags(region), self.near(address.into()));
-        self.ins().load(ty, flags, address.base, address.offset)
-    }
-
-    pub fn write(&mut self, register: Register, region: Region, address: impl Into<Address>) {
-        let (flags, address) = (self.flags(region), self.near(address.into()));
-        self.ins().store(flags, register, address.base, address.offset);
-    }
-
-    /// The address of a slot is made again, so that it need not stay live.
-    fn near(&mut self, address: Address) -> Address {
-        let dfg = &self.builder.func.dfg;
-        let slot = dfg.value_def(address.base).inst().and_then(|inst| dfg.insts[inst].stack_slot());
-        Address { base: slot.map_or(address.base, |slot| self.ins().stack_addr(I64, slot, 0)), ..address }
-    }
-
-    /// Takes any constant out of a pointer, to become the displacement of a load or a store.
-    pub fn address(&self, pointer: Register) -> Address {
-        match self.binary(pointer, Opcode::Iadd).and_then(|[base, offset]| Some((base, self.constant(offset)?))) {
-            Some((base, offset @ -0xFFFF..=0xFFFF)) => Address::from(base).plus(offset),
-            _ => pointer.into(),
+            Ordering::Equal => integer,
+            Ordering::Greater => self.ins().ireduce(to, integer),
+            Ordering::Less if is_signed => self.ins().sextend(to, integer),
+            Ordering::Less => self.ins().uextend(to, integer),
         }
     }
 
@@ -226,170 +168,6 @@ impl<'a> Emitter<'a> {
         match dfg.insts[dfg.value_def(register).inst()?] {
             InstructionData::Binary { opcode, args } if opcode == operation => Some(args),
             _ => None,
-        }
-    }
-
-    pub fn pointer(&mut self, address: Address) -> Register {
-        if address.offset == 0 { address.base } else { self.ins().iadd_imm_s(address.base, i64::from(address.offset)) }
-    }
-
-    /// Whole words of the frame, which nothing else uses.
-    pub fn frame_memory(&mut self, size: u32) -> Address {
-        let data = StackSlotData::new(StackSlotKind::ExplicitSlot, size.max(1).next_multiple_of(8), 3);
-        let slot = self.builder.create_sized_stack_slot(data);
-        self.ins().stack_addr(I64, slot, 0).into()
-    }
-
-    fn external_name(&mut self, name: Name) -> ExternalName {
-        let index = self.names.insert_full(name).0 as u32;
-        ExternalName::User(self.builder.func.declare_imported_user_function(UserExternalName::new(0, index)))
-    }
-
-    /// Each use gets its own global value, which Cranelift then cannot merge: a `lea` is cheaper than a register.
-    pub fn address_of(&mut self, name: impl Into<Name>) -> Register {
-        let name = self.external_name(name.into());
-        let symbol = GlobalValueData::Symbol { name, offset: 0.into(), colocated: true, tls: false };
-        let global = self.builder.create_global_value(symbol);
-        self.ins().symbol_value(I64, global)
-    }
-
-    /// A field of this thread's `State`.
-    pub fn state(&mut self, offset: usize) -> Address {
-        if !self.unit.types.is_threaded {
-            return self.main_state(offset);
-        }
-        Address { base: self.ask_c(sym!("silo_thread_state"), &[]), offset: offset as i32 }
-    }
-
-    pub fn main_state(&mut self, offset: usize) -> Address {
-        Address { base: self.address_of(Data::State), offset: offset as i32 }
-    }
-
-    pub fn block(&mut self) -> Block {
-        if self.is_cold { self.cold_block() } else { self.builder.create_block() }
-    }
-
-    pub fn cold_block(&mut self) -> Block {
-        let block = self.builder.create_block();
-        self.builder.set_cold_block(block);
-        block
-    }
-
-    pub fn switch_to(&mut self, block: Block) {
-        self.is_cold = self.builder.func.layout.is_cold(block);
-        self.builder.switch_to_block(block);
-    }
-
-    pub fn jump(&mut self, block: Block, args: &[Register]) {
-        self.ins().jump(block, &block_args(args));
-    }
-
-    pub fn branch(&mut self, condition: Register, on_true: Block, on_false: Block) {
-        self.ins().brif(condition, on_true, &[], on_false, &[]);
-    }
-
-    /// Goes to `block` if the condition holds, and leaves the emitter where it does not.
-    pub fn leave_if(&mut self, condition: Register, block: Block) {
-        let rest = self.block();
-        self.branch(condition, block, rest);
-        self.switch_to(rest);
-    }
-
-    /// Runs `body` in `block` if the condition holds, and goes on either way.
-    pub fn when(
-        &mut self,
-        condition: Register,
-        block: Block,
-        body: impl FnOnce(&mut Self) -> Result<()>,
-    ) -> Result<()> {
-        let rest = self.block();
-        self.branch(condition, block, rest);
-        self.switch_to(block);
-        body(self)?;
-        self.jump(rest, &[]);
-        self.switch_to(rest);
-        Ok(())
-    }
-
-    /// The numbers are distinct, and within the unsigned range of the integer.
-    pub fn switch(&mut self, integer: Register, cases: &[(u64, Block)], otherwise: Block) {
-        match cases {
-            [] => self.jump(otherwise, &[]),
-            [earlier @ .., (last, block)] if cases.len() <= MOST_COMPARISONS => {
-                for &(number, block) in earlier {
-                    let matches = self.compare(IntCC::Equal, integer, number as i64);
-                    self.leave_if(matches, block);
-                }
-                let matches = self.compare(IntCC::Equal, integer, *last as i64);
-                self.branch(matches, *block, otherwise);
-            }
-            _ => {
-                let mut switch = Switch::new();
-                cases.iter().for_each(|&(number, block)| switch.set_entry(number.into(), block));
-                switch.emit(&mut self.builder, integer, otherwise);
-            }
-        }
-    }
-
-    /// Runs `body` with the address of each of `count` values.
-    pub fn for_each_element(
-        &mut self,
-        start: Register,
-        count: Register,
-        stride: u32,
-        body: impl FnOnce(&mut Self, Address) -> Result<()>,
-    ) -> Result<()> {
-        let (turn, done) = (self.block(), self.block());
-        let element = self.builder.append_block_param(turn, I64);
-        let size = self.ins().imul_imm_u(count, i64::from(stride));
-        let end = self.ins().iadd(start, size);
-        self.ins().brif(count, turn, &block_args(&[start]), done, &[]);
-        self.switch_to(turn);
-        body(self, element.into())?;
-        let next = self.ins().iadd_imm_u(element, i64::from(stride));
-        let has_more = self.ins().icmp(IntCC::NotEqual, next, end);
-        self.ins().brif(has_more, turn, &block_args(&[next]), done, &[]);
-        self.switch_to(done);
-        Ok(())
-    }
-
-    /// Says which line of the user's the code that follows is for.
-    pub fn locate(&mut self, location: Option<Location>) {
-        let location = location.and_then(Location::in_user_code);
-        if location != self.location {
-            self.location = location;
-            self.set_site(None);
-        }
-    }
-
-    fn set_site(&mut self, message: Option<Message>) {
-        let index = self.sites.insert_full(Site { location: self.location, message }).0;
-        self.builder.set_srcloc(SourceLoc::new(index as u32));
-    }
-
-    /// `emit` writes one instruction that may trap, with the code that it is given.
-    pub fn trapping<T>(&mut self, message: Message, emit: impl FnOnce(&mut Self, TrapCode) -> T) -> T {
-        self.set_site(Some(message));
-        let result = emit(self, TRAP);
-        self.set_site(None);
-        result
-    }
-
-    pub fn trap_if(&mut self, condition: Register, message: Symbol) {
-        let trap_if = |this: &mut Self, condition| {
-            this.trapping(Message::Fixed(message), |this, code| this.ins().trapnz(condition, code));
-        };
-        if let Some(either) = self.comparisons(condition, Opcode::Bor) {
-            either.into_iter().for_each(|condition| trap_if(self, condition));
-        } else if let Some([first, second]) = self.comparisons(condition, Opcode::Band) {
-            let (rare, rest) = (self.cold_block(), self.block());
-            self.branch(first, rare, rest);
-            self.switch_to(rare);
-            trap_if(self, second);
-            self.jump(rest, &[]);
-            self.switch_to(rest);
-        } else {
-            trap_if(self, condition);
         }
     }
 
@@ -411,18 +189,4 @@ impl<'a> Emitter<'a> {
         let (relation, [left, right]) = self.as_comparison(condition)?;
         Some(self.ins().icmp(relation.complement(), left, right))
     }
-
-    /// The block goes on, because Cranelift would fold one that only traps into the branch to it, and lose the site.
-    pub fn trap(&mut self, message: Message) {
-        let always = self.word(1);
-        self.trapping(message, |this, code| this.ins().trapnz(always, code));
-    }
-
-    pub fn unreachable(&mut self) {
-        self.ins().trap(TRAP);
-    }
-}
-
-pub fn block_args(registers: &[Register]) -> SmallVec<[BlockArg; 4]> {
-    registers.iter().copied().map(BlockArg::from).collect()
 }

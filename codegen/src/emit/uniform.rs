@@ -16,7 +16,7 @@ use cranelift_codegen::ir::types::{F64, I64};
 use cranelift_codegen::ir::{AbiParam, InstBuilder, Signature};
 use cranelift_codegen::isa::CallConv;
 use silo_ir::Type;
-use silo_ir::layout::{HEADER_SIZE, Layout, Reference, UNCOUNTED_BIT};
+use silo_ir::layout::{Layout, Reference, UNCOUNTED_BIT};
 
 use super::{Address, Emitter, Region, Register, Value, block_args};
 use crate::item::{Count, Routine};
@@ -65,7 +65,7 @@ impl Emitter<'_> {
             self.switch_to(too_wide);
         }
         let object = self.allocate(ty, None)?;
-        self.store(&Value::unflatten(layout, &params), Address::from(object).plus(HEADER_SIZE));
+        self.store(&Value::unflatten(layout, &params), Address::content(object));
         Ok(object)
     }
 
@@ -85,7 +85,7 @@ impl Emitter<'_> {
         let is_immediate = self.compare(IntCC::SignedLessThan, word, 0);
         self.ins().brif(is_immediate, done, &block_args(&[immediate]), boxed, &[]);
         self.switch_to(boxed);
-        let stored = self.read(I64, Region::Values, Address::from(word).plus(HEADER_SIZE));
+        let stored = self.read(I64, Region::Values, Address::content(word));
         self.jump(done, &[stored]);
         self.switch_to(done);
         let bits = self.builder.append_block_param(done, I64);

@@ -1,14 +1,12 @@
 //! Runs a program in this process.
 
-use std::ffi::{CStr, CString, OsString, c_char, c_int, c_void};
+use std::ffi::{CString, OsString, c_char, c_int};
 use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
 
 use cranelift_jit::{ArenaMemoryProvider, JITBuilder, JITModule};
 use cranelift_module::FuncOrDataId;
-use silo_ir::Symbol;
 
-use super::Libraries;
+use super::{Libraries, Symbols};
 use crate::item::{Name, Routine};
 use crate::{Error, Program, Result, x86};
 
@@ -53,53 +51,6 @@ impl Program {
     }
 }
 
-/// The functions of the runtime, of some shared libraries and of the C library.
-struct Symbols {
-    libraries: Vec<*mut c_void>,
-}
-
-impl Symbols {
-    fn open(libraries: &Libraries) -> Result<Self> {
-        if let Some(file) = libraries.static_file() {
-            return Err(Error::Library(format!("{}: only a shared library can be loaded", file.display())));
-        }
-        let named = libraries.names.iter().filter(|name| !matches!(name.as_str(), "m" | "c" | "pthread")).map(|name| {
-            let file = PathBuf::from(format!("lib{name}.so"));
-            libraries
-                .directories
-                .iter()
-                .map(|directory| directory.join(&file))
-                .find(|path| path.exists())
-                .unwrap_or(file)
-        });
-        // A name without a slash would be searched for.
-        let files = libraries.files.iter().map(|file| Path::new(".").join(file));
-        let paths = files.chain(named).chain([PathBuf::from("libm.so.6")]);
-        Ok(Self { libraries: paths.map(|path| open_library(&path)).collect::<Result<_>>()? })
-    }
-
-    fn address(&self, name: Symbol) -> Result<*const u8> {
-        let text = c_string(name.as_str().as_bytes())?;
-        // SAFETY: the libraries are never closed, and the name ends in a zero byte.
-        let found = self.libraries.iter().map(|&library| unsafe { libc::dlsym(library, text.as_ptr()) });
-        let mut found = found.filter(|address| !address.is_null()).map(|address| address.cast_const().cast());
-        silo_runtime::symbol(name.as_str()).or_else(|| found.next()).ok_or(Error::Undefined(name))
-    }
-}
-
-fn open_library(path: &Path) -> Result<*mut c_void> {
-    let text = c_string(path.as_os_str().as_bytes())?;
-    // SAFETY: the path ends in a zero byte, and a failure leaves a message.
-    unsafe {
-        let library = libc::dlopen(text.as_ptr(), libc::RTLD_LAZY | libc::RTLD_GLOBAL);
-        if library.is_null() {
-            Err(Error::Library(CStr::from_ptr(libc::dlerror()).to_string_lossy().into()))
-        } else {
-            Ok(library)
-        }
-    }
-}
-
 fn c_string(bytes: &[u8]) -> Result<CString> {
-    CString::new(bytes).map_err(|_| Error::Unsupported("a name or an argument with a zero byte in it".into()))
+    CString::new(bytes).map_err(|_| Error::Unsupported("an argument with a zero byte in it".into()))
 }

@@ -4,6 +4,7 @@ mod debug;
 mod foreign;
 mod jit;
 mod link;
+mod symbols;
 
 use std::path::PathBuf;
 
@@ -12,6 +13,7 @@ use cranelift_object::{ObjectBuilder, ObjectModule};
 use rustc_hash::FxHashMap;
 
 pub use self::foreign::ForeignFunction;
+pub use self::symbols::Symbols;
 use crate::item::{Contents, Item, Name};
 use crate::{Error, Program, Result};
 

@@ -5,6 +5,7 @@ use cranelift_codegen::ir::types::{F32, I8, I32, I64};
 use cranelift_codegen::ir::{self as clif, InstBuilder};
 use silo_ir::layout::Part;
 use silo_ir::{self as ir, BuiltinOp, BuiltinShape, Inst, Scalar, sym};
+use silo_runtime::abi::messages;
 
 use super::Translator;
 use crate::Result;
@@ -14,10 +15,7 @@ use crate::item::Message;
 impl Translator<'_, '_> {
     /// The number of bits in a scalar.
     pub(super) fn width(&self, value: ir::Value) -> u8 {
-        match self.code.unit.module.declarations.scalar(self.func[value].ty) {
-            Some(Scalar::Int(bits) | Scalar::Float(bits)) => bits,
-            None => 64,
-        }
+        self.code.unit.module.declarations.scalar(self.func[value].ty).map_or(64, Scalar::bits)
     }
 
     pub(super) fn arithmetic(&mut self, inst: Inst, op: BuiltinOp, args: &[ir::Value]) -> Result<Value> {
@@ -107,12 +105,12 @@ fn binary(code: &mut Emitter<'_>, op: BuiltinOp, left: Register, right: Register
         FMul => code.ins().fmul(left, right),
         FDiv => code.ins().fdiv(left, right),
         UAddChecked if code.type_of(left).bits() >= 32 => code
-            .trapping(Message::Fixed(sym!("arithmetic overflow")), |code, trap| {
+            .trapping(Message::Fixed(sym!(messages::OVERFLOW)), |code, trap| {
                 code.ins().uadd_overflow_trap(left, right, trap)
             }),
         _ => {
             let (result, overflows) = overflowing(code, op, left, right)?;
-            code.trap_if(overflows, sym!("arithmetic overflow"));
+            code.trap_if(overflows, sym!(messages::OVERFLOW));
             result
         }
     })
@@ -152,28 +150,24 @@ fn overflowing(code: &mut Emitter<'_>, op: BuiltinOp, left: Register, right: Reg
 
 fn comparison(code: &mut Emitter<'_>, op: BuiltinOp, left: Register, right: Register) -> Option<Register> {
     use BuiltinOp::*;
-    let condition = match op {
-        Eq => Ok(IntCC::Equal),
-        Ne => Ok(IntCC::NotEqual),
-        SLt => Ok(IntCC::SignedLessThan),
-        SLe => Ok(IntCC::SignedLessThanOrEqual),
-        SGt => Ok(IntCC::SignedGreaterThan),
-        SGe => Ok(IntCC::SignedGreaterThanOrEqual),
-        ULt => Ok(IntCC::UnsignedLessThan),
-        ULe => Ok(IntCC::UnsignedLessThanOrEqual),
-        UGt => Ok(IntCC::UnsignedGreaterThan),
-        UGe => Ok(IntCC::UnsignedGreaterThanOrEqual),
-        FEq => Err(FloatCC::Equal),
-        FNe => Err(FloatCC::NotEqual),
-        FLt => Err(FloatCC::LessThan),
-        FLe => Err(FloatCC::LessThanOrEqual),
-        FGt => Err(FloatCC::GreaterThan),
-        FGe => Err(FloatCC::GreaterThanOrEqual),
+    Some(match op {
+        Eq => code.ins().icmp(IntCC::Equal, left, right),
+        Ne => code.ins().icmp(IntCC::NotEqual, left, right),
+        SLt => code.ins().icmp(IntCC::SignedLessThan, left, right),
+        SLe => code.ins().icmp(IntCC::SignedLessThanOrEqual, left, right),
+        SGt => code.ins().icmp(IntCC::SignedGreaterThan, left, right),
+        SGe => code.ins().icmp(IntCC::SignedGreaterThanOrEqual, left, right),
+        ULt => code.ins().icmp(IntCC::UnsignedLessThan, left, right),
+        ULe => code.ins().icmp(IntCC::UnsignedLessThanOrEqual, left, right),
+        UGt => code.ins().icmp(IntCC::UnsignedGreaterThan, left, right),
+        UGe => code.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, left, right),
+        FEq => code.ins().fcmp(FloatCC::Equal, left, right),
+        FNe => code.ins().fcmp(FloatCC::NotEqual, left, right),
+        FLt => code.ins().fcmp(FloatCC::LessThan, left, right),
+        FLe => code.ins().fcmp(FloatCC::LessThanOrEqual, left, right),
+        FGt => code.ins().fcmp(FloatCC::GreaterThan, left, right),
+        FGe => code.ins().fcmp(FloatCC::GreaterThanOrEqual, left, right),
         _ => return None,
-    };
-    Some(match condition {
-        Ok(integer) => code.ins().icmp(integer, left, right),
-        Err(float) => code.ins().fcmp(float, left, right),
     })
 }
 

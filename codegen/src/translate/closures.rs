@@ -109,7 +109,7 @@ impl Translator<'_, '_> {
                 };
                 for (member, &capture) in layout.members().iter().zip(args.iter().chain([&callee])) {
                     let capture = self.value(capture)?;
-                    self.code.store(&capture, Address::from(object).plus(HEADER_SIZE + member.offset));
+                    self.code.store(&capture, Address::content(object).plus(member.offset));
                 }
                 object
             }
@@ -138,7 +138,7 @@ pub fn entry(code: &mut Emitter<'_>, entry: ClosureEntry) -> Result<()> {
     let (function, closure) = entry.types()?;
     let mut frame = code.enter(closure)?;
     let context = frame.context();
-    let captures = Value::at(code.layout(entry.captures()?)?, Address::from(context).plus(HEADER_SIZE));
+    let captures = Value::at(code.layout(entry.captures()?)?, Address::content(context));
     let mut args = std::mem::take(&mut frame.arguments);
     let callee_convention =
         if let Representation::Thick(convention) = function.representation { Some(convention) } else { None };

@@ -178,9 +178,7 @@ impl Translator<'_, '_> {
         // A successor with a parameter is reached through a block that works it out.
         let mut detours = SmallVec::<[_; 4]>::new();
         let mut targets = FxHashMap::default();
-        for (case, block) in
-            cases.iter().map(|case| (Some(case.case), case.target)).chain(default.map(|block| (None, block)))
-        {
+        for (case, block) in CaseTarget::arms(cases, default) {
             let mut target = self.block(block)?;
             if !self.func.params(block).is_empty() {
                 let is_cold = self.code.builder.func.layout.is_cold(target);
@@ -220,9 +218,7 @@ impl Translator<'_, '_> {
     ) -> Result<Value> {
         let (value, layout) = (self.value(value)?, self.result_layout(inst)?);
         let mut choices = FxHashMap::default();
-        for (case, choice) in
-            cases.iter().map(|case| (Some(case.case), case.target)).chain(default.map(|choice| (None, choice)))
-        {
+        for (case, choice) in CaseTarget::arms(cases, default) {
             let choice = self.value(choice)?;
             choices.entry(case).or_insert(self.code.flatten(&choice));
         }

@@ -6,6 +6,7 @@ use cranelift_codegen::ir::InstBuilder;
 use cranelift_codegen::ir::condcodes::IntCC;
 use silo_ir::layout::{BRIDGE_SPARE_BITS, Layout};
 use silo_ir::{self as ir, Inst, Instruction, Scalar, Type, sym};
+use silo_runtime::abi::messages;
 
 use super::Translator;
 use crate::Result;
@@ -28,8 +29,8 @@ impl Translator<'_, '_> {
             }
             StrongRetain { value } | RetainValue { value } => return self.count(Count::Retain, value),
             StrongRelease { value } | ReleaseValue { value }
-                if self.func[inst].attributes.contains(silo_ir::Attributes::SHARED)
-                    && self.func[value].ty != silo_ir::Type::uniform() =>
+                if self.func[inst].attributes.contains(ir::Attributes::SHARED)
+                    && self.func[value].ty != Type::uniform() =>
             {
                 let object = self.register(value)?;
                 self.code.release_shared(object);
@@ -90,7 +91,7 @@ impl Translator<'_, '_> {
                 let passes = self.passes_test(&value, to, false)?;
                 let fails = self.code.compare(IntCC::Equal, passes, 0);
                 let target = self.code.unit.module.declarations.reflected_name(to, true);
-                self.code.trap_if(fails, format!("Could not cast value to '{target}'").into());
+                self.code.trap_if(fails, format!("{} '{target}'", messages::FAILED_CAST).into());
                 self.cast(&value, self.result_layout(inst)?)?
             }
             _ => {

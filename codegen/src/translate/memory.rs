@@ -1,7 +1,7 @@
 //! Addresses, and the instructions that read and write them.
 
 use cranelift_codegen::ir::InstBuilder;
-use silo_ir::{self as ir, AccessKind, Attributes, Enforcement, Inst, Instruction};
+use silo_ir::{self as ir, AccessKind, Enforcement, Inst, Instruction};
 
 use super::Translator;
 use crate::Result;
@@ -67,12 +67,12 @@ impl Translator<'_, '_> {
 
             BeginAccess { address, kind, enforcement } => {
                 if enforcement == Enforcement::Dynamic {
-                    self.begin_access(address, kind, self.is_recorded(inst))?;
+                    self.begin_access(address, kind, self.func[inst].records_access())?;
                 }
                 return self.value(address).map(Some);
             }
             EndAccess { access } => {
-                if self.func.defining_inst(access).is_some_and(|begin| self.is_recorded(begin)) {
+                if self.func.defining_inst(access).is_some_and(|begin| self.func[begin].records_access()) {
                     self.end_access(access)?;
                 }
             }
@@ -97,11 +97,6 @@ impl Translator<'_, '_> {
             (!is_uninitialised && !value.layout.is_trivial()).then(|| self.code.load(value.layout.clone(), address));
         self.code.store(value, address);
         old.map_or(Ok(()), |old| self.code.count(Count::Release, &old))
-    }
-
-    fn is_recorded(&self, begin: Inst) -> bool {
-        matches!(self.func[begin].instruction, Instruction::BeginAccess { enforcement: Enforcement::Dynamic, .. })
-            && !self.func[begin].attributes.contains(Attributes::NO_NESTED_CONFLICT)
     }
 
     /// `None` for a value of no size, which shares its address with its neighbour.

@@ -3,18 +3,14 @@
 use cranelift_codegen::ir::InstBuilder;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::isa::CallConv;
-use silo_ir::layout::HEADER_SIZE;
 use silo_ir::{self as ir, AccessKind, Attributes, Inst, Instruction, Type, sym};
+use silo_runtime::abi::messages;
 
 use super::Translator;
 use crate::emit::{Address, Callee, Register, Value};
 use crate::item::{Column, Count, Data, Job, Routine};
 use crate::types::is_boxed;
 use crate::{Result, abi};
-
-fn content(object: Register) -> Address {
-    Address::from(object).plus(HEADER_SIZE)
-}
 
 impl Translator<'_, '_> {
     pub(super) fn object_instruction(&mut self, inst: Inst) -> Result<Option<Value>> {
@@ -41,7 +37,7 @@ impl Translator<'_, '_> {
                 self.address(object)?.plus(unit.layouts.instance(self.func[object].ty)?.own_field(field).offset)
             }
             RefTailAddr { object, .. } => self.address(object)?.plus(unit.layouts.instance(self.func[object].ty)?.size),
-            ProjectBox { value } => content(self.register(value)?),
+            ProjectBox { value } => Address::content(self.register(value)?),
 
             InitExistentialValue { value, to } if to == Type::uniform() && self.is_boxed_by_routine(inst, value) => {
                 let payload = self.value(value)?;
@@ -55,16 +51,16 @@ impl Translator<'_, '_> {
             }
             InitExistentialValue { value, .. } if is_boxed(unit.module, self.func[value].ty) => {
                 let (payload, object) = (self.value(value)?, self.allocate(inst, self.func[value].ty, None)?);
-                self.code.store(&payload, content(object));
+                self.code.store(&payload, Address::content(object));
                 object.into()
             }
             OpenExistentialValue { value, to } if is_boxed(unit.module, to) => {
                 let object = self.register(value)?;
-                return Ok(Some(self.code.load(self.code.layout(to)?, content(object))));
+                return Ok(Some(self.code.load(self.code.layout(to)?, Address::content(object))));
             }
             InitExistentialValue { value, .. } | OpenExistentialValue { value, .. } => self.address(value)?,
             ProjectExistentialBox { value, payload } if is_boxed(unit.module, payload) => {
-                content(self.register(value)?)
+                Address::content(self.register(value)?)
             }
             OpenExistentialAddr { address, kind, to } => match to.pointee().filter(|&ty| is_boxed(unit.module, ty)) {
                 Some(payload) => self.open_box(address, payload, kind)?,
@@ -110,7 +106,7 @@ impl Translator<'_, '_> {
             AccessKind::Modify => self.code.unshare_box(existential.layout.ty, place, payload)?,
             AccessKind::Read => {}
         }
-        Ok(content(self.code.register(&existential)))
+        Ok(Address::content(self.code.register(&existential)))
     }
 
     fn weak_instruction(&mut self, inst: Inst) -> Result<Option<Value>> {
@@ -143,8 +139,7 @@ impl Translator<'_, '_> {
                 let unowned = self.value(value)?;
                 let (word, object) = (self.code.register(&unowned), self.code.upgrade(&unowned)?);
                 let is_dead = self.code.ins().icmp(IntCC::NotEqual, word, object);
-                let message = sym!("Attempted to read an unowned reference but the object was already deallocated");
-                self.code.trap_if(is_dead, message);
+                self.code.trap_if(is_dead, sym!(messages::DEAD_UNOWNED));
                 word
             }
             _ => return self.unsupported(inst),

@@ -3,13 +3,9 @@
 //! The optimiser's constant folder is checked against this, so the two share no code.
 
 use silo_ir::{BuiltinOp, Scalar};
+use silo_runtime::abi::messages;
 
 use super::report::{Checked, Stop};
-
-pub fn width(scalar: Scalar) -> u8 {
-    let (Scalar::Int(bits) | Scalar::Float(bits)) = scalar;
-    bits
-}
 
 pub fn truncated(number: u64, bits: u8) -> u64 {
     number & (u64::MAX >> (64 - bits))
@@ -50,7 +46,7 @@ pub fn overflowing(op: BuiltinOp, left: u64, right: u64, bits: u8) -> (u64, bool
 #[inline]
 pub fn compute(op: BuiltinOp, left: u64, right: u64, operand: Scalar, result: Scalar) -> Checked<u64> {
     use BuiltinOp::*;
-    let (bits, result_bits) = (width(operand), width(result));
+    let (bits, result_bits) = (operand.bits(), result.bits());
     let (a, b) = (signed(left, bits), signed(right, bits));
     let (x, y) = (|| float(left, bits), || float(right, bits));
     let rounded = |number| float_bits(number, result_bits);
@@ -77,7 +73,7 @@ pub fn compute(op: BuiltinOp, left: u64, right: u64, operand: Scalar, result: Sc
         SAddChecked | UAddChecked | SSubChecked | USubChecked | SMulChecked | UMulChecked => {
             match overflowing(op, left, right, bits) {
                 (exact, false) => exact,
-                (_, true) => return Err(Stop::trap("arithmetic overflow")),
+                (_, true) => return Err(Stop::trap(messages::OVERFLOW)),
             }
         }
 

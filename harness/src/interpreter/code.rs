@@ -330,7 +330,6 @@ pub enum Op {
         length: Slot,
     },
     FailCast {
-        value: Dynamic,
         target: Type,
     },
     /// Stops with a fault, for code that must not run or that cannot be interpreted.

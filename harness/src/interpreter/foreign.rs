@@ -3,14 +3,16 @@
 //! Those that touch the world, or manage memory, are carried out here on the run's own environment. The others are the
 //! real ones of the runtime and the C library: given copies of the text that they read, or else only numbers.
 
-use std::ffi::{CStr, CString};
+use std::slice;
+use std::sync::LazyLock;
 
 use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
-use silo_ir::{BuiltinType, Function, Scalar, Type, TypeKind};
+use silo_codegen::Symbols;
+use silo_ir::{BuiltinType, Function, Scalar, Symbol, Type, TypeKind, sym};
 use smallvec::SmallVec;
 
-use super::arithmetic::{signed, width};
+use super::arithmetic::signed;
 use super::code::FunctionId;
 use super::machine::Machine;
 use super::memory::{Address, BlockKind};
@@ -23,13 +25,16 @@ type Native<R> = unsafe extern "C" fn(u64, u64, u64, u64, u64, u64, f64, f64, f6
 const INTEGER_REGISTERS: usize = 6;
 const FLOAT_REGISTERS: usize = 4;
 
+static C_LIBRARY: LazyLock<Option<Symbols>> = LazyLock::new(|| Symbols::of_files(["libc.so.6".into()]).ok());
+static SYSTEM: LazyLock<Option<Symbols>> = LazyLock::new(|| Symbols::open(&Default::default()).ok());
+
 #[derive(Default)]
 pub struct Library {
     /// The text that the latest function to make any made, until `silo_result` is asked for it.
     made: Vec<u8>,
     /// Where the program was last given such text.
     result: Option<Address>,
-    addresses: FxHashMap<FunctionId, *const u8>,
+    addresses: FxHashMap<FunctionId, Option<*const u8>>,
     pub functions: FxHashMap<FunctionId, silo_codegen::ForeignFunction>,
 }
 
@@ -164,7 +169,7 @@ impl Machine<'_> {
                 }
                 (Param::Number, Some(scalar)) => {
                     let is_signed = declared.ty.as_nominal().is_some_and(|(name, _)| name.as_str().starts_with("Int"));
-                    integers.push(if is_signed { signed(arg, width(scalar)) as u64 } else { arg });
+                    integers.push(if is_signed { signed(arg, scalar.bits()) as u64 } else { arg });
                     continue;
                 }
                 (Param::Out(size), _) => {
@@ -182,12 +187,10 @@ impl Machine<'_> {
 
         let result = Some(signature.result()).filter(|ty| !ty.is_unit());
         let result = result.map(|ty| self.plain_number(ty).ok_or_else(unsupported)).transpose()?;
-        let address = *self.library.addresses.entry(function).or_insert_with(|| find_native(func.name.as_str()));
-        // An observed program is one that a tool has changed, and so may pass anything to `kill` or `sleep`.
-        let is_barred = self.observer.is_some() && !find_in(c"libc.so.6", func.name.as_str()).is_null();
-        if address.is_null() || is_barred || args.len() > params.len() || integers.spilled() || floats.spilled() {
-            return Err(unsupported());
-        }
+        let is_observed = self.observer.is_some();
+        let address = *self.library.addresses.entry(function).or_insert_with(|| find_native(func.name, is_observed));
+        let fits_registers = args.len() <= params.len() && !integers.spilled() && !floats.spilled();
+        let address = address.filter(|_| fits_registers).ok_or_else(unsupported)?;
         // SAFETY: the module declares the function to take these numbers, which is all that a built program goes by.
         // Each pointer is to a copy that is as long as the function needs, and that lives until it returns.
         let bits = unsafe { invoke(address, &integers, &floats, matches!(result, Some(Scalar::Float(_)))) };
@@ -195,12 +198,10 @@ impl Machine<'_> {
             self.memory.write(address, &out.to_le_bytes()[..size])?;
         }
         if makes_text {
+            let result = find_native(sym!("silo_result"), false).ok_or_else(unsupported)?;
             // SAFETY: `silo_result` takes nothing, and points to as many bytes as the function that made them said.
             self.make_text(unsafe {
-                std::slice::from_raw_parts(
-                    invoke(find_native("silo_result"), &[], &[], false) as *const u8,
-                    bits as usize,
-                )
+                slice::from_raw_parts(invoke(result, &[], &[], false) as *const u8, bits as usize)
             });
         }
         Ok(bits)
@@ -230,16 +231,11 @@ fn checked_format(item: &[u8]) -> Checked<Vec<u8>> {
     }
 }
 
-/// Null if neither the runtime nor the C library has the function.
-fn find_native(name: &str) -> *const u8 {
-    // The maths library depends on the C library, so both are searched.
-    silo_runtime::symbol(name).unwrap_or_else(|| find_in(c"libm.so.6", name))
-}
-
-fn find_in(library: &CStr, name: &str) -> *const u8 {
-    let Ok(name) = CString::new(name) else { return std::ptr::null() };
-    // SAFETY: both names end in a zero byte.
-    unsafe { libc::dlsym(libc::dlopen(library.as_ptr(), libc::RTLD_LAZY), name.as_ptr()).cast() }
+/// An observed program is one that a tool has changed, and so may pass anything to `kill` or `sleep`. It gets only the
+/// runtime and the maths library.
+fn find_native(name: Symbol, is_observed: bool) -> Option<*const u8> {
+    let is_barred = is_observed && C_LIBRARY.as_ref()?.in_libraries(name).is_some();
+    SYSTEM.as_ref()?.address(name).ok().filter(|_| !is_barred)
 }
 
 /// A `Float` travels in the low half of its register, so its bits pass through an `f64` unchanged.

@@ -1,7 +1,7 @@
 //! Accounts for the objects that are left when `main` returns.
 //!
-//! Those that a global, an immortal object or raw memory reaches are in use. Of the rest, one whose count exceeds the references to it
-//! has leaked, and takes what it reaches with it. All that remains is held up by cycles.
+//! Those that a global, an immortal object or raw memory reaches are in use. Of the rest, one whose count exceeds the
+//! references to it has leaked, and takes what it reaches with it. All that remains is held up by cycles.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use silo_ir::OrderedMap;
@@ -42,10 +42,10 @@ impl Machine<'_> {
     fn roots(&self) -> Vec<Address> {
         let mut held = Vec::new();
         for (name, &address) in &self.globals {
-            // A global that has been moved out of holds nothing.
-            _ = self.types.layouts.of(self.module.globals[name].ty).map(|layout| {
-                self.memory.collect_references(address, &layout, &mut held).ok();
-            });
+            if let Ok(layout) = self.types.layouts.of(self.module.globals[name].ty) {
+                // A global that has been moved out of holds nothing.
+                _ = self.memory.collect_references(address, &layout, &mut held);
+            }
         }
         // Raw memory has no type, so any word in it may be a reference.
         let words =

@@ -4,11 +4,12 @@
 //! serves C code that uses them only until it returns. What C does with them is not checked.
 
 use std::collections::hash_map::Entry;
+use std::sync::Arc;
 
 use cranelift_entity::EntityRef;
 use silo_codegen::{ForeignFunction, Libraries};
 use silo_ir::layout::{Layout, Shape};
-use silo_ir::{BuiltinType, Function, Type, TypeKind};
+use silo_ir::{BuiltinType, Function, Type, TypeKind, sym};
 
 use super::code::FunctionId;
 use super::machine::Machine;
@@ -59,7 +60,7 @@ impl Machine<'_> {
 
     /// Text is copied. Any other pointer to C's own memory can only be handed back to C.
     fn received_pointer(&mut self, pointer: u64, ty: Type) -> Checked<u64> {
-        let is_text = pointer != 0 && ty.to_string() == "UnsafePointer<Int8>";
+        let is_text = pointer != 0 && ty == Type::nominal(sym!("UnsafePointer"), [Type::nominal(sym!("Int8"), [])]);
         match self.memory.address_of_host(pointer) {
             Some(address) => Ok(address),
             None if is_text => {
@@ -71,8 +72,8 @@ impl Machine<'_> {
         }
     }
 
-    fn layout_for_c(&self, func: &Function, ty: Type) -> Checked<std::sync::Arc<Layout>> {
-        let layout = self.types.layouts.of(ty).map_err(|error| Stop::invalid(error.to_string()))?;
+    fn layout_for_c(&self, func: &Function, ty: Type) -> Checked<Arc<Layout>> {
+        let layout = self.types.layouts.of(ty)?;
         let is_untranslatable = |pointer: &Pointer| {
             pointer.ty.as_function().is_some()
                 || pointer.ty.as_nominal().is_some_and(|it| it.0.as_str() == "CVaListPointer")

@@ -8,6 +8,7 @@ use std::ops::Range;
 
 use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 use silo_ir::layout::LEAST_ADDRESS;
+use silo_runtime::abi::messages;
 
 use super::report::{Checked, Stop, Trace};
 
@@ -127,7 +128,7 @@ impl Memory {
     }
 
     pub fn allocate_aligned(&mut self, size: u64, align: u64, kind: BlockKind, allocated: Trace) -> Checked<Address> {
-        let out_of_memory = || Stop::trap("out of memory");
+        let out_of_memory = || Stop::trap(messages::OUT_OF_MEMORY);
         if size > MOST_BYTES || align > MOST_BYTES {
             return Err(out_of_memory());
         }

@@ -6,7 +6,7 @@
 //! | file | job |
 //! | --- | --- |
 //! | `decode`, `code` | turn a function, when it is first called, into operations on the bytes of a frame |
-//! | `machine`, `arithmetic` | execute those operations |
+//! | `machine`, `execute`, `arithmetic` | the state of a run; what those operations do |
 //! | `calls`, `foreign`, `libraries` | frames, closures and coroutines; the runtime and the C library; other C code |
 //! | `memory`, `values` | what each byte holds and may be used for; the references and padding within a value |
 //! | `objects`, `types` | counting and destruction; dynamic types |
@@ -17,6 +17,7 @@ mod arithmetic;
 mod calls;
 mod code;
 mod decode;
+mod execute;
 mod floor;
 mod foreign;
 mod leaks;
@@ -97,31 +98,34 @@ pub fn interpret(module: &Module, environment: Environment<'_>) -> Outcome {
 }
 
 /// As [`interpret`], with the input given and the output collected.
-pub fn interpret_captured(module: &Module, mut input: &[u8], step_limit: Option<u64>) -> (Outcome, Vec<u8>) {
-    let (arguments, mut output) = (["program".to_owned()], Vec::new());
-    let environment = Environment {
-        arguments: &arguments,
-        input: &mut input,
-        output: &mut output,
-        errors: &mut std::io::sink(),
-        libraries: None,
-        step_limit,
-    };
-    (interpret(module, environment), output)
+pub fn interpret_captured(module: &Module, input: &[u8], step_limit: Option<u64>) -> (Outcome, Vec<u8>) {
+    let mut output = Vec::new();
+    (isolated(module, &[], input, &mut output, step_limit, |machine| machine.run()), output)
 }
 
 /// Runs a program for at most `step_limit` branches and calls, to find how many of its retains it needs.
-pub fn measure_floor(module: &Module, arguments: &[String], mut input: &[u8], step_limit: u64) -> (Outcome, Floor) {
-    let arguments = [&["program".to_owned()], arguments].concat();
-    let (output, errors, step_limit) = (&mut std::io::sink(), &mut std::io::sink(), Some(step_limit));
-    let mut machine = Machine::new(
-        module,
-        Environment { arguments: &arguments, input: &mut input, output, errors, libraries: None, step_limit },
-    );
-    machine.floor = Some(Default::default());
-    let outcome = machine.run();
-    let floor = Floor { needed: machine.floor.map_or(0, |floor| floor.needed), retains: outcome.counts.retains };
-    (outcome, floor)
+pub fn measure_floor(module: &Module, arguments: &[String], input: &[u8], step_limit: u64) -> (Outcome, Floor) {
+    isolated(module, arguments, input, &mut std::io::sink(), Some(step_limit), |machine| {
+        machine.floor = Some(Default::default());
+        let outcome = machine.run();
+        let needed = machine.floor.as_ref().map_or(0, |floor| floor.needed);
+        let floor = Floor { needed, retains: outcome.counts.retains };
+        (outcome, floor)
+    })
+}
+
+/// Gives `work` a machine whose program has none of the host's streams or libraries.
+fn isolated<T>(
+    module: &Module,
+    arguments: &[String],
+    mut input: &[u8],
+    output: &mut dyn Write,
+    step_limit: Option<u64>,
+    work: impl FnOnce(&mut Machine<'_>) -> T,
+) -> T {
+    let (arguments, errors) = (&[&["program".to_owned()], arguments].concat(), &mut std::io::sink());
+    let environment = Environment { arguments, input: &mut input, output, errors, libraries: None, step_limit };
+    work(&mut Machine::new(module, environment))
 }
 
 impl Outcome {

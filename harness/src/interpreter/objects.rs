@@ -6,6 +6,7 @@
 use std::sync::Arc;
 
 use silo_ir::layout::{HEADER_SIZE, LEAST_ADDRESS, Layout, ObjectLayout};
+use silo_runtime::abi::messages;
 
 use super::code::{Continuation, FunctionId, References, Slot};
 use super::machine::{Flow, Machine};
@@ -279,9 +280,7 @@ impl Machine<'_> {
         self.memory.weak_target(object, Action::Inspect)?;
         match self.memory.count(object, Action::Retain) {
             Ok(..DYING | IMMORTAL) => self.retain(Held { object, is_weak: false }).map(|()| object),
-            _ if is_unowned => {
-                Err(Stop::trap("attempted to read an unowned reference, but its object was deallocated"))
-            }
+            _ if is_unowned => Err(Stop::trap(messages::DEAD_UNOWNED)),
             _ => Ok(0),
         }
     }

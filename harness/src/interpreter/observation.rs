@@ -10,7 +10,7 @@ use super::code::Slot;
 use super::machine::Machine;
 use super::report::{Site, SiteId};
 use super::values::number;
-use super::{Environment, Outcome};
+use super::{Outcome, isolated};
 
 pub struct Observation {
     pub outcome: Outcome,
@@ -29,18 +29,14 @@ pub struct Observer {
 impl Observation {
     /// Runs a program without input. It may call the runtime and the maths library, but nothing that acts on the host.
     pub fn of(module: &Module, step_limit: u64) -> Self {
-        let environment = Environment {
-            arguments: &["program".to_owned()],
-            input: &mut std::io::empty(),
-            output: &mut std::io::sink(),
-            errors: &mut std::io::sink(),
-            libraries: None,
-            step_limit: Some(step_limit),
-        };
-        let mut machine = Machine::new(module, environment);
+        isolated(module, &[], &[], &mut std::io::sink(), Some(step_limit), Self::of_run)
+    }
+
+    fn of_run(machine: &mut Machine<'_>) -> Self {
+        let module = machine.module;
         machine.observer = Some(Observer::default());
         let outcome = machine.run();
-        let Observer { arrivals, values, .. } = machine.observer.unwrap_or_default();
+        let Observer { arrivals, values, .. } = machine.observer.take().unwrap_or_default();
         let place = |Site { function, inst, .. }: &Site| (module.functions[function.index()].name, *inst);
         Self {
             outcome,

@@ -82,16 +82,11 @@ impl<'a> Types<'a> {
         if let Some(known) = &self.descriptors[descriptor].1 {
             return Ok(known.clone());
         }
-        let declarations = &self.module.declarations;
         let (layout, deinits) = match self.described(descriptor) {
-            Described::Type(class) if declarations.class(class).is_some() => {
-                let deinits = declarations.ancestry(class).filter_map(|owner| self.module.vtable(owner)?.deinit);
-                (
-                    self.layouts.instance(class)?,
-                    deinits.map(|name| function_id(self.module, name)).collect::<Checked<_>>()?,
-                )
+            Described::Type(ty) => {
+                let deinits = self.module.deinits(ty).map(|(_, name)| function_id(self.module, name));
+                (self.layouts.object(ty)?, deinits.collect::<Checked<_>>()?)
             }
-            Described::Type(ty) => (self.layouts.boxed(ty.box_content().unwrap_or(ty))?, Vec::new()),
             Described::Context(fields) => (self.layouts.context(fields)?, Vec::new()),
         };
         Ok(self.descriptors[descriptor].1.insert(Rc::new(Blueprint { layout, deinits })).clone())

@@ -2,8 +2,8 @@
 
 use silo_ir::layout::{LEAST_ADDRESS, Layouts};
 use silo_ir::{
-    Builder, BuiltinOp, BuiltinType, Effects, Function, FunctionAttributes, FunctionType, Inst, Instruction,
-    LoadQualifier, Location, Module, Parameter, ParameterConvention, Representation, Symbol, Type, Value,
+    Builder, BuiltinOp, Effects, Function, FunctionAttributes, FunctionType, Inst, Instruction, LoadQualifier,
+    Location, Module, Parameter, ParameterConvention, Representation, Symbol, Type, Value,
 };
 
 use super::{Events, Site};
@@ -17,7 +17,7 @@ enum Hook {
 }
 
 fn word() -> Type {
-    Type::builtin(BuiltinType::Int(64))
+    Type::int(64)
 }
 
 impl Hook {
@@ -33,9 +33,7 @@ impl Hook {
     }
 
     fn call(self, builder: &mut Builder<'_>, args: &[Value]) -> Value {
-        let Function { name, ty, .. } = self.declaration();
-        let callee = builder.value(Instruction::FunctionRef { name, ty });
-        builder.value(Instruction::Apply { callee, substitutions: Default::default(), args: args.into() })
+        builder.call(&self.declaration(), &[], args)
     }
 }
 

@@ -4,11 +4,11 @@ use std::hash::BuildHasher;
 
 use rustc_hash::FxBuildHasher;
 use silo_ir::{
-    Builder, BuiltinOp, BuiltinType, Function, FunctionAttributes, FunctionType, Inst, Instruction, Module, OrderedSet,
-    Parameter, ParameterConvention, Representation, Scalar, Symbol, Type, Value, sym,
+    Builder, BuiltinOp, Function, FunctionAttributes, FunctionType, Inst, Module, OrderedSet, Parameter,
+    ParameterConvention, Representation, Scalar, Symbol, Type, Value, sym,
 };
 use silo_opt::Editor;
-use silo_opt::edit::{can_inline, operation};
+use silo_opt::edit::can_inline;
 
 use super::control::cut_off;
 use super::instructions::erase;
@@ -44,7 +44,7 @@ pub fn inline(module: &mut Module, callees: &[Symbol]) {
 }
 
 fn character() -> Type {
-    Type::builtin(BuiltinType::Int(32))
+    Type::int(32)
 }
 
 fn putchar() -> Function {
@@ -60,9 +60,7 @@ pub fn declare_output(module: &mut Module) {
 }
 
 fn print(builder: &mut Builder<'_>, character: Value) {
-    let Function { name, ty, .. } = putchar();
-    let callee = builder.value(Instruction::FunctionRef { name, ty });
-    builder.push(Instruction::Apply { callee, substitutions: Default::default(), args: [character][..].into() });
+    builder.call(&putchar(), &[], &[character]);
 }
 
 /// Puts in the place of a call one that prints a letter of its own, so that it still shows whether and when it runs.
@@ -84,7 +82,7 @@ fn report(editor: &mut Editor<'_>, inst: Inst) {
     let value = editor[inst].instruction.operands().into_iter().find(is_computed_integer);
     editor.before(inst, |builder| {
         let byte = match value {
-            Some(value) => builder.value(operation(BuiltinOp::ZeroExtend, &[value], character())),
+            Some(value) => builder.operate(BuiltinOp::ZeroExtend, &[value], character()),
             None => builder.integer(character(), b'.'.into()),
         };
         print(builder, byte);

@@ -18,8 +18,7 @@ pub fn cut_off(editor: &mut Editor<'_>, inst: Inst) {
     let rest: Vec<_> = std::iter::successors(Some(inst), |&inst| editor.next_inst(inst)).collect();
     rest.into_iter().rev().for_each(|inst| editor.remove(inst));
     editor.build(Position::End(block), |builder| {
-        let (substitutions, args) = Default::default();
-        builder.push(Instruction::Builtin { op: BuiltinOp::Trap, substitutions, args, ty: Type::unit() });
+        builder.operate(BuiltinOp::Trap, &[], Type::unit());
         builder.push(Instruction::Unreachable {});
     });
 }
@@ -57,32 +56,15 @@ pub fn decide(editor: &mut Editor<'_>, inst: Inst, index: usize) {
     let instruction = editor[inst].instruction.clone();
     let Some(&target) = instruction.successors().get(index) else { return };
     let passed = match instruction {
-        CondBr { .. } => {
-            let edge = instruction.edges().nth(index).expect("it has an edge for each successor");
-            return editor.set_jump(inst, target, edge.args.iter().copied());
-        }
-        SwitchInteger { .. } => None,
-        SwitchEnum { value, ref cases, .. } => match cases.get(index) {
-            None => Some(value),
-            Some(_) if editor.params(target).is_empty() => {
-                editor.before(inst, |builder| builder.destroy(value));
-                None
-            }
-            Some(case) => {
-                Some(editor.before(inst, |builder| builder.value(UncheckedEnumData { value, case: case.case })))
-            }
-        },
+        CondBr { .. } | SwitchInteger { .. } | SwitchEnum { .. } => return editor.take_arm(inst, index, target),
+        TryApply { .. } if index == 0 => return editor.drop_error_edge(inst),
         CheckedCastBr { value, to, .. } if index == 0 => {
-            Some(editor.before(inst, |builder| builder.value(UnconditionalCheckedCast { value, to })))
+            editor.before(inst, |builder| builder.value(UnconditionalCheckedCast { value, to }))
         }
-        CheckedCastBr { value, .. } => Some(value),
-        TryApply { callee, substitutions, args, .. } if index == 0 => {
-            Some(editor.before(inst, |builder| builder.value(Apply { callee, substitutions, args })))
-        }
+        CheckedCastBr { value, .. } => value,
         _ => return,
     };
-    let args = passed.filter(|_| !editor.params(target).is_empty());
-    editor.set_jump(inst, target, args);
+    editor.set_jump(inst, target, editor.params(target).first().map(|_| passed));
 }
 
 /// Puts in the place of a jump the block that only it leads to.

@@ -73,8 +73,7 @@ pub fn make_entry(module: &mut Module, name: Symbol) {
         lent.extend((param.convention != ParameterConvention::Owned).then_some(arg));
         args.push(arg);
     }
-    let callee = builder.value(Instruction::FunctionRef { name, ty: called.ty });
-    let result = builder.value(Instruction::Apply { callee, substitutions: Default::default(), args });
+    let result = builder.call(called, &[], &args);
     for value in std::iter::once(result).chain(lent.into_iter().rev()) {
         builder.destroy(value);
         if builder.type_of(value).is_address() {
@@ -118,18 +117,10 @@ fn remove_param(module: &mut Module, name: Symbol, index: usize) {
     for (caller, call) in sites(module, |func, inst| callee_name(func, inst) == Some(name)) {
         edit_body(module, caller, |editor| {
             let mut dropped = None;
-            editor.update(call, |instruction| {
-                if let Instruction::Apply { args, .. }
-                | Instruction::TryApply { args, .. }
-                | Instruction::BeginApply { args, .. } = instruction
-                {
-                    dropped = Some(args.remove(position));
-                }
-            });
-            dropped
-                .filter(|_| is_consumed)
-                .into_iter()
-                .for_each(|value| editor.before(call, |builder| builder.destroy(value)));
+            editor.update(call, |instruction| dropped = instruction.args_mut().map(|args| args.remove(position)));
+            if let Some(value) = dropped.filter(|_| is_consumed) {
+                editor.before(call, |builder| builder.destroy(value));
+            }
         });
     }
     let is_reference = |instruction: &Instruction| matches!(instruction, Instruction::FunctionRef { name: named, .. } if *named == name);

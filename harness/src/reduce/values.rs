@@ -28,14 +28,14 @@ impl Seen<'_> {
 }
 
 pub fn is_pointer(declarations: &Declarations, ty: Type) -> bool {
-    let pointer = Type::builtin(BuiltinType::RawPointer);
+    let pointer = Type::raw_pointer();
     ty == pointer || declarations.scalar(ty).is_some() && declarations.field_type(ty, 0) == Some(pointer)
 }
 
 /// A number with these bits. A pointer is given some text instead.
 pub fn constant(builder: &mut Builder<'_>, ty: Type, bits: u64) -> Value {
     let instruction = match builder.declarations.scalar(ty) {
-        _ if ty == Type::builtin(BuiltinType::RawPointer) => Instruction::StringLiteral { text: sym!("x") },
+        _ if ty == Type::raw_pointer() => Instruction::StringLiteral { text: sym!("x") },
         _ if is_pointer(builder.declarations, ty) => return simplest(builder, ty),
         Some(Scalar::Float(32)) => {
             Instruction::FloatLiteral { ty, bits: f64::from(f32::from_bits(bits as u32)).to_bits() }
@@ -101,7 +101,7 @@ fn make(builder: &mut Builder<'_>, ty: Type, depth: u32) -> Value {
         Recipe::Metatype => builder.value(Instruction::Metatype { ty }),
         Recipe::EmptyBuffer => builder.value(Instruction::EmptyRef { ty }),
         Recipe::Uncounted => {
-            let value = constant(builder, Type::builtin(BuiltinType::Int(64)), UNCOUNTED_BIT);
+            let value = constant(builder, Type::int(64), UNCOUNTED_BIT);
             builder.value(Instruction::ValueToBridgeObject { value })
         }
         Recipe::Aggregate => {

@@ -22,7 +22,7 @@ impl Cfg {
             edges.extend(func.successors(block).into_iter().map(|successor| (block, successor)));
         }
         let successors = Groups::new(func.block_capacity(), &edges);
-        let reverse_postorder = reverse_postorder(func, &successors);
+        let (reverse_postorder, _) = reachable_blocks(func, |block| successors[block].iter().copied());
 
         let mut ranks = SecondaryMap::with_capacity(func.block_capacity());
         edges.clear();
@@ -74,18 +74,22 @@ impl Cfg {
     }
 }
 
-fn reverse_postorder(func: &Function, successors: &Groups<Block, Block>) -> Vec<Block> {
+/// The order of [`Cfg::reverse_postorder`], for much less than the cost of a [`Cfg`], and the set of those blocks.
+pub fn reachable_blocks<Successors: IntoIterator<Item = Block, IntoIter: DoubleEndedIterator>>(
+    func: &Function,
+    successors: impl Fn(Block) -> Successors,
+) -> (Vec<Block>, EntitySet<Block>) {
     let mut order = Vec::with_capacity(func.block_order.len());
     let mut seen = EntitySet::with_capacity(func.block_capacity());
     let mut path = Vec::new();
     if func.has_body() {
         seen.insert(func.entry());
-        path.push((func.entry(), successors[func.entry()].iter()));
+        path.push((func.entry(), successors(func.entry()).into_iter()));
     }
     while let Some((block, unvisited)) = path.last_mut() {
         // Visiting the last successor first leaves the first one first in the result.
         match unvisited.next_back() {
-            Some(&next) if seen.insert(next) => path.push((next, successors[next].iter())),
+            Some(next) if seen.insert(next) => path.push((next, successors(next).into_iter())),
             Some(_) => {}
             None => {
                 order.push(*block);
@@ -94,7 +98,7 @@ fn reverse_postorder(func: &Function, successors: &Groups<Block, Block>) -> Vec<
         }
     }
     order.reverse();
-    order
+    (order, seen)
 }
 
 fn blocks_reaching_exit(func: &Function, predecessors: &Groups<Block, Block>) -> EntitySet<Block> {

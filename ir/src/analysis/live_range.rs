@@ -167,15 +167,14 @@ impl Boundary {
     /// A point that follows a branch is at the start of its target, so no edge there may be critical, and no last
     /// user may be a `br`.
     pub fn positions(&self, func: &Function) -> SmallVec<[Position; 4]> {
-        let start_of = |block| func.first_inst(block).map_or(Position::End(block), Position::Before);
         let mut positions: SmallVec<_> = self.unused_at.into_iter().collect();
         for &user in &self.last_users {
             match func.next_inst(user) {
                 Some(next) => positions.push(Position::Before(next)),
-                None => func[user].instruction.for_each_successor(|block| positions.push(start_of(block))),
+                None => func[user].instruction.for_each_successor(|block| positions.push(func.start_of(block))),
             }
         }
-        positions.extend(self.edges.iter().map(|&(_, block)| start_of(block)));
+        positions.extend(self.edges.iter().map(|&(_, block)| func.start_of(block)));
         positions
     }
 }

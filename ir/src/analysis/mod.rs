@@ -15,7 +15,7 @@ mod loops;
 mod order;
 mod uses;
 
-pub use cfg::Cfg;
+pub use cfg::{Cfg, reachable_blocks};
 pub use coldness::Coldness;
 pub use dependence::{for_each_dependent, lending_operands, lets_escape, yielded_with, yielding_token};
 pub use dominators::{Dominators, Frontiers};

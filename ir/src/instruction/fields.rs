@@ -26,6 +26,18 @@ pub struct CaseTarget<T> {
     pub target: T,
 }
 
+impl<T: Copy> CaseTarget<T> {
+    /// Where a known case leads.
+    pub fn choose(cases: &[Self], default: Option<T>, case: u32) -> Option<T> {
+        cases.iter().find(|listed| listed.case == case).map(|listed| listed.target).or(default)
+    }
+
+    /// Each listed case and then `None` for the rest, with where they lead.
+    pub fn arms(cases: &[Self], default: Option<T>) -> impl Iterator<Item = (Option<u32>, T)> {
+        cases.iter().map(|listed| (Some(listed.case), listed.target)).chain(default.map(|target| (None, target)))
+    }
+}
+
 /// `#Owner.selector`: an entry of a vtable or of a witness table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Method {

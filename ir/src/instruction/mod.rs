@@ -136,6 +136,11 @@ macro_rules! define_instructions {
 set::with_instructions!(define_instructions);
 
 impl Instruction {
+    /// A builtin without generic arguments.
+    pub fn operation(op: BuiltinOp, args: &[Value], ty: Type) -> Self {
+        Self::Builtin { op, substitutions: TypeList::new(), args: ValueList::from_slice(args), ty }
+    }
+
     pub fn for_each_operand(&self, mut visit: impl FnMut(Value)) {
         self.for_each_role(|value, _| visit(value));
     }
@@ -192,6 +197,17 @@ impl Instruction {
             Self::Apply { callee, substitutions, args }
             | Self::BeginApply { callee, substitutions, args }
             | Self::TryApply { callee, substitutions, args, .. } => Some(Call { callee: *callee, substitutions, args }),
+            _ => None,
+        }
+    }
+
+    /// The arguments of any kind of call, or the captures of a closure.
+    pub fn args_mut(&mut self) -> Option<&mut ValueList> {
+        match self {
+            Self::Apply { args, .. }
+            | Self::BeginApply { args, .. }
+            | Self::TryApply { args, .. }
+            | Self::PartialApply { args, .. } => Some(args),
             _ => None,
         }
     }

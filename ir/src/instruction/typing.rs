@@ -59,9 +59,9 @@ impl Instruction {
                 referent(type_of(value))?
             }
 
-            IsUnique { .. } | IsType { .. } => Type::builtin(BuiltinType::Int(1)),
-            BeginCowMutation { value } => return Ok(smallvec![Type::builtin(BuiltinType::Int(1)), type_of(value)]),
-            StringLiteral { .. } => Type::builtin(BuiltinType::RawPointer),
+            IsUnique { .. } | IsType { .. } => Type::bit(),
+            BeginCowMutation { value } => return Ok(smallvec![Type::bit(), type_of(value)]),
+            StringLiteral { .. } => Type::raw_pointer(),
             RefToBridgeObject { .. } | ValueToBridgeObject { .. } => Type::builtin(BuiltinType::BridgeObject),
             DynamicCast { to, .. } => Type::optional(*to),
 

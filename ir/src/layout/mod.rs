@@ -116,7 +116,7 @@ impl Part {
     }
 
     pub fn size(self) -> u32 {
-        let (Scalar::Int(bits) | Scalar::Float(bits)) = self.scalar;
+        let bits = self.scalar.bits();
         u32::from(bits).div_ceil(8)
     }
 
@@ -187,7 +187,7 @@ impl Layout {
     }
 
     fn closure(ty: Type) -> Result<Self, LayoutError> {
-        let code = Self::pointer(Type::builtin(BuiltinType::RawPointer));
+        let code = Self::pointer(Type::raw_pointer());
         // The back end shares counting routines by type, so this must be a type whose values may be absent too.
         let context = Self { niche: None, ..Self::opaque(Type::builtin(BuiltinType::BridgeObject), !0) };
         Self::aggregate(ty, vec![code.into(), context.into()])

@@ -27,27 +27,31 @@ impl ObjectLayout {
 }
 
 impl Layouts<'_> {
+    /// The layout of the objects whose header names this type: a class, a box, or the payload of an existential.
+    pub fn object(&self, ty: Type) -> Result<ObjectLayout, LayoutError> {
+        match self.declarations.class(ty) {
+            Some(_) => self.instance(ty),
+            None => self.with_fields(ty, [ty.box_content().unwrap_or(ty)]),
+        }
+    }
+
     /// The layout of an instance of a class.
     pub fn instance(&self, class: Type) -> Result<ObjectLayout, LayoutError> {
         let declarations = self.declarations;
         let own = declarations.class(class).ok_or(LayoutError::Unknown(class))?.fields.len();
         let ancestry: Vec<_> = declarations.ancestry(class).collect();
-        let object = self.object(class, ancestry.iter().rev().flat_map(|&owner| declarations.field_types(owner)))?;
+        let object =
+            self.with_fields(class, ancestry.iter().rev().flat_map(|&owner| declarations.field_types(owner)))?;
         let tail = declarations.tail_type(class).map(|element| self.of(element)).transpose()?;
         Ok(ObjectLayout { inherited: object.fields.len() - own, tail, ..object })
     }
 
-    /// The layout of an object with one field: a box, or the box of an existential.
-    pub fn boxed(&self, content: Type) -> Result<ObjectLayout, LayoutError> {
-        self.object(content, [content])
-    }
-
     /// The layout of a closure's context, which has a field for each element of the tuple `captures`.
     pub fn context(&self, captures: Type) -> Result<ObjectLayout, LayoutError> {
-        self.object(captures, self.declarations.field_types(captures))
+        self.with_fields(captures, self.declarations.field_types(captures))
     }
 
-    fn object(&self, ty: Type, fields: impl IntoIterator<Item = Type>) -> Result<ObjectLayout, LayoutError> {
+    fn with_fields(&self, ty: Type, fields: impl IntoIterator<Item = Type>) -> Result<ObjectLayout, LayoutError> {
         let fields = fields.into_iter().map(|field| self.of(field)).collect::<Result<_, _>>()?;
         let body = Layout::aggregate(ty, fields)?;
         let after_header = |field: &Member| Member { offset: HEADER_SIZE + field.offset, layout: field.layout.clone() };

@@ -1,10 +1,6 @@
 use super::*;
 use crate::{Case, Nominal, Symbol};
 
-fn int(bits: u8) -> Type {
-    Type::builtin(BuiltinType::Int(bits))
-}
-
 fn object() -> Type {
     Type::builtin(BuiltinType::NativeObject)
 }
@@ -22,7 +18,9 @@ fn add_enum(declarations: &mut Declarations, name: &str, payloads: &[Option<Type
 #[test]
 fn a_field_may_sit_in_the_padding_of_the_one_before() {
     let declarations = Declarations::default();
-    let layout = Layouts::new(&declarations).of(Type::tuple([Type::tuple([int(64), int(8)]), int(16)])).unwrap();
+    let layout = Layouts::new(&declarations)
+        .of(Type::tuple([Type::tuple([Type::int(64), Type::int(8)]), Type::int(16)]))
+        .unwrap();
     assert_eq!((layout.members()[1].offset, layout.size, layout.stride()), (10, 12, 16));
 }
 
@@ -32,12 +30,12 @@ fn enums_are_compact_and_their_cases_read_back() {
     let nullable = add_enum(&mut declarations, "Nullable", &[None, Some(object())]);
     let shapes: [(&[Option<Type>], u32); 7] = [
         (&[None, None, None], 1),
-        (&[None, Some(int(64))], 9),
-        (&[None, Some(int(1)), None], 1),
+        (&[None, Some(Type::int(64))], 9),
+        (&[None, Some(Type::int(1)), None], 1),
         (&[None, Some(nullable), None], 8),
         (&[Some(object()), None, Some(object())], 8),
         (&[Some(object()); 20], 8),
-        (&[Some(int(8)), Some(int(32)), None], 5),
+        (&[Some(Type::int(8)), Some(Type::int(32)), None], 5),
     ];
     for (payloads, size) in shapes {
         let ty = add_enum(&mut declarations, "Subject", payloads);

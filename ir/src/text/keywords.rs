@@ -1,5 +1,7 @@
 //! The words that stand for the variants of small enums, and for flags.
 
+use std::fmt;
+
 use bitflags::Flags;
 
 use crate::{
@@ -17,6 +19,12 @@ pub(super) trait Keyword: Copy + PartialEq + 'static {
 
     fn from_word(word: &str) -> Option<Self> {
         Self::WORDS.iter().find(|entry| entry.1 == word).map(|entry| entry.0)
+    }
+}
+
+impl fmt::Display for Strength {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.word().unwrap_or_default())
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::{BuiltinType, Existential, FunctionType, ParameterConvention, Representation, Strength, Type, TypeKind};
+use super::{BuiltinType, Existential, FunctionType, ParameterConvention, Representation, Type, TypeKind};
 use crate::Symbol;
 
 struct Spelling<'a> {
@@ -113,16 +113,6 @@ impl Display for BuiltinType {
             Self::BridgeObject => f.write_str("Builtin.BridgeObject"),
             Self::Token => f.write_str("Builtin.SILToken"),
         }
-    }
-}
-
-impl Display for Strength {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Weak => "@sil_weak",
-            Self::Unowned => "@sil_unowned",
-            Self::Unmanaged => "@sil_unmanaged",
-        })
     }
 }
 

@@ -88,6 +88,11 @@ impl ParameterConvention {
         !matches!(self, Self::Owned | Self::Guaranteed | Self::Unowned)
     }
 
+    /// Whether the address only stands for the value there, which a closure would have to take or copy.
+    pub fn is_value_in_memory(self) -> bool {
+        matches!(self, Self::In | Self::InGuaranteed)
+    }
+
     /// The ownership of a non-trivial value that is passed this way.
     pub fn ownership(self) -> Ownership {
         match self {

@@ -177,6 +177,19 @@ impl Type {
         Self::new(TypeKind::Builtin(builtin))
     }
 
+    pub fn int(bits: u8) -> Self {
+        Self::builtin(BuiltinType::Int(bits))
+    }
+
+    /// What a comparison gives and a branch takes.
+    pub fn bit() -> Self {
+        Self::int(1)
+    }
+
+    pub fn raw_pointer() -> Self {
+        Self::builtin(BuiltinType::RawPointer)
+    }
+
     pub fn nominal(name: Symbol, args: impl IntoIterator<Item = Type>) -> Self {
         Self::new(TypeKind::Nominal { name, args: args.into_iter().collect() })
     }
@@ -287,6 +300,11 @@ impl Type {
 
     pub fn as_nominal(self) -> Option<(Symbol, &'static [Type])> {
         if let TypeKind::Nominal { name, args } = self.kind() { Some((*name, args)) } else { None }
+    }
+
+    /// The generic arguments of a nominal type. Any other has none.
+    pub fn args(self) -> &'static [Type] {
+        self.as_nominal().map_or(&[], |(_, args)| args)
     }
 
     pub fn as_tuple(self) -> Option<&'static [TupleElement]> {

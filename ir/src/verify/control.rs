@@ -122,7 +122,7 @@ impl Verifier<'_> {
 
     pub(super) fn check_case(self, ty: Type, case: u32) -> Checked {
         self.is(ty, Shape::Enum)?;
-        let count = self.declarations.cases(ty).map_or(0, <[_]>::len);
+        let count = self.declarations.case_numbers(ty).len();
         require!((case as usize) < count, "`{ty}` has no case number {case}");
         Ok(())
     }

@@ -268,7 +268,7 @@ impl Verifier<'_> {
             Shape::Float => matches!(self.scalar(ty), Some(Scalar::Float(_))),
             Shape::Scalar => self.scalar(ty).is_some(),
             Shape::Bit => self.scalar(ty) == Some(Scalar::Int(1)),
-            Shape::RawPointer if self.is_swift() => ty == Type::builtin(BuiltinType::RawPointer),
+            Shape::RawPointer if self.is_swift() => ty == Type::raw_pointer(),
             Shape::RawPointer => self.scalar(ty) == Some(Scalar::Int(64)),
             Shape::BridgeObject => ty == Type::builtin(BuiltinType::BridgeObject),
         }

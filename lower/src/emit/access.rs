@@ -7,7 +7,6 @@ use super::context::{has_observers, reference_type};
 use super::emitter::{Emitter, NONE, SOME};
 use super::entity::{Callable, Callee, Opening};
 use super::place::{Accessors, Memory, Place};
-use super::signature::bit;
 use crate::typed::{Accessor, Dispatch, LocalId, StorageKind};
 
 /// How long an access lasts.
@@ -79,7 +78,7 @@ impl Emitter<'_> {
     }
 
     pub fn force(&mut self, optional: Managed) -> Managed {
-        let is_nil = self.is_case(optional.value, NONE, bit());
+        let is_nil = self.is_case(optional.value, NONE, Type::bit());
         self.trap_if_nil(is_nil);
         self.forwarding(optional, |value| Instruction::UncheckedEnumData { value, case: SOME })
     }
@@ -179,7 +178,7 @@ impl Emitter<'_> {
     pub fn holds_case(&mut self, address: Value, case: u32) -> Value {
         self.scoped(|emitter| {
             let value = emitter.load_borrow(address, Cleanup::EndLoan).value;
-            emitter.is_case(value, case, bit())
+            emitter.is_case(value, case, Type::bit())
         })
     }
 

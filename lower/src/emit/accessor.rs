@@ -1,13 +1,12 @@
 //! The accessors that the user does not write, made from the memory, observers and accessors that there are.
 
-use silo_ir::{Global, Instruction, LoadQualifier, StoreQualifier, Value};
+use silo_ir::{Global, Instruction, LoadQualifier, StoreQualifier, Type, Value};
 
 use super::cleanup::Managed;
 use super::context::{has_observers, identity};
 use super::emitter::{Emitter, SOME};
 use super::entity::Entity;
 use super::place::{Accessors, Memory, Place};
-use super::signature::bit;
 use crate::typed::{Accessor, Dispatch, StorageId, StorageKind};
 
 impl Emitter<'_> {
@@ -95,7 +94,7 @@ impl Emitter<'_> {
         }
         let has_value = self.scoped(|emitter| {
             let optional = emitter.lend(&stored);
-            emitter.is_case(optional.value, SOME, bit())
+            emitter.is_case(optional.value, SOME, Type::bit())
         });
         let initialise = |emitter: &mut Self| {
             let initial = emitter.function_ref(Entity::Initial(own.id));
@@ -135,7 +134,7 @@ impl Emitter<'_> {
 
     fn global_flag(&mut self, id: StorageId) -> Value {
         let name = format!("{}.isInitialised", self.context.program.storage(id).header.symbol).into();
-        self.global(name, Global::zeroed(bit(), false))
+        self.global(name, Global::zeroed(Type::bit(), false))
     }
 
     pub fn once(&mut self, id: StorageId) {

@@ -10,10 +10,6 @@ use super::emitter::Emitter;
 use super::entity::{Callable, Callee, Entity, Opening};
 use crate::typed::{Expr, ExprKind, FuncId, StorageId, Use};
 
-fn raw_pointer() -> Type {
-    Type::builtin(BuiltinType::RawPointer)
-}
-
 impl<'a> Emitter<'a> {
     pub fn builtin(&mut self, name: Symbol, usage: &'a Use<FuncId>, ty: Type) -> Managed {
         let substitutions = self.types(&usage.substitutions);
@@ -123,7 +119,7 @@ impl<'a> Emitter<'a> {
                 self.add_managed(Instruction::IndexRawPointer { pointer: pointer.value, index: index.value })
             }
             ("addressOf", &[address]) => {
-                self.add_managed(Instruction::AddressToPointer { value: address.value, to: raw_pointer() })
+                self.add_managed(Instruction::AddressToPointer { value: address.value, to: Type::raw_pointer() })
             }
             ("load" | "take", &[pointer]) => {
                 let address = self.pointed_to(pointer, ty);
@@ -143,7 +139,7 @@ impl<'a> Emitter<'a> {
             ("emptyRef", [_]) => self.add_managed(Instruction::EmptyRef { ty }),
             ("tailAddress", &[buffer, _]) => {
                 let value = self.tail_address(buffer, types[1]);
-                self.add_managed(Instruction::AddressToPointer { value, to: raw_pointer() })
+                self.add_managed(Instruction::AddressToPointer { value, to: Type::raw_pointer() })
             }
             ("takeElement", &[index, buffer]) => {
                 let address = self.element_address(index, buffer, ty);

@@ -175,7 +175,7 @@ impl<'a> Emitter<'a> {
             Argument::Value(value) => value,
             Argument::Inout(place) => self.modify(&place).into(),
             Argument::Pointer(place, ty) => {
-                let (value, to) = (self.modify(&place), Type::builtin(silo_ir::BuiltinType::RawPointer));
+                let (value, to) = (self.modify(&place), Type::raw_pointer());
                 let pointer = self.add_managed(Instruction::AddressToPointer { value, to });
                 self.convert(pointer, ty)
             }

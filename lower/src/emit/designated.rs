@@ -7,7 +7,7 @@
 
 use std::rc::Rc;
 
-use silo_ir::{BuiltinOp, BuiltinType, Instruction, LoadQualifier, StoreQualifier, Type, TypeList, Value};
+use silo_ir::{BuiltinOp, Instruction, LoadQualifier, StoreQualifier, Type, TypeList, Value};
 
 use super::cleanup::{Cleanup, Managed};
 use super::context::identity;
@@ -16,14 +16,13 @@ use super::entity::Entity;
 use super::flags::{Late, Part};
 use super::initialiser::Construction;
 use super::local::LateName;
-use super::signature::bit;
 use crate::typed::{FuncId, Implementation, Member};
 
 /// Every field has a value.
 const COMPLETE: i64 = -1;
 
 pub(super) fn progress_type() -> Type {
-    Type::builtin(BuiltinType::Int(32))
+    Type::int(32)
 }
 
 /// What one class has done to an instance.
@@ -78,7 +77,7 @@ impl Emitter<'_> {
         });
         cleanup.into_iter().for_each(|cleanup| self.cancel(cleanup));
         if self.context.is_failable(id) {
-            let succeeded = self.integer(bit(), 1);
+            let succeeded = self.integer(Type::bit(), 1);
             self.return_value(succeeded.into());
         }
     }

@@ -14,7 +14,6 @@ use super::entity::{Callable, Entity};
 use super::initialiser::Construction;
 use super::local::Variables;
 use super::reach::Output;
-use super::signature::bit;
 use super::statement::Targets;
 use super::tidy;
 
@@ -197,7 +196,7 @@ impl<'a> Emitter<'a> {
     /// Compares an integer with a literal.
     pub fn compare(&mut self, op: BuiltinOp, value: Value, literal: i64) -> Value {
         let args = [value, self.integer(self.type_of(value), literal)][..].into();
-        self.add(Instruction::Builtin { op, substitutions: Default::default(), args, ty: bit() })
+        self.add(Instruction::Builtin { op, substitutions: Default::default(), args, ty: Type::bit() })
     }
 
     pub fn metatype(&mut self, instance: Type) -> Managed {
@@ -228,7 +227,7 @@ impl<'a> Emitter<'a> {
     }
 
     pub fn store_bit(&mut self, is_set: bool, address: Value) {
-        let value = self.integer(bit(), is_set.into());
+        let value = self.integer(Type::bit(), is_set.into());
         self.store(Managed::borrowed(value), address, StoreQualifier::Init);
     }
 

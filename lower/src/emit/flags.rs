@@ -6,11 +6,10 @@
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use silo_ir::{Block, Function, Inst, Instruction, LoadQualifier, StoreQualifier, Value};
+use silo_ir::{Block, Function, Inst, Instruction, LoadQualifier, StoreQualifier, Type, Value};
 
 use super::cleanup::Managed;
 use super::emitter::Emitter;
-use super::signature::bit;
 
 #[derive(Clone)]
 pub(super) struct Part {
@@ -31,7 +30,7 @@ pub(super) struct Late {
 impl Emitter<'_> {
     /// A flag that is clear, and lasts until the scope ends.
     pub fn flag(&mut self) -> Value {
-        let flag = self.stack_slot(bit());
+        let flag = self.stack_slot(Type::bit());
         self.store_bit(false, flag);
         self.flags.push(flag);
         flag

@@ -6,7 +6,6 @@ use super::cleanup::{Exit, Managed};
 use super::emitter::Emitter;
 use super::flags::Late;
 use super::local::LateName;
-use super::signature::bit;
 use super::usage::Capture;
 use crate::typed::{Body, FuncId, NominalKind, Owner, StorageId, StorageKind, Use};
 
@@ -108,7 +107,7 @@ impl<'a> Emitter<'a> {
     /// `return nil`.
     pub fn fail(&mut self) {
         let ty = self.func.signature().result();
-        let result = if ty == bit() { self.integer(ty, 0).into() } else { self.none(ty) };
+        let result = if ty == Type::bit() { self.integer(ty, 0).into() } else { self.none(ty) };
         self.return_value(result);
     }
 
@@ -144,7 +143,7 @@ impl<'a> Emitter<'a> {
         if self.construction.as_ref().is_some_and(|construction| self.context.is_failable(construction.id)) {
             return self.fail();
         }
-        let always = self.integer(bit(), 1);
+        let always = self.integer(Type::bit(), 1);
         self.trap_if_nil(always);
         self.unreachable();
     }

@@ -84,7 +84,7 @@ impl<'a> Emitter<'a> {
             let payload = self.ask(|declarations| declarations.payload_type(ty, case));
             targets.push(CaseTarget { case, target: self.block_taking(payload, ownership) });
         }
-        let count = self.ask(|declarations| declarations.cases(ty).map_or(0, <[_]>::len));
+        let count = self.ask(|declarations| declarations.case_numbers(ty).len());
         let default = (targets.len() < count).then(|| self.block_taking(Some(ty), ownership));
         let blocks = targets.iter().map(|case| case.target).collect();
         self.terminate(Instruction::SwitchEnum { value, cases: targets, default });

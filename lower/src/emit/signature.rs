@@ -1,6 +1,6 @@
 //! The types of the functions that stand for declarations.
 
-use silo_ir::{BuiltinType, FunctionType, Generics, Parameter, ParameterConvention, Representation, Requirement, Type};
+use silo_ir::{FunctionType, Generics, Parameter, ParameterConvention, Representation, Requirement, Type};
 
 use super::context::{Context, stored_type};
 use super::designated::progress_type;
@@ -10,10 +10,6 @@ use crate::typed::{
 };
 
 /// The type of the compiler's own flags.
-pub(super) fn bit() -> Type {
-    Type::builtin(BuiltinType::Int(1))
-}
-
 /// `default` is the convention of a parameter that does not state one.
 pub(super) fn convention(passing: Passing, default: ParameterConvention) -> ParameterConvention {
     match passing {
@@ -169,7 +165,7 @@ impl Context<'_> {
         let instance = params.pop().and_then(|metatype| metatype.ty.instance());
         params.extend(self.can_fail(id).then(|| Parameter::new(progress_type(), ParameterConvention::Inout)));
         params.extend(instance.map(|instance| Parameter::new(instance, ParameterConvention::Guaranteed)));
-        thin(generics, params, if self.is_failable(id) { bit() } else { Type::unit() }, error.is_some())
+        thin(generics, params, if self.is_failable(id) { Type::bit() } else { Type::unit() }, error.is_some())
     }
 
     fn initial_signature(&self, id: StorageId) -> FunctionType {

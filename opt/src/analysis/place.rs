@@ -226,7 +226,7 @@ fn expose(func: &Function, value: Value, visit: &mut impl FnMut(Value, Access)) 
     use Instruction::{AddressToPointer, IndexRawPointer, MarkDependence};
     let is_traced_pointer = || match func.defining_instruction(value) {
         Some(AddressToPointer { .. } | IndexRawPointer { .. }) => true,
-        Some(MarkDependence { .. }) => func[value].ty == Type::builtin(silo_ir::BuiltinType::RawPointer),
+        Some(MarkDependence { .. }) => func[value].ty == Type::raw_pointer(),
         _ => false,
     };
     if func[value].ty.is_address() || is_traced_pointer() {

@@ -1,9 +1,9 @@
 //! Edits to blocks, their parameters and the edges between them.
 
+use silo_ir::analysis::reachable_blocks;
 use silo_ir::{Block, Definition, Edge, Inst, Instruction, Ownership, Position, Type, Value};
 use smallvec::SmallVec;
 
-use super::graph::reachable_blocks;
 use super::{Editor, InstList};
 
 impl Editor<'_> {
@@ -187,7 +187,7 @@ impl Editor<'_> {
         if self.graph.is_pruned {
             return;
         }
-        let (order, reached) = reachable_blocks(self);
+        let (order, reached) = reachable_blocks(self, |block| self.successors(block));
         for block in std::mem::replace(&mut self.func.block_order, order) {
             if !reached.contains(block) {
                 self.clear_block(block);

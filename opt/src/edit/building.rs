@@ -1,6 +1,6 @@
 //! Shorthands for building, above all what is spelled in two ways: with and without ownership, or for structs and tuples.
 
-use silo_ir::{Builder, BuiltinOp, Instruction, Ownership, Type, TypeList, Value, ValueList};
+use silo_ir::{Builder, Instruction, Ownership, Type, Value, ValueList};
 
 pub trait Counting {
     /// A value with a count of its own.
@@ -94,19 +94,4 @@ pub fn addressed_field(instruction: &Instruction) -> Option<(Value, u32)> {
         StructElementAddr { address, field } | TupleElementAddr { address, field } => Some((address, field)),
         _ => None,
     }
-}
-
-pub trait Arithmetic {
-    fn operate(&mut self, op: BuiltinOp, args: &[Value], ty: Type) -> Value;
-}
-
-impl Arithmetic for Builder<'_> {
-    fn operate(&mut self, op: BuiltinOp, args: &[Value], ty: Type) -> Value {
-        self.value(operation(op, args, ty))
-    }
-}
-
-/// A builtin on scalars.
-pub fn operation(op: BuiltinOp, args: &[Value], ty: Type) -> Instruction {
-    Instruction::Builtin { op, substitutions: TypeList::new(), args: ValueList::from_slice(args), ty }
 }

@@ -1,10 +1,10 @@
 //! Copies blocks, within a function or from one to another.
 
 use rustc_hash::FxHashMap;
+use silo_ir::analysis::reachable_blocks;
 use silo_ir::{Block, Definition, Function, Inst, InstData, Location, Position, Value};
 
 use super::Editor;
-use super::graph::reachable_blocks;
 
 /// Copies instructions in an order in which definitions come before their uses, and remembers what became of each
 /// value and block.
@@ -82,7 +82,7 @@ impl Cloner {
     /// Copies every reachable block of `source`, and gives the copies, entry first. A block that `self.blocks` has
     /// already is filled rather than declared.
     pub fn copy_body(&mut self, source: &Function, target: &mut Function) -> Vec<Block> {
-        let (order, _) = reachable_blocks(source);
+        let (order, _) = reachable_blocks(source, |block| source.successors(block));
         let size = order.iter().flat_map(|&block| source.insts(block)).count();
         self.values.reserve(size);
         self.blocks.reserve(order.len());

@@ -3,9 +3,7 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use cranelift_entity::EntitySet;
 use silo_ir::analysis::{Cfg, Dominators};
-use silo_ir::{Block, Function};
 
 use super::Editor;
 
@@ -26,24 +24,4 @@ impl Editor<'_> {
     pub fn dominators(&self) -> Rc<Dominators> {
         Rc::clone(self.graph.dominators.get_or_init(|| Rc::new(Dominators::new(&self.cfg()))))
     }
-}
-
-/// The order of [`Cfg::reverse_postorder`], for much less than the cost of a [`Cfg`], and the set of those blocks.
-pub(super) fn reachable_blocks(func: &Function) -> (Vec<Block>, EntitySet<Block>) {
-    let mut order = Vec::with_capacity(func.block_order.len());
-    let mut reached = EntitySet::with_capacity(func.block_capacity());
-    reached.insert(func.entry());
-    let mut path = vec![(func.entry(), func.successors(func.entry()))];
-    while let Some((block, unvisited)) = path.last_mut() {
-        match unvisited.pop() {
-            Some(next) if reached.insert(next) => path.push((next, func.successors(next))),
-            Some(_) => {}
-            None => {
-                order.push(*block);
-                path.pop();
-            }
-        }
-    }
-    order.reverse();
-    (order, reached)
 }

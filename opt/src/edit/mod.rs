@@ -2,6 +2,7 @@
 
 mod addresses;
 mod blocks;
+mod branches;
 mod building;
 mod clone;
 mod graph;
@@ -18,7 +19,7 @@ use silo_ir::{
 };
 use smallvec::SmallVec;
 
-pub use building::{Aggregates, Arithmetic, Counting, addressed_field, aggregate_parts, extracted_field, operation};
+pub use building::{Aggregates, Counting, addressed_field, aggregate_parts, extracted_field};
 pub use clone::{Cloner, compacted};
 use graph::Graph;
 pub use inline::can_inline;
@@ -97,11 +98,6 @@ impl<'a> Editor<'a> {
 
     pub fn is_trivial(&self, ty: Type) -> bool {
         self.declarations.is_trivial(ty)
-    }
-
-    /// The position in front of a block's instructions.
-    pub fn start_of(&self, block: Block) -> Position {
-        self.first_inst(block).map_or(Position::End(block), Position::Before)
     }
 
     /// The position behind an instruction.

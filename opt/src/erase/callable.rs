@@ -7,7 +7,7 @@ use silo_ir::{Function, Instruction, Method, Module, Symbol, Type, TypeList, Val
 use super::Result;
 use super::representation::{is_abstract, split_head};
 use crate::InstantiationError;
-use crate::instantiate::{casts, nominal_args, reflection};
+use crate::instantiate::{casts, reflection};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Callable {
@@ -78,8 +78,8 @@ impl Callable {
             (Self::Method(method, _), [written @ .., dynamic]) => {
                 let (owner, function) = generic.method(*dynamic, method.selector)?;
                 let count = generic.functions.get(&function)?.signature().generics.count as usize;
-                let own = &written[written.len().checked_sub(count.checked_sub(nominal_args(owner).len())?)?..];
-                Some((Self::Function(function), [nominal_args(owner), own].concat().into()))
+                let own = &written[written.len().checked_sub(count.checked_sub(owner.args().len())?)?..];
+                Some((Self::Function(function), [owner.args(), own].concat().into()))
             }
             (Self::Visit(visitor), &[parent]) if !is_abstract(parent) => {
                 let (head, children) = split_head(parent, 0);

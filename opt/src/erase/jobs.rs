@@ -4,7 +4,7 @@ use silo_ir::{FunctionType, Parameter, ParameterConvention, Representation, Symb
 
 use super::Program;
 use super::instance::Instance;
-use super::representation::{Representations, bit, run_time_type, uniform};
+use super::representation::{Representations, run_time_type, uniform};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Job {
@@ -122,10 +122,10 @@ impl Program<'_> {
             }
             Job::Ask(question) | Job::Answer(question, _) => match question {
                 Question::Associated(_) | Question::Superclass => thin(descriptors(1), run_time_type()),
-                Question::Conditions(_) => thin(descriptors(1), bit()),
-                Question::Holds => thin(descriptors(2), bit()),
+                Question::Conditions(_) => thin(descriptors(1), Type::bit()),
+                Question::Holds => thin(descriptors(2), Type::bit()),
             },
-            Job::Conforms(_) => thin(descriptors(1), bit()),
+            Job::Conforms(_) => thin(descriptors(1), Type::bit()),
         }
     }
 }

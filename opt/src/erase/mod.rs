@@ -205,9 +205,8 @@ impl<'a> Program<'a> {
     /// Puts each `deinit` that an instance of the class runs into its vtable, and gives their jobs.
     fn add_deinits(&mut self, class: Type) -> Vec<Job> {
         let mut jobs = Vec::new();
-        for owner in self.types.formal.ancestry(class) {
-            let body = self.generic.vtable(owner).and_then(|table| table.deinit);
-            if let Some((body, erased)) = body.zip(self.types.class(owner)) {
+        for (owner, body) in self.generic.deinits(class) {
+            if let Some(erased) = self.types.class(owner) {
                 let job = Job::Deinit(split_head(owner, 0).0, body);
                 let id = self.position(job.clone());
                 self.output.vtables.entry(erased).or_default().deinit = Some(self.jobs[id].name);

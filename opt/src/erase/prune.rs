@@ -114,11 +114,7 @@ impl Signatures {
                 let operands = func[inst].instruction.operands();
                 let kept = (first..).zip(&operands[1..]).filter(|&(at, &arg)| !is_dead(owner, at, func[arg].ty));
                 let kept = kept.map(|(_, &arg)| arg).collect();
-                if let Instruction::Apply { args, .. }
-                | Instruction::TryApply { args, .. }
-                | Instruction::BeginApply { args, .. }
-                | Instruction::PartialApply { args, .. } = &mut func[inst].instruction
-                {
+                if let Some(args) = func[inst].instruction.args_mut() {
                     *args = kept;
                 }
             } else if let Some((callee, owner)) = result.and_then(|it| Some((it, self.owner_of(func, it)?))) {

@@ -15,20 +15,16 @@
 
 use rustc_hash::FxHashSet;
 use silo_ir::{
-    BuiltinType, Class, Contains, Declarations, Field, FunctionType, Nominal, NominalKind, Parameter, Representation,
-    Symbol, Type, TypeKind, TypeList, sym,
+    Class, Contains, Declarations, Field, FunctionType, Nominal, NominalKind, Parameter, Representation, Symbol, Type,
+    TypeKind, TypeList, sym,
 };
 
 pub fn word() -> Type {
-    Type::builtin(BuiltinType::Int(64))
-}
-
-pub fn bit() -> Type {
-    Type::builtin(BuiltinType::Int(1))
+    Type::int(64)
 }
 
 pub fn run_time_type() -> Type {
-    Type::builtin(BuiltinType::RawPointer)
+    Type::raw_pointer()
 }
 
 pub fn root_class() -> Type {
@@ -116,9 +112,8 @@ impl<'a> Representations<'a> {
     /// The types that a value holds inline, itself included.
     pub fn add_inline_types(self, ty: Type, found: &mut FxHashSet<Type>) {
         if found.insert(ty) && self.formal.class(ty).is_none() {
-            let cases = 0..self.formal.cases(ty).map_or(0, <[_]>::len) as u32;
-            let payloads = cases.filter_map(|case| self.formal.payload_type(ty, case));
-            self.formal.field_types(ty).chain(payloads).for_each(|part| self.add_inline_types(part, found));
+            let parts = self.formal.field_types(ty).chain(self.formal.payload_types(ty));
+            parts.for_each(|part| self.add_inline_types(part, found));
         }
     }
 
@@ -180,11 +175,10 @@ impl<'a> Representations<'a> {
             }
             Some(NominalKind::Class(_)) | None => TypeList::new(),
         };
-        let args = ty.as_nominal().map_or(&[][..], |(_, args)| args);
         declared
             .into_iter()
             .filter(|part| part.contains(Contains::PARAM))
-            .map(move |part| self.formal.substitute(part, args))
+            .map(move |part| self.formal.substitute(part, ty.args()))
     }
 
     /// An erased struct or enum has one generic parameter for each of its varying parts.

@@ -4,11 +4,10 @@
 //! so another such function. What is left for run time is the test of one dynamic type against one static type.
 
 use silo_ir::{
-    Block, Builder, CaseTarget, Declarations, Edge, Function, FunctionAttributes, FunctionType, Instruction, Module,
-    Ownership, Parameter, ParameterConvention, Representation, Symbol, Type, TypeList, Value, ValueList, sym,
+    Block, Builder, CaseTarget, Declarations, Function, FunctionAttributes, FunctionType, Instruction, Module,
+    Ownership, Parameter, ParameterConvention, Representation, Symbol, Type, Value, ValueList, sym,
 };
 
-use super::dispatch::nominal_args;
 use super::instances::Template;
 use super::{InstantiationError, Result};
 
@@ -39,10 +38,12 @@ enum Route {
     Elementwise,
     /// The library casts each element, in a function that is generic over the source's arguments and the target's.
     Library(Symbol),
+    /// The library wraps the value in an `AnyHashable`, if its type allows.
+    Hash,
 }
 
 fn route(declarations: &Declarations, from: Type, to: Type) -> Route {
-    let is_open = |ty: Type| ty.as_existential().is_some() || declarations.class(ty).is_some();
+    let is_open = |ty: Type| declarations.is_object(ty);
     let may_narrow = |from: Type, to: Type| match (from.as_existential(), to.as_existential()) {
         (Some(_), _) => to.as_existential().is_some() || declarations.is_subtype(to, from),
         (None, Some(_)) => declarations.class(from).is_some_and(|class| !class.is_final),
@@ -56,8 +57,7 @@ fn route(declarations: &Declarations, from: Type, to: Type) -> Route {
         _ if to.wrapped().is_some() => Route::Wrap,
         (Some(from), Some(to)) if may_narrow(from, to) => Route::Test,
         _ if may_narrow(from, to) => Route::Test,
-
-        _ if is_any_hashable(to) => Route::Library(sym!("_castToAnyHashable")),
+        _ if is_any_hashable(to) => Route::Hash,
         _ if have_same_shape(from, to) => Route::Elementwise,
         _ => library_cast(from, to).map_or(Route::Fail, Route::Library),
     }
@@ -142,6 +142,8 @@ pub fn write(module: &Module, from: Type, to: Type, payloads: &[Type]) -> Result
     let exit = builder.func.add_block();
     let result = builder.param(exit, Type::optional(to), Ownership::Owned);
     let mut cast = Cast { builder, to, exit };
+    let missing = || InstantiationError::new(format!("not supported: a cast from `{from}` to `{to}`"));
+    let library = |name| module.functions.get(&name).ok_or_else(missing);
     match route {
         Route::Fail => cast.fail(),
         Route::Widen => cast.widen(value),
@@ -154,10 +156,8 @@ pub fn write(module: &Module, from: Type, to: Type, payloads: &[Type]) -> Result
             cast.through(base, to);
         }
         Route::Elementwise => cast.elementwise(value),
-        Route::Library(name) => {
-            let missing = || InstantiationError::new(format!("not supported: a cast from `{from}` to `{to}`"));
-            cast.call(module.functions.get(&name).ok_or_else(missing)?, value);
-        }
+        Route::Library(name) => cast.call(library(name)?, &[from.args(), to.args()].concat(), value),
+        Route::Hash => cast.call(library(sym!("_castToAnyHashable"))?, &[from], value),
     }
     cast.builder.switch_to(exit);
     cast.builder.push(Instruction::Return { value: result });
@@ -244,9 +244,7 @@ impl Cast<'_> {
     /// Leaves the builder where the payload has another type.
     fn if_payload_is(&mut self, value: Value, target: Type, then: impl FnOnce(&mut Self, Value)) {
         let condition = self.builder.value(Instruction::IsType { value, target });
-        let [matches, differs] = [(); 2].map(|()| self.builder.func.add_block());
-        let (on_true, on_false) = (Edge::new(matches, []), Edge::new(differs, []));
-        self.builder.push(Instruction::CondBr { condition, on_true, on_false });
+        let [matches, differs] = self.builder.fork(condition);
         self.builder.switch_to(matches);
         let payload = self.builder.value(Instruction::OpenExistentialValue { value, to: target });
         then(self, payload);
@@ -313,14 +311,8 @@ impl Cast<'_> {
         self.succeed(tuple);
     }
 
-    fn call(&mut self, function: &Function, value: Value) {
-        let types = [self.builder.type_of(value), self.to];
-        let substitutions: TypeList = match is_any_hashable(self.to) {
-            true => types[..1].into(),
-            false => types.into_iter().flat_map(nominal_args).copied().collect(),
-        };
-        let callee = self.builder.value(Instruction::FunctionRef { name: function.name, ty: function.ty });
-        let result = self.builder.value(Instruction::Apply { callee, substitutions, args: [value][..].into() });
+    fn call(&mut self, function: &Function, substitutions: &[Type], value: Value) {
+        let result = self.builder.call(function, substitutions, &[value]);
         self.builder.jump(self.exit, [result]);
     }
 }

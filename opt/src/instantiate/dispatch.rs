@@ -9,8 +9,8 @@ use silo_ir::{
     BuiltinType, Declarations, Function, Instruction, Module, OrderedMap, OrderedSet, Symbol, Type, TypeList, VTable,
 };
 
-use super::Result;
-use super::instances::{Instance, Instances, Names, Origin};
+use super::instances::{Instance, Instances, Origin};
+use super::{Names, Result};
 
 pub enum Fact {
     /// The type is allocated or its metatype is taken.
@@ -143,9 +143,7 @@ impl<'a> Dispatch<'a> {
         let entry = self.selectors.entry(message);
         let index = entry.index();
         let selector = *entry.or_insert_with_key(|message| match message {
-            Message::Method { root, selector, args } => {
-                self.names.fresh(*selector, &[nominal_args(*root), args].concat())
-            }
+            Message::Method { root, selector, args } => self.names.fresh(*selector, &[root.args(), args].concat()),
             Message::Opened { function, args } => self.names.fresh(*function, args),
         });
         let receiver = holder_of(receiver);
@@ -229,17 +227,13 @@ impl<'a> Dispatch<'a> {
 
     fn implementation(&self, dynamic: Type, message: Option<&Message>) -> Option<Instance> {
         let (function, leading, trailing) = match message {
-            None => (self.generic.vtable(dynamic)?.deinit?, nominal_args(dynamic), &[][..]),
+            None => (self.generic.vtable(dynamic)?.deinit?, dynamic.args(), &[][..]),
             Some(Message::Method { selector, args, .. }) => {
                 let (owner, function) = self.generic.method(dynamic, *selector)?;
-                (function, nominal_args(owner), &args[..])
+                (function, owner.args(), &args[..])
             }
             Some(Message::Opened { function, args }) => (*function, &args[..], std::slice::from_ref(&dynamic)),
         };
         Some(Instance::function(function, leading.iter().chain(trailing).copied()))
     }
-}
-
-pub fn nominal_args(ty: Type) -> &'static [Type] {
-    ty.as_nominal().map_or(&[], |(_, args)| args)
 }

@@ -1,12 +1,10 @@
 //! The set of instances that the program needs, with their names and who first asked for each.
 
-use std::fmt::Write;
-
 use cranelift_entity::{PrimaryMap, entity_impl};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use silo_ir::{Location, Module, Symbol, Type, TypeList, sym};
 
-use super::{InstantiationError, Result};
+use super::{InstantiationError, Names, Result};
 
 /// How often a function may reach itself with ever deeper types before that is taken to go on for ever.
 const MAX_GROWTH: usize = 8;
@@ -87,7 +85,7 @@ impl<'a> Instances<'a> {
     pub fn new(generic: &'a Module) -> Self {
         let (entries, ids, parts, new) = Default::default();
         let plain = generic.functions.values().filter(|func| !func.signature().is_polymorphic());
-        Self { generic, entries, ids, parts, new, names: Names { taken: plain.map(|func| func.name).collect() } }
+        Self { generic, entries, ids, parts, new, names: Names::avoiding(plain.map(|func| func.name)) }
     }
 
     pub fn instance(&self, id: InstanceId) -> &Instance {
@@ -161,10 +159,9 @@ impl<'a> Instances<'a> {
         if let Some(&known) = self.parts.get(&ty) {
             return known;
         }
-        let cases = 0..declarations.cases(ty).map_or(0, <[_]>::len) as u32;
         let fields = declarations.field_types(ty).filter(|_| declarations.class(ty).is_none());
         let in_fields = fields.fold(1, |count: usize, field| count.saturating_add(self.inline_parts(field)));
-        let payloads = cases.filter_map(|case| declarations.payload_type(ty, case));
+        let payloads = declarations.payload_types(ty);
         let count = payloads.map(|payload| self.inline_parts(payload)).max().unwrap_or(0).saturating_add(in_fields);
         self.parts.insert(ty, count);
         count
@@ -191,24 +188,4 @@ fn depth_within(ty: Type, budget: &mut usize) -> usize {
     let mut deepest = 0;
     ty.kind().for_each_child(|child| deepest = deepest.max(depth_within(child, budget)));
     deepest + 1
-}
-
-/// Hands out readable names that differ even where types are spelled alike.
-#[derive(Default)]
-pub struct Names {
-    taken: FxHashSet<Symbol>,
-}
-
-impl Names {
-    /// `base<A, B>`, with a number after it if that is taken.
-    pub fn fresh(&mut self, base: Symbol, args: &[Type]) -> Symbol {
-        let mut text = base.to_string();
-        for (index, arg) in args.iter().enumerate() {
-            let (before, after) = (if index == 0 { "<" } else { ", " }, if index + 1 == args.len() { ">" } else { "" });
-            write!(text, "{before}{arg}{after}").expect("a string can be written to");
-        }
-        let numbered = (2..).map(|number| Symbol::from(format!("{text}#{number}")));
-        let mut candidates = std::iter::once(Symbol::new(&text)).chain(numbered);
-        candidates.find(|&name| self.taken.insert(name)).expect("there is no end of numbers")
-    }
 }

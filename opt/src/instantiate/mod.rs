@@ -6,7 +6,7 @@
 //!
 //! | file | job |
 //! | --- | --- |
-//! | `instances` | names instances, and notices when there would be no end of them |
+//! | `instances`, `names` | list and name instances, and notice when there would be no end of them |
 //! | `specialise` | clones one body with concrete types |
 //! | `dispatch` | finds which dynamic types reach which selectors, and fills the tables |
 //! | `casts`, `reflection` | write the bodies that stand for `dynamic_cast`, `caseName` and `visitChildren` |
@@ -14,6 +14,7 @@
 pub(crate) mod casts;
 mod dispatch;
 mod instances;
+mod names;
 mod needs;
 pub(crate) mod reflection;
 mod specialise;
@@ -25,9 +26,9 @@ use silo_ir::{
 };
 
 use dispatch::Dispatch;
-pub(crate) use dispatch::{Fact, any_class, nominal_args};
-pub(crate) use instances::Names;
+pub(crate) use dispatch::{Fact, any_class};
 use instances::{Instance, InstanceId, Instances, Origin, Template};
+pub(crate) use names::Names;
 use needs::{Need, Needs};
 use specialise::specialise;
 

@@ -1,16 +1,12 @@
 //! Writes the functions that take a value apart for its default description.
 
 use silo_ir::{
-    Attributes, Block, Builder, BuiltinType, CaseTarget, Declarations, Function, FunctionAttributes, FunctionType,
-    Instruction, Ownership, Parameter, ParameterConvention, Representation, Strength, Symbol, Type, TypeClass,
-    TypeKind, Value, sym,
+    Attributes, Block, Builder, CaseTarget, Declarations, Function, FunctionAttributes, FunctionType, Instruction,
+    Ownership, Parameter, ParameterConvention, Representation, Strength, Symbol, Type, TypeClass, TypeKind, TypeList,
+    Value, sym,
 };
 
 use super::instances::Template;
-
-pub fn raw_pointer() -> Type {
-    Type::builtin(BuiltinType::RawPointer)
-}
 
 pub fn reader_signature(ty: Type, result: Type) -> Type {
     let params = vec![Parameter::new(ty, ParameterConvention::Guaranteed)];
@@ -33,7 +29,7 @@ pub fn is_visitor(ty: Type) -> bool {
 /// The name is empty for a value that is not an enum.
 pub fn case_name(declarations: &Declarations, ty: Type) -> Function {
     let mut func =
-        Function::new(Template::CaseName.name(), reader_signature(ty, raw_pointer()), FunctionAttributes::OSSA);
+        Function::new(Template::CaseName.name(), reader_signature(ty, Type::raw_pointer()), FunctionAttributes::OSSA);
     let mut builder = Builder::with_entry(&mut func, declarations);
     let value = builder.func.params(builder.func.entry())[0];
     let mut text = |text| builder.value(Instruction::StringLiteral { text });
@@ -42,7 +38,7 @@ pub fn case_name(declarations: &Declarations, ty: Type) -> Function {
         Some(cases) => {
             let cases = (0..).zip(cases).map(|(case, declared)| CaseTarget { case, target: text(declared.name) });
             let cases = cases.collect();
-            builder.value(Instruction::SelectEnum { value, cases, default: None, ty: raw_pointer() })
+            builder.value(Instruction::SelectEnum { value, cases, default: None, ty: Type::raw_pointer() })
         }
     };
     builder.push(Instruction::Return { value: name });
@@ -88,11 +84,10 @@ impl Walk<'_> {
         let state_type = builder.type_of(self.state).pointee().expect("the state is passed by address");
         let argument_for =
             |param| if Type::param(param) == signature.params[1].ty { builder.type_of(child) } else { state_type };
-        let substitutions = (0..signature.generics.count).map(argument_for).collect();
+        let substitutions: TypeList = (0..signature.generics.count).map(argument_for).collect();
         let text = builder.value(Instruction::StringLiteral { text: label.unwrap_or(sym!("")) });
         let label = builder.value(Instruction::UncheckedTrivialBitCast { value: text, to: signature.params[0].ty });
-        let callee = builder.value(Instruction::FunctionRef { name: self.visitor.name, ty: self.visitor.ty });
-        builder.push(Instruction::Apply { callee, substitutions, args: [label, child, self.state][..].into() });
+        builder.call(self.visitor, &substitutions, &[label, child, self.state]);
     }
 
     /// A weak or unowned field is seen as the strong reference that reading it gives.

@@ -14,7 +14,6 @@ use silo_ir::{Block, BuiltinOp, Effects, Inst, Instruction, Position, Scalar, Va
 
 use super::inline::cost;
 use crate::analysis::{Base, Place, Region, wrapping_form};
-use crate::edit::{Arithmetic, operation};
 use crate::{Context, Editor};
 
 /// For both arms and the selects together. A test for equality mostly goes one way, and so is mostly predicted.
@@ -128,5 +127,5 @@ fn disarm(func: &mut Editor<'_>, inst: Inst, condition: Value, runs_if: bool) {
         let choices = if runs_if { [condition, right, identity] } else { [condition, identity, right] };
         builder.operate(BuiltinOp::Select, &choices, builder.type_of(right))
     });
-    func.set(inst, operation(op, &[left, right], ty));
+    func.set(inst, Instruction::operation(op, &[left, right], ty));
 }

@@ -129,7 +129,7 @@ fn thread(func: &mut Editor<'_>, block: Block, decided: &[(Inst, usize)]) {
         for &inst in &insts {
             func.duplicate(&mut cloner, inst, Position::End(copy));
         }
-        simplify::take_arm(func, func.end_of(copy), arm, targets[arm]);
+        func.take_arm(func.end_of(copy), arm, targets[arm]);
         copies.push((copy, cloner));
     }
     let is_dead = func.incoming(block).is_empty();

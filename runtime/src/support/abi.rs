@@ -13,6 +13,16 @@ pub const IMMORTAL_HEADER: i64 = i64::MIN;
 /// The exit status after a trap: what a shell reports for an illegal instruction.
 pub const TRAP_STATUS: i32 = 132;
 
+/// What the checks that no instruction has words for say when they fail, in native code and in the interpreter alike.
+pub mod messages {
+    pub const CONFLICTING_ACCESS: &str = "Simultaneous accesses, but modification requires exclusive access";
+    pub const DEAD_UNOWNED: &str = "Attempted to read an unowned reference but the object was already deallocated";
+    /// The target's name follows, in single quotes.
+    pub const FAILED_CAST: &str = "Could not cast value to";
+    pub const OUT_OF_MEMORY: &str = "out of memory";
+    pub const OVERFLOW: &str = "arithmetic overflow";
+}
+
 /// All that changes while a program runs. It starts zeroed. The main thread's lies among the program's globals,
 /// and has the message and the counters for all threads.
 #[repr(C)]

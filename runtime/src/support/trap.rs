@@ -7,7 +7,7 @@ use core::ffi::{CStr, c_int, c_void};
 use core::ops::Range;
 use core::{iter, mem, ptr, slice};
 
-use super::abi::{Program, Site, State, TRAP_STATUS};
+use super::abi::{Program, Site, State, TRAP_STATUS, messages};
 use super::io::{format_error, write_error};
 use super::{bytes, process, reserve, threads};
 
@@ -28,7 +28,7 @@ pub(crate) fn fail(place: Option<(&[u8], u32)>, message: &[u8]) -> ! {
 }
 
 pub(super) fn out_of_memory() -> ! {
-    fail(None, b"out of memory")
+    fail(None, messages::OUT_OF_MEMORY.as_bytes())
 }
 
 /// Runs `body` with the handler in place, on a stack of its own so that it can report an overflow.

@@ -10,9 +10,7 @@ use super::{PRELUDE, pick};
 
 impl Body<'_> {
     pub fn call_prelude(&mut self, name: &str, substitutions: &[Type], args: &[Value]) -> Value {
-        let name = Symbol::new(name);
-        let callee = self.builder.value(Instruction::FunctionRef { name, ty: PRELUDE.functions[&name].ty });
-        self.builder.value(Instruction::Apply { callee, substitutions: substitutions.into(), args: args.into() })
+        self.builder.call(&PRELUDE.functions[&Symbol::new(name)], substitutions, args)
     }
 
     pub fn call_function(&mut self) {

@@ -1,6 +1,6 @@
 //! Branches, loops and the ways out of a function.
 
-use silo_ir::{Block, BuiltinOp, CaseTarget, Edge, Instruction, Ownership, StoreQualifier, Type, Value, sym};
+use silo_ir::{Block, BuiltinOp, CaseTarget, Instruction, Ownership, StoreQualifier, Type, Value, sym};
 
 use super::plan::Purpose;
 use super::scopes::{Body, Local, Loop};
@@ -84,7 +84,7 @@ impl Body<'_> {
             return;
         }
         let condition = self.condition();
-        let [exit, rest] = self.fork(condition);
+        let [exit, rest] = self.builder.fork(condition);
         self.builder.switch_to(exit);
         self.unwinding(|body| match exited_loop {
             Some(Loop { exit, carried, first_local }) => {
@@ -103,15 +103,8 @@ impl Body<'_> {
         self.builder.switch_to(rest);
     }
 
-    fn fork(&mut self, condition: Value) -> [Block; 2] {
-        let blocks = [(); 2].map(|()| self.builder.func.add_block());
-        let [on_true, on_false] = blocks.map(|block| Edge::new(block, []));
-        self.builder.push(Instruction::CondBr { condition, on_true, on_false });
-        blocks
-    }
-
     pub fn when(&mut self, condition: Value, then: impl FnOnce(&mut Self)) {
-        let ([taken, skipped], done) = (self.fork(condition), self.builder.func.add_block());
+        let ([taken, skipped], done) = (self.builder.fork(condition), self.builder.func.add_block());
         self.builder.switch_to(taken);
         self.scoped(then);
         self.builder.jump(done, []);
@@ -142,7 +135,7 @@ impl Body<'_> {
     pub fn choose(&mut self) {
         let (condition, ty) = (self.condition(), self.any_type());
         let moved = if self.one_in(2) { self.take_value(|_| true) } else { None };
-        let arms = self.fork(condition);
+        let arms = self.builder.fork(condition);
         let merged = self.join(&arms, ty, |body, _| body.arm(moved, ty));
         self.keep(merged);
     }
@@ -155,7 +148,7 @@ impl Body<'_> {
         mut write: impl FnMut(&mut Self, u32, Option<Value>) -> Value,
     ) -> Value {
         let (declarations, switched) = (self.builder.declarations, self.type_of(value));
-        let count = declarations.cases(switched).map_or(0, <[_]>::len) as u32;
+        let count = declarations.case_numbers(switched).end;
         let arms: Vec<_> = (0..count).map(|_| self.builder.func.add_block()).collect();
         let cases = (0..).zip(&arms).map(|(case, &target)| CaseTarget { case, target }).collect();
         self.builder.push(Instruction::SwitchEnum { value, cases, default: None });
@@ -207,7 +200,7 @@ impl Body<'_> {
 
     pub fn cast(&mut self) {
         let (declarations, ty) = (self.builder.declarations, self.any_type());
-        let is_dynamic = |ty: Type| ty.as_existential().is_some() || declarations.class(ty).is_some();
+        let is_dynamic = |ty: Type| declarations.is_object(ty);
         self.with_subject(is_dynamic, |body, value| {
             let (from, ownership) = (body.type_of(value), body.ownership(value));
             let targets = body.plan.classes.iter().copied().filter(|&class| declarations.is_subtype(class, from));
@@ -225,11 +218,11 @@ impl Body<'_> {
     pub fn test_dying(&mut self) {
         let [class, target] = [(); 2].map(|()| pick(self.rng, &self.plan.classes).expect("a class is declared first"));
         let condition = self.condition();
-        let arms = self.fork(condition);
+        let arms = self.builder.fork(condition);
         let value = self.join(&arms, class, |body, _| body.scoped(|body| body.make(class)));
         let flag = self.builder.value(Instruction::IsType { value, target });
         self.builder.destroy(value);
-        let number = self.builtin(BuiltinOp::ZeroExtend, &[flag], int());
+        let number = self.builder.operate(BuiltinOp::ZeroExtend, &[flag], int());
         self.show(number, 0);
     }
 
@@ -242,8 +235,8 @@ impl Body<'_> {
         self.builder.jump(head, [zero, start]);
         self.builder.switch_to(head);
         let [turn, current] = [int(), carried].map(|ty| self.builder.param(head, ty, Ownership::Owned));
-        let condition = self.builtin(BuiltinOp::SLt, &[turn, turns], bool());
-        let [again, finished] = self.fork(condition);
+        let condition = self.builder.operate(BuiltinOp::SLt, &[turn, turns], bool());
+        let [again, finished] = self.builder.fork(condition);
 
         self.builder.switch_to(again);
         let outer = self.innermost_loop.replace(Loop { exit, carried, first_local: self.locals.len() });
@@ -253,7 +246,7 @@ impl Body<'_> {
         });
         self.innermost_loop = outer;
         let one = self.literal(1);
-        let following = self.builtin(BuiltinOp::SAddChecked, &[turn, one], int());
+        let following = self.builder.operate(BuiltinOp::SAddChecked, &[turn, one], int());
         self.builder.jump(head, [following, next]);
 
         self.builder.switch_to(finished);
@@ -279,9 +272,9 @@ impl Body<'_> {
                 body.block();
             });
             let (one, turns) = (body.literal(1), body.literal(4));
-            let next = body.builtin(BuiltinOp::Add, &[turn, one], int());
-            let condition = body.builtin(BuiltinOp::SLt, &[next, turns], bool());
-            let [again, finished] = body.fork(condition);
+            let next = body.builder.operate(BuiltinOp::Add, &[turn, one], int());
+            let condition = body.builder.operate(BuiltinOp::SLt, &[next, turns], bool());
+            let [again, finished] = body.builder.fork(condition);
             body.builder.switch_to(again);
             body.builder.jump(head, [next]);
             body.builder.switch_to(finished);
@@ -301,7 +294,7 @@ impl Body<'_> {
             return;
         }
         let done = self.builder.func.add_block();
-        for (arm, value) in self.fork(condition).into_iter().zip(choices) {
+        for (arm, value) in self.builder.fork(condition).into_iter().zip(choices) {
             self.builder.switch_to(arm);
             let borrow = self.builder.value(Instruction::BeginBorrow { value });
             self.builder.jump(done, [borrow]);

@@ -32,7 +32,7 @@ impl Body<'_> {
                     let within = payload.zip(depth.checked_sub(is_indirect.into()));
                     let inner = within.map(|(payload, depth)| body.digest(payload, depth));
                     let case = body.literal(case.into());
-                    inner.map_or(case, |inner| body.builtin(BuiltinOp::Add, &[inner, case], int()))
+                    inner.map_or(case, |inner| body.builder.operate(BuiltinOp::Add, &[inner, case], int()))
                 });
             }
             TypeKind::Nominal { .. } | TypeKind::Tuple(_) => {

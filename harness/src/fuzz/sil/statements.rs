@@ -142,7 +142,7 @@ impl Body<'_> {
         let Some(place) = self.find_place(AccessKind::Modify, is_object) else { return };
         let flag = self
             .access(&place, AccessKind::Modify, |body, address| body.builder.value(Instruction::IsUnique { address }));
-        let number = self.builtin(BuiltinOp::ZeroExtend, &[flag], int());
+        let number = self.builder.operate(BuiltinOp::ZeroExtend, &[flag], int());
         self.print(number);
     }
 

@@ -148,10 +148,6 @@ impl Body<'_> {
         self.builder.integer(int(), value)
     }
 
-    pub fn builtin(&mut self, op: BuiltinOp, args: &[Value], ty: Type) -> Value {
-        self.builder.value(Instruction::Builtin { op, substitutions: Default::default(), args: args.into(), ty })
-    }
-
     fn integer(&mut self, depth: u8) -> Value {
         use BuiltinOp::*;
         const EDGES: [i64; 8] = [0, 0, 1, -1, 2, 255, i64::MIN, i64::MAX];
@@ -168,24 +164,27 @@ impl Body<'_> {
             ),
             7 => {
                 let (bits, one) = (self.low_bits(operands[1], 3), self.literal(1));
-                (pick(self.rng, &[SDiv, UDiv, SRem, URem]), [operands[0], self.builtin(Add, &[bits, one], int())])
+                (
+                    pick(self.rng, &[SDiv, UDiv, SRem, URem]),
+                    [operands[0], self.builder.operate(Add, &[bits, one], int())],
+                )
             }
             8 => {
                 let narrow = Type::nominal(["Int8", "UInt16", "Int32"][self.rng.usize(..3)].into(), []);
-                let args = operands.map(|operand| self.builtin(Truncate, &[operand], narrow));
+                let args = operands.map(|operand| self.builder.operate(Truncate, &[operand], narrow));
                 let (op, widen) =
                     ([Add, Mul, Shl, AShr, LShr][self.rng.usize(..5)], [SignExtend, ZeroExtend][self.rng.usize(..2)]);
-                let narrowed = self.builtin(op, &args, narrow);
-                return self.builtin(widen, &[narrowed], int());
+                let narrowed = self.builder.operate(op, &args, narrow);
+                return self.builder.operate(widen, &[narrowed], int());
             }
             _ => (pick(self.rng, &[Add, Add, Sub, Mul, And, Or, Xor, Shl, LShr, AShr]), operands),
         };
-        self.builtin(op.unwrap_or(Add), &args, int())
+        self.builder.operate(op.unwrap_or(Add), &args, int())
     }
 
     pub fn low_bits(&mut self, number: Value, count: u8) -> Value {
         let mask = self.literal((1 << count) - 1);
-        self.builtin(BuiltinOp::And, &[number, mask], int())
+        self.builder.operate(BuiltinOp::And, &[number, mask], int())
     }
 
     pub fn condition(&mut self) -> Value {
@@ -196,6 +195,6 @@ impl Body<'_> {
             if is_narrowed { self.low_bits(number, 1) } else { number }
         });
         let op = [Eq, Ne, SLt, SLe, SGt, SGe, ULt, UGe][self.rng.usize(..8)];
-        self.builtin(op, &operands, bool())
+        self.builder.operate(op, &operands, bool())
     }
 }

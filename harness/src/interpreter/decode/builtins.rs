@@ -3,7 +3,6 @@
 use silo_ir::{BuiltinOp, BuiltinShape, Inst, Type, Value};
 
 use super::Decoder;
-use crate::interpreter::arithmetic::width;
 use crate::interpreter::code::Op;
 use crate::interpreter::report::{Checked, Stop};
 
@@ -16,7 +15,7 @@ impl Decoder<'_, '_> {
             (Unary | Conversion, _, &[left @ right]) | (Binary | Comparison, _, &[left, right]) => {
                 Op::Compute { op, to, left, right, operand: operand()?, result: self.scalar(ty)? }
             }
-            (Overflowing, _, &[left, right, ..]) => Op::Overflowing { op, to, left, right, bits: width(operand()?) },
+            (Overflowing, _, &[left, right, ..]) => Op::Overflowing { op, to, left, right, bits: operand()?.bits() },
             (_, BuiltinOp::Select, &[condition, on_true, on_false]) => Op::Select { to, condition, on_true, on_false },
             (_, BuiltinOp::CopyArray | BuiltinOp::MoveArray, &[to, from, count]) => {
                 Op::CopyArray { to, from, count, element: self.layout(types[0])?, is_move: op == BuiltinOp::MoveArray }

@@ -52,9 +52,7 @@ impl Decoder<'_, '_> {
     pub(super) fn closure(&mut self, inst: Inst, callee: Value, captures: &[Value], on_stack: bool) -> Checked {
         let signature = self.func[callee].ty.as_function().expect("the verifier admits only a function");
         let params = &signature.params[signature.params.len() - captures.len()..];
-        let is_held_by_value =
-            |convention| matches!(convention, ParameterConvention::In | ParameterConvention::InGuaranteed);
-        if !on_stack && params.iter().any(|param| is_held_by_value(param.convention)) {
+        if !on_stack && params.iter().any(|param| param.convention.is_value_in_memory()) {
             return Err(Stop::unsupported("a closure that captures a value by its address"));
         }
 

@@ -6,6 +6,8 @@ use super::Decoder;
 use crate::interpreter::code::{Dynamic, Label, Op, Slot};
 use crate::interpreter::report::{Checked, Stop};
 
+const UNLISTED_CASE: &str = "the enum holds a case that is not listed";
+
 impl Decoder<'_, '_> {
     pub(super) fn jump(&mut self, edge: &Edge) -> Checked {
         let sources = self.slots(&edge.args)?;
@@ -69,7 +71,7 @@ impl Decoder<'_, '_> {
         }
         self.place(otherwise);
         let whole = self.slot(value)?;
-        self.jump_with(default.ok_or_else(unlisted_case)?, [whole])
+        self.jump_with(default.ok_or_else(|| Stop::invalid(UNLISTED_CASE))?, [whole])
     }
 
     pub(super) fn select_enum(
@@ -113,18 +115,18 @@ impl Decoder<'_, '_> {
     }
 
     /// Adds the code for a failed test, around which the code for a passed one jumps.
-    fn trap_at(&mut self, failed: Label, value: Dynamic, target: Type) {
+    fn trap_at(&mut self, failed: Label, target: Type) {
         let done = self.new_label();
         self.emit(Op::Jump(done));
         self.place(failed);
-        self.emit(Op::FailCast { value, target });
+        self.emit(Op::FailCast { target });
         self.place(done);
     }
 
     pub(super) fn forced_cast(&mut self, inst: Inst, value: Value, target: Type) -> Checked {
         let dynamic = self.dynamic(value)?;
         let failed = self.test(dynamic, target, false)?;
-        self.trap_at(failed, dynamic, target);
+        self.trap_at(failed, target);
         self.forward(inst, value)
     }
 
@@ -158,7 +160,7 @@ impl Decoder<'_, '_> {
         }
         self.store(value, destination, &to, false)?;
         let Some((_, [success, failure])) = branches else {
-            self.trap_at(failed, Dynamic::Object(value), to.ty);
+            self.trap_at(failed, to.ty);
             return Ok(());
         };
         self.jump_with(success, [])?;
@@ -168,10 +170,4 @@ impl Decoder<'_, '_> {
         }
         self.jump_with(failure, [])
     }
-}
-
-const UNLISTED_CASE: &str = "the enum holds a case that is not listed";
-
-fn unlisted_case() -> Box<Stop> {
-    Stop::invalid(UNLISTED_CASE)
 }

@@ -2,14 +2,12 @@
 
 use silo_ir::layout::{BRIDGE_SPARE_BITS, Encoding, HEADER_SIZE, Layout, Reference, UNCOUNTED_BIT};
 use silo_ir::{
-    AccessKind, Attributes, BuiltinOp, Enforcement, Inst, Instruction, LoadQualifier, Ownership, Scalar, StaticWord,
-    StoreQualifier, Strength, Symbol, Type, TypeKind, Value,
+    AccessKind, Attributes, BuiltinOp, Inst, Instruction, Ownership, Scalar, Strength, Symbol, Type, TypeKind, Value,
 };
 
 use super::Decoder;
-use crate::interpreter::arithmetic::{float_bits, truncated, width};
+use crate::interpreter::arithmetic::{float_bits, truncated};
 use crate::interpreter::code::{Dynamic, Op, References, Residence, Slot};
-use crate::interpreter::memory::{Address, BlockKind};
 use crate::interpreter::report::{Checked, Stop};
 use crate::interpreter::types::{Described, Descriptor, function_id};
 
@@ -66,29 +64,9 @@ impl Decoder<'_, '_> {
             AllocStack { ty } => Op::AllocStack { to: self.result(inst)?, size: self.layout(ty)?.size },
             DeallocStack { address } if !self.func[address].ty.is_address() => return Ok(()),
             DeallocStack { address } => Op::DeallocStack { address: self.slot(address)? },
-            BeginAccess { address, kind, enforcement } => {
-                self.forward(inst, address)?;
-                if enforcement == Enforcement::Static || self.is_empty(address)? {
-                    return Ok(());
-                }
-                let (modifies, is_recorded) = (kind == AccessKind::Modify, self.is_recorded(inst));
-                Op::BeginAccess { address: self.slot(address)?, modifies, is_recorded }
+            BeginAccess { .. } | EndAccess { .. } | BeginUnpairedAccess { .. } | EndUnpairedAccess { .. } => {
+                return self.mark_access(inst);
             }
-            EndAccess { access } => match self.func.defining_inst(access) {
-                Some(begin) if self.is_recorded(begin) && !self.is_empty(access)? => {
-                    Op::EndAccess { address: self.slot(access)? }
-                }
-                _ => return Ok(()),
-            },
-            BeginUnpairedAccess { address, .. } | EndUnpairedAccess { address } if self.is_empty(address)? => {
-                return Ok(());
-            }
-            BeginUnpairedAccess { address, kind } => Op::BeginAccess {
-                address: self.slot(address)?,
-                modifies: kind == AccessKind::Modify,
-                is_recorded: true,
-            },
-            EndUnpairedAccess { address } => Op::EndAccess { address: self.slot(address)? },
             GlobalAddr { name, .. } => Op::Constant { to: self.result(inst)?, bits: self.global(name)? },
             IndexAddr { address, index } => self.index(inst, address, index, self.pointee(address)?.stride())?,
             IndexRawPointer { pointer, index } => self.index(inst, pointer, index, 1)?,
@@ -113,10 +91,10 @@ impl Decoder<'_, '_> {
             }
 
             IntegerLiteral { ty, value } => {
-                return self.constant(inst, truncated(value as u64, width(self.scalar(ty)?)));
+                return self.constant(inst, truncated(value as u64, self.scalar(ty)?.bits()));
             }
             FloatLiteral { ty, bits } => {
-                return self.constant(inst, float_bits(f64::from_bits(bits), width(self.scalar(ty)?)));
+                return self.constant(inst, float_bits(f64::from_bits(bits), self.scalar(ty)?.bits()));
             }
             StringLiteral { text } => Op::Constant { to: self.result(inst)?, bits: self.machine.text(text)? },
             Builtin { op, ref substitutions, ref args, ty } => return self.builtin(inst, op, substitutions, args, ty),
@@ -214,7 +192,7 @@ impl Decoder<'_, '_> {
             SelectEnum { value, ref cases, default, .. } => return self.select_enum(inst, value, cases, default),
             SwitchEnum { value, ref cases, default } => return self.switch_enum(value, cases, default),
             SwitchInteger { value, ref cases, default } => {
-                let bits = width(self.scalar(self.func[value].ty)?);
+                let bits = self.scalar(self.func[value].ty)?.bits();
                 let cases =
                     cases.iter().map(|&(case, block)| (truncated(case as u64, bits), self.label(block))).collect();
                 Op::SwitchNumber { value: self.slot(value)?, cases, default: self.label(default) }
@@ -245,61 +223,6 @@ impl Decoder<'_, '_> {
         Ok(())
     }
 
-    fn access_memory(&mut self, inst: Inst) -> Checked {
-        use Instruction::*;
-        let instruction = &self.func[inst].instruction;
-        let target = *instruction.operands().last().expect("its last operand is the address");
-        let (address, layout) = (self.slot(target)?, self.pointee(target)?);
-        match *instruction {
-            Load { qualifier, .. } => {
-                let to = self.result(inst)?;
-                self.load(to, address, &layout, qualifier == LoadQualifier::Take);
-                if qualifier == LoadQualifier::Copy {
-                    self.retain(to, &layout);
-                }
-            }
-            LoadBorrow { .. } | LoadLent { .. } | LoadImmortal { .. } => {
-                let to = self.result(inst)?;
-                self.load(to, address, &layout, false);
-            }
-            Store { value, qualifier, .. } => {
-                let from = self.slot(value)?;
-                self.store(from, address, &layout, qualifier == StoreQualifier::Assign)?;
-            }
-            StoreBorrow { value, .. } => {
-                let from = self.slot(value)?;
-                self.store(from, address, &layout, false)?;
-                self.forward(inst, target)?;
-            }
-            CopyAddr { source, take, init, .. } => {
-                let source = self.slot(source)?;
-                let value = self.load_temporary(source, &layout, take)?;
-                if !take {
-                    self.retain(value, &layout);
-                }
-                self.store(value, address, &layout, !init)?;
-            }
-            LoadWeak { take, .. } => {
-                let (to, from) = (self.result(inst)?, self.load_temporary(address, &layout, take)?);
-                self.emit(Op::Upgrade { to, from, is_unowned: false });
-                if take {
-                    self.release(from, &layout);
-                }
-            }
-            StoreWeak { value, init, .. } => {
-                let from = self.slot(value)?;
-                self.retain(from, &layout);
-                self.store(from, address, &layout, !init)?;
-            }
-            _ if layout.is_trivial() => {}
-            _ => {
-                let value = self.load_temporary(address, &layout, true)?;
-                self.release(value, &layout);
-            }
-        }
-        Ok(())
-    }
-
     /// Applies an operation to the references in a value, if it has any.
     fn count(&mut self, value: Value, op: impl FnOnce(Slot, References) -> Op) -> Checked {
         if let Some(references) = References::of(&self.layout_of(value)?) {
@@ -307,36 +230,6 @@ impl Decoder<'_, '_> {
             self.emit(op(value, references));
         }
         Ok(())
-    }
-
-    fn is_recorded(&self, begin: Inst) -> bool {
-        matches!(self.func[begin].instruction, Instruction::BeginAccess { enforcement: Enforcement::Dynamic, .. })
-            && !self.func[begin].attributes.contains(Attributes::NO_NESTED_CONFLICT)
-    }
-
-    /// Accesses to a value of no size never conflict: it may share its address with its neighbour.
-    fn is_empty(&self, address: Value) -> Checked<bool> {
-        Ok(self.pointee(address)?.size == 0)
-    }
-
-    fn global(&mut self, name: Symbol) -> Checked<Address> {
-        if let Some(&known) = self.machine.globals.get(&name) {
-            return Ok(known);
-        }
-        let size = self.layout(self.machine.module.globals[&name].ty)?.size.into();
-        let address = self.machine.memory.allocate(size, BlockKind::Global, Default::default())?;
-        self.machine.memory.fill(address, size, 0)?;
-        self.machine.globals.insert(name, address);
-        for (place, &word) in (address..).step_by(8).zip(&self.machine.module.globals[&name].initial) {
-            let bits = match word {
-                StaticWord::Integer(value) => value as u64,
-                StaticWord::Text(text) => self.machine.text(text)?,
-                StaticWord::Address(global) => self.global(global)?,
-                StaticWord::Metatype(instance) => self.descriptor(instance).metatype(),
-            };
-            self.machine.memory.write(place, &bits.to_le_bytes())?;
-        }
-        Ok(address)
     }
 
     fn offset(&mut self, inst: Inst, base: Value, offset: u32) -> Checked {
@@ -387,12 +280,11 @@ impl Decoder<'_, '_> {
         self.machine.module.declarations.scalar(ty).ok_or_else(|| Stop::invalid(format!("`{ty}` is not a scalar")))
     }
 
-    /// Whether values of a type point to an object whose header names their dynamic type.
     pub(super) fn is_object(&self, ty: Type) -> bool {
-        ty.as_existential().is_some() || self.machine.module.declarations.class(ty).is_some()
+        self.machine.module.declarations.is_object(ty)
     }
 
-    fn descriptor(&mut self, ty: Type) -> Descriptor {
+    pub(super) fn descriptor(&mut self, ty: Type) -> Descriptor {
         self.machine.types.descriptor(Described::Type(ty))
     }
 

@@ -7,6 +7,7 @@ mod builtins;
 mod calls;
 mod control;
 mod instructions;
+mod memory;
 
 use std::sync::Arc;
 
@@ -178,29 +179,5 @@ impl Decoder<'_, '_> {
 
     fn release(&mut self, value: Slot, layout: &Arc<Layout>) {
         References::of(layout).into_iter().for_each(|references| self.emit(Op::Release { value, references }));
-    }
-
-    fn load(&mut self, to: Slot, address: Slot, layout: &Arc<Layout>, is_take: bool) {
-        self.emit(Op::Load { to, address, layout: layout.clone() });
-        if is_take && !layout.is_trivial() {
-            self.emit(Op::Deinitialise { address, size: layout.size });
-        }
-    }
-
-    fn load_temporary(&mut self, address: Slot, layout: &Arc<Layout>, is_take: bool) -> Checked<Slot> {
-        let to = self.temporary(layout.size)?;
-        self.load(to, address, layout, is_take);
-        Ok(to)
-    }
-
-    /// Stores, and then destroys the old value if there is one.
-    fn store(&mut self, from: Slot, address: Slot, layout: &Arc<Layout>, has_old: bool) -> Checked {
-        let old = (has_old && !layout.is_trivial()).then(|| self.load_temporary(address, layout, false)).transpose()?;
-        self.emit(Op::Store { from, address });
-        if let Some(references) = References::of(layout).filter(|_| self.machine.floor.is_some()) {
-            self.emit(Op::NoteStore { value: from, references, address });
-        }
-        old.into_iter().for_each(|old| self.release(old, layout));
-        Ok(())
     }
 }

@@ -211,7 +211,7 @@ fn operand_type(instruction: &Instruction, index: usize, func: &Function, module
         Some(applied.arguments().nth(position)?.argument_type())
     };
     match instruction {
-        CondBr { .. } | CondFail { .. } if index == 0 => Some(Type::builtin(BuiltinType::Int(1))),
+        CondBr { .. } | CondFail { .. } if index == 0 => Some(Type::bit()),
         EndApply { .. } | AbortApply { .. } => Some(Type::builtin(BuiltinType::Token)),
         Return { .. } => Some(func.signature().result()),
         Store { address, .. } | StoreBorrow { address, .. } => func[*address].ty.pointee(),

@@ -37,7 +37,7 @@ impl<'a> Inference<'a> {
 
     /// What a type's own `init(stringInterpolation:)` takes, if it has one.
     pub(super) fn own_interpolation(&self, ty: Type) -> Option<Type> {
-        let args = ty.as_nominal().map_or(&[][..], |(_, args)| args);
+        let args = ty.args();
         self.own_members(ty, sym!("init")).find_map(|member| match &self.checker.header(member)?.0.params[..] {
             [only] if only.label == Some(sym!("stringInterpolation")) => {
                 Some(self.checker.substitute_in(&self.generics, only.ty, args))

@@ -200,7 +200,7 @@ impl<'a> Inference<'a> {
             let word = |bits: u128| integer(bits as i64, Type::nominal(sym!("UInt64"), []), span);
             (sym!("_smallLiteral"), vec![word(both), word(both >> 64)])
         } else {
-            let pointer = Type::builtin(silo_ir::BuiltinType::RawPointer);
+            let pointer = Type::raw_pointer();
             (sym!("_staticLiteral"), vec![Expr { kind: ExprKind::Text(text.into()), ty: pointer, span }])
         };
         // In plain text every byte is a character.

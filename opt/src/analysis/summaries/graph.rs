@@ -108,7 +108,7 @@ impl CodeGraph {
             }
             let fields = declarations.ancestry(ty).flat_map(|owner| declarations.field_types(owner));
             let contents = ty.box_content().into_iter().chain(declarations.tail_type(ty));
-            for part in fields.chain(contents).chain(super::payloads(ty, declarations)) {
+            for part in fields.chain(contents).chain(declarations.payload_types(ty)) {
                 if !declarations.is_trivial(part) {
                     self.link(code, Code::Release(part));
                 }
@@ -125,7 +125,7 @@ impl CodeGraph {
             }
             match declarations.type_class(ty) {
                 TypeClass::Struct | TypeClass::Tuple => pending.extend(declarations.field_types(ty)),
-                TypeClass::Enum => pending.extend(super::payloads(ty, declarations)),
+                TypeClass::Enum => pending.extend(declarations.payload_types(ty)),
                 _ => {
                     found.push(ty);
                     pending.extend(self.variants.get(&ty).into_iter().flatten());

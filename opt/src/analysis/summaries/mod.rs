@@ -13,9 +13,7 @@ mod scan;
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
-use silo_ir::{
-    Declarations, Dialect, Effects, Function, Inst, Instruction, Module, Representation, Stage, Symbol, Type, Value,
-};
+use silo_ir::{Dialect, Effects, Function, Inst, Instruction, Module, Representation, Stage, Symbol, Type, Value};
 
 pub use effects::{Bounded, Regions, SideEffects};
 
@@ -55,11 +53,6 @@ impl Code {
         let is_foreign = ty.as_function().is_some_and(|function| function.representation == Representation::C);
         if is_foreign { Self::Foreign } else { Self::Closure(ty) }
     }
-}
-
-fn payloads(ty: Type, declarations: &Declarations) -> impl Iterator<Item = Type> {
-    let cases = declarations.cases(ty).map_or(0, <[_]>::len) as u32;
-    (0..cases).filter_map(move |case| declarations.payload_type(ty, case))
 }
 
 pub struct Summaries {

@@ -2,7 +2,7 @@
 
 use cranelift_entity::EntitySet;
 use rustc_hash::FxHashMap;
-use silo_ir::{Block, BuiltinOp, Function, Inst, Instruction, Type, TypeList, Value};
+use silo_ir::{Block, BuiltinOp, CaseTarget, Function, Inst, Instruction, Type, TypeList, Value};
 use smallvec::{SmallVec, smallvec};
 
 use super::casts::Outcomes;
@@ -10,7 +10,7 @@ use super::{Context, ContextId, Reach, unknown};
 use crate::erase::callable::Callable;
 use crate::erase::needs::{is_arithmetic, real_layouts};
 use crate::erase::representation::Representations;
-use crate::instantiate::{Fact, casts, nominal_args};
+use crate::instantiate::{Fact, casts};
 
 struct Scan<'s, 'a> {
     reach: &'s mut Reach<'a>,
@@ -109,10 +109,8 @@ impl Scan<'_, '_> {
     fn allocate(&mut self, class: Type) {
         let (class, generic) = (self.evaluate(class), self.reach.generic);
         self.reach.learn(Fact::Exists(class));
-        for owner in generic.declarations.ancestry(class) {
-            if let Some(deinit) = generic.vtable(owner).and_then(|table| table.deinit) {
-                self.reach.call(Callable::Function(deinit), nominal_args(owner));
-            }
+        for (owner, deinit) in generic.deinits(class) {
+            self.reach.call(Callable::Function(deinit), owner.args());
         }
     }
 
@@ -127,7 +125,7 @@ impl Scan<'_, '_> {
             Some(Instruction::SwitchEnum { value, cases, default }) => {
                 if let Some(outcomes) = self.casts.get(value) {
                     let taken = [(casts::SOME, outcomes.may_succeed), (casts::NONE, outcomes.may_fail)];
-                    let target = |case| cases.iter().find(|it| it.case == case).map(|it| it.target).or(*default);
+                    let target = |case| CaseTarget::choose(cases, *default, case);
                     return taken.into_iter().filter_map(|(case, may)| target(case).filter(|_| may)).collect();
                 }
             }

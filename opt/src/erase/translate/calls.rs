@@ -1,8 +1,7 @@
 //! Calls and closures.
 
 use silo_ir::{
-    BuiltinOp, BuiltinType, Contains, Inst, Instruction, Ownership, ParameterConvention, Type, TypeList, Value,
-    ValueList,
+    BuiltinOp, Contains, Inst, Instruction, Ownership, ParameterConvention, Type, TypeList, Value, ValueList,
 };
 
 use super::{Handled, Translator, refusal};
@@ -139,8 +138,8 @@ impl Translator<'_, '_, '_> {
     /// library lends a copy instead, and this keeps it to that.
     fn refuse_raw_elements(&self, call: Inst, callable: Callable, generic_args: &[Type]) -> Result<()> {
         let &[result] = &self.source[call].results[..] else { return Ok(()) };
-        let gives_elements = self.source[result].ty == Type::builtin(BuiltinType::RawPointer)
-            && self.writer.program.needs.is_buffer_code(callable);
+        let gives_elements =
+            self.source[result].ty == Type::raw_pointer() && self.writer.program.needs.is_buffer_code(callable);
         if !gives_elements {
             return Ok(());
         }

@@ -5,7 +5,7 @@ use silo_ir::{BuiltinOp, Inst, Instruction, Type, Value};
 use super::{Handled, Translator, refusal};
 use crate::erase::Result;
 use crate::erase::jobs::Job;
-use crate::erase::representation::{bit, is_abstract, word};
+use crate::erase::representation::{is_abstract, word};
 
 impl Translator<'_, '_, '_> {
     pub(super) fn type_inst(&mut self, inst: Inst) -> Result<Handled> {
@@ -56,7 +56,7 @@ impl Translator<'_, '_, '_> {
                 return Ok(Handled::Done);
             }
             Builtin { op, ref substitutions, ref args, ty } => match self.answer(op, substitutions, args) {
-                Some(answer) => self.writer.builtin(BuiltinOp::ZeroExtend, &[answer], self.held(ty)),
+                Some(answer) => self.writer.builder.operate(BuiltinOp::ZeroExtend, &[answer], self.held(ty)),
                 None => return Ok(Handled::No),
             },
             AllocRefDynamic { .. }
@@ -80,9 +80,9 @@ impl Translator<'_, '_, '_> {
     fn answer(&mut self, op: BuiltinOp, types: &[Type], args: &[Value]) -> Option<Value> {
         let types: Vec<_> = types.iter().map(|&ty| self.formal(ty)).collect();
         Some(match (op, &types[..], args) {
-            (BuiltinOp::IsErased, ..) => self.writer.builder.integer(bit(), 1),
+            (BuiltinOp::IsErased, ..) => self.writer.builder.integer(Type::bit(), 1),
             // The library asks this of the elements of a buffer, which are uniform words.
-            (BuiltinOp::IsTrivial, ..) => self.writer.builder.integer(bit(), 0),
+            (BuiltinOp::IsTrivial, ..) => self.writer.builder.integer(Type::bit(), 0),
             (BuiltinOp::TypeClass, &[ty], _) if is_abstract(ty) => {
                 let ty = self.writer.descriptor(ty);
                 self.writer.runtime("kind", &[ty])
@@ -91,7 +91,7 @@ impl Translator<'_, '_, '_> {
                 self.writer.builder.integer(word(), self.types.formal.type_class(ty) as i64)
             }
             (BuiltinOp::IsSubtype, &[ty, target], _) if ty.is_concrete() && target.is_concrete() => {
-                self.writer.builder.integer(bit(), self.types.formal.is_subtype(ty, target).into())
+                self.writer.builder.integer(Type::bit(), self.types.formal.is_subtype(ty, target).into())
             }
             (BuiltinOp::IsSubtype, &[ty, target], _) => {
                 let ty = self.writer.descriptor(ty);
@@ -99,7 +99,7 @@ impl Translator<'_, '_, '_> {
             }
             (BuiltinOp::TypeName, _, &[ty, qualified]) => {
                 let [ty, qualified] = [ty, qualified].map(|operand| self.plain(operand));
-                let args = [ty, self.writer.builtin(BuiltinOp::ZeroExtend, &[qualified], bit())];
+                let args = [ty, self.writer.builder.operate(BuiltinOp::ZeroExtend, &[qualified], Type::bit())];
                 self.writer.runtime("name", &args)
             }
             _ => return None,

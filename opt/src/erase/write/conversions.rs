@@ -5,10 +5,11 @@
 
 use silo_ir::{
     CaseTarget, FunctionAttributes, FunctionType, Instruction, LoadQualifier, Parameter, ParameterConvention,
-    StoreQualifier, Type, TypeClass, TypeKind, TypeList, Value, ValueList,
+    StoreQualifier, Type, TypeClass, TypeKind, TypeList, Value,
 };
 
 use super::Writer;
+use crate::edit::Aggregates;
 use crate::erase::jobs::Job;
 
 impl Writer<'_, '_> {
@@ -83,7 +84,7 @@ impl Writer<'_, '_> {
     fn boxed(&mut self, value: Value) -> Value {
         let (from, to) = (self.builder.type_of(value), Type::uniform());
         if self.wrapped_field(from).is_some() {
-            let field = self.fields(value)[0];
+            let field = self.builder.take_apart(value)[0];
             self.convert(field, to)
         } else if self.builder.declarations.class(from).is_some() {
             self.builder.value(Instruction::InitExistentialRef { value, to })
@@ -119,15 +120,6 @@ impl Writer<'_, '_> {
         content
     }
 
-    /// Takes a struct or a tuple apart, and consumes it if it is owned.
-    fn fields(&mut self, value: Value) -> ValueList {
-        let parts = self.builder.push(match self.builder.type_of(value).as_tuple() {
-            Some(_) => Instruction::DestructureTuple { value },
-            None => Instruction::DestructureStruct { value },
-        });
-        self.builder.func[parts].results[..].into()
-    }
-
     fn call_conversion(&mut self, value: Value, to: Type) -> Value {
         let convention =
             if self.is_owned(value) { ParameterConvention::Owned } else { ParameterConvention::Guaranteed };
@@ -151,18 +143,17 @@ impl Writer<'_, '_> {
     }
 
     fn convert_fields(&mut self, value: Value, ty: Type) -> Value {
-        let fields = self.fields(value).into_iter().zip(self.builder.declarations.field_types(ty));
+        let fields = self.builder.take_apart(value).into_iter().zip(self.builder.declarations.field_types(ty));
         let parts = fields.map(|(field, to)| self.taken_as(field, to)).collect();
-        self.builder.value(match ty.as_tuple() {
-            Some(_) => Instruction::Tuple { ty, elements: parts },
-            None => Instruction::Struct { ty, fields: parts },
-        })
+        self.builder.aggregate(ty, parts)
     }
 
     fn convert_enum(&mut self, value: Value, ty: Type) {
         let (from, declarations) = (self.builder.type_of(value), self.builder.declarations);
-        let count = declarations.cases(ty).map_or(0, <[_]>::len) as u32;
-        let cases: Vec<_> = (0..count).map(|case| CaseTarget { case, target: self.builder.func.add_block() }).collect();
+        let cases: Vec<_> = declarations
+            .case_numbers(ty)
+            .map(|case| CaseTarget { case, target: self.builder.func.add_block() })
+            .collect();
         self.builder.push(Instruction::SwitchEnum { value, cases: cases.clone(), default: None });
         for CaseTarget { case, target } in cases {
             self.builder.switch_to(target);

@@ -8,13 +8,9 @@ mod types;
 
 use rustc_hash::FxHashMap;
 use silo_ir::analysis::{Cfg, Liveness, Uses};
-use silo_ir::{
-    Block, Builder, BuiltinOp, Edge, Inst, Instruction, Location, OrderedMap, Ownership, Symbol, Type, TypeList, Value,
-    ValueList,
-};
+use silo_ir::{Block, Builder, Inst, Instruction, Location, OrderedMap, Ownership, Symbol, Type, Value, ValueList};
 
 use super::jobs::Job;
-use super::representation::bit;
 use super::{JobId, Program, Request, Result, translate};
 use crate::Editor;
 pub use calls::Called;
@@ -89,31 +85,23 @@ impl<'a, 'm> Writer<'a, 'm> {
 
     pub fn apply(&mut self, job: Job, args: &[Value]) -> Value {
         let callee = self.refer_to(job);
-        self.builder.value(Instruction::Apply { callee, substitutions: TypeList::new(), args: args.into() })
+        self.builder.apply(callee, args)
     }
 
     /// Calls a function of `runtime.sil`.
     pub fn runtime(&mut self, name: &str, args: &[Value]) -> Value {
-        let function = &self.program.runtime.functions[&routine_name(name)];
-        let callee = self.builder.value(Instruction::FunctionRef { name: function.name, ty: function.ty });
-        self.builder.value(Instruction::Apply { callee, substitutions: TypeList::new(), args: args.into() })
-    }
-
-    pub fn builtin(&mut self, op: BuiltinOp, args: &[Value], ty: Type) -> Value {
-        self.builder.value(Instruction::Builtin { op, substitutions: TypeList::new(), args: args.into(), ty })
+        self.builder.call(&self.program.runtime.functions[&routine_name(name)], &[], args)
     }
 
     /// Goes on where the condition holds, and gives the block for where it does not.
     pub fn assume(&mut self, condition: Value) -> Block {
-        let [holds, fails] = [(); 2].map(|()| self.builder.func.add_block());
-        let [on_true, on_false] = [holds, fails].map(|block| Edge::new(block, []));
-        self.builder.push(Instruction::CondBr { condition, on_true, on_false });
+        let [holds, fails] = self.builder.fork(condition);
         self.builder.switch_to(holds);
         fails
     }
 
     pub fn trap(&mut self, message: &str) {
-        let condition = self.builder.integer(bit(), 1);
+        let condition = self.builder.integer(Type::bit(), 1);
         self.builder.push(Instruction::CondFail { condition, message: Some(message.into()) });
         self.unreachable();
     }

@@ -7,8 +7,7 @@ use silo_ir::{
 
 use super::Writer;
 use crate::erase::jobs::{Job, Question};
-use crate::erase::representation::{bit, run_time_type, word};
-use crate::instantiate::nominal_args;
+use crate::erase::representation::{run_time_type, word};
 
 impl Question {
     /// Whether a head needs an answer of its own.
@@ -31,7 +30,7 @@ impl Question {
 
 fn conditions(formal: &Declarations, ty: Type, protocol: Symbol) -> Vec<Requirement> {
     let Some((owner, conformance)) = formal.conformance(ty, protocol) else { return Vec::new() };
-    conformance.conditions.iter().map(|it| it.map(|ty| formal.substitute(ty, nominal_args(owner)))).collect()
+    conformance.conditions.iter().map(|it| it.map(|ty| formal.substitute(ty, owner.args()))).collect()
 }
 
 /// What a type must meet to be held by an existential.
@@ -113,13 +112,13 @@ impl Writer<'_, '_> {
         match requirement {
             Requirement::Conforms(_, protocol) if protocol == sym!("AnyObject") => {
                 let args = [self.runtime("kind", &[subject]), self.builder.integer(word(), TypeClass::Class as i64)];
-                self.builtin(BuiltinOp::Eq, &args, bit())
+                self.builder.operate(BuiltinOp::Eq, &args, Type::bit())
             }
             Requirement::Conforms(_, protocol) => self.apply(Job::Conforms(protocol), &[subject]),
             Requirement::Inherits(_, class) => self.is_subtype(subject, class),
             Requirement::Same(_, other) => {
                 let other = self.descriptor(other);
-                self.builtin(BuiltinOp::Eq, &[subject, other], bit())
+                self.builder.operate(BuiltinOp::Eq, &[subject, other], Type::bit())
             }
         }
     }
@@ -130,7 +129,7 @@ impl Writer<'_, '_> {
     }
 
     fn return_bit(&mut self, answer: bool) {
-        let answer = self.builder.integer(bit(), answer.into());
+        let answer = self.builder.integer(Type::bit(), answer.into());
         self.return_value(answer);
     }
 }

@@ -7,9 +7,9 @@ use crate::erase::callable::Callable;
 use crate::erase::instance::Instance;
 use crate::erase::jobs::Job;
 use crate::erase::reach::CastStep;
-use crate::erase::representation::{bit, is_abstract, split_head};
+use crate::erase::representation::{is_abstract, split_head};
 use crate::erase::{Result, translate};
-use crate::instantiate::{casts, nominal_args};
+use crate::instantiate::casts;
 
 impl Writer<'_, '_> {
     /// The body of an instance that finds its real one in the table of a generic argument.
@@ -77,7 +77,7 @@ impl Writer<'_, '_> {
         let object = self.viewed_as(self.arguments()[0], Type::uniform());
         let dynamic = self.runtime("dynamic_type", &[object]);
         let class = self.bind_ancestor(dynamic, head);
-        self.forward_to(Callable::Function(body), nominal_args(class), &[object]);
+        self.forward_to(Callable::Function(body), class.args(), &[object]);
     }
 
     /// The casts that take a value apart: those of optionals, tuples, collections and `AnyHashable`.
@@ -91,14 +91,16 @@ impl Writer<'_, '_> {
             let mut conditions = Vec::new();
             for (descriptor, pattern) in [(from, source), (to, target)].into_iter().filter(|it| !is_abstract(it.1)) {
                 let heads = [self.runtime("head", &[descriptor]), self.head_number(split_head(pattern, 0).0)];
-                conditions.push(self.builtin(BuiltinOp::Eq, &heads, bit()));
+                conditions.push(self.builder.operate(BuiltinOp::Eq, &heads, Type::bit()));
             }
             if CastStep::of(source, target) == CastStep::Wrap {
                 let optional = self.head_number(split_head(target, 0).0);
                 let depths = [to, from].map(|ty| self.runtime("depth", &[ty, optional]));
-                conditions.push(self.builtin(BuiltinOp::SGt, &depths, bit()));
+                conditions.push(self.builder.operate(BuiltinOp::SGt, &depths, Type::bit()));
             }
-            let applies = conditions.into_iter().reduce(|all, next| self.builtin(BuiltinOp::And, &[all, next], bit()));
+            let applies = conditions
+                .into_iter()
+                .reduce(|all, next| self.builder.operate(BuiltinOp::And, &[all, next], Type::bit()));
             let otherwise = self.assume(applies.expect("a step knows a head"));
             let args = [(from, source), (to, target)].map(|(descriptor, pattern)| match is_abstract(pattern) {
                 true => [self.bind(descriptor)][..].into(),

@@ -3,7 +3,7 @@
 use silo_ir::{BuiltinOp, CaseTarget, Instruction, Method, Symbol, Type, TypeList, Value, sym};
 
 use super::Specialiser;
-use crate::instantiate::dispatch::{Message, Send, nominal_args};
+use crate::instantiate::dispatch::{Message, Send};
 use crate::instantiate::instances::{Instance, Template};
 use crate::instantiate::needs::Need;
 use crate::instantiate::{InstantiationError, Result, casts, reflection};
@@ -102,7 +102,7 @@ impl Specialiser<'_> {
         let entries = self.declarations.ancestry(class).filter_map(|owner| {
             let function = self.module.vtable(owner)?.methods.get(&selector)?;
             let generics = self.module.functions.get(function)?.signature().generics.count as usize;
-            let inherited = args.len().checked_sub(generics.checked_sub(nominal_args(owner).len())?)?;
+            let inherited = args.len().checked_sub(generics.checked_sub(owner.args().len())?)?;
             Some(Message::Method { root: owner, selector, args: args[inherited..].into() })
         });
         // A method that only subclasses have is abstract.
@@ -133,20 +133,20 @@ impl Specialiser<'_> {
         let call = self.call_written(
             Template::CaseName,
             &[ty],
-            reflection::reader_signature(ty, reflection::raw_pointer()),
+            reflection::reader_signature(ty, Type::raw_pointer()),
             &[value],
         );
-        let (_, text) = self.place_trivial(call, reflection::raw_pointer());
+        let (_, text) = self.place_trivial(call, Type::raw_pointer());
         Ok(Instruction::UncheckedTrivialBitCast { value: text, to: pointer })
     }
 
     fn select_case_index(&mut self, value: Value, ty: Type) -> Result<Instruction> {
         let value = self.value(value)?;
-        let count = self.declarations.cases(self.func[value].ty).map_or(0, <[_]>::len) as u32;
+        let numbers = self.declarations.case_numbers(self.func[value].ty);
         let literal = |case: u32| Instruction::IntegerLiteral { ty, value: case.into() };
-        let cases =
-            (0..count).map(|case| CaseTarget { case, target: self.place_trivial(literal(case), ty).1 }).collect();
-        Ok(if count == 0 { literal(0) } else { Instruction::SelectEnum { value, cases, default: None, ty } })
+        let cases: Vec<_> =
+            numbers.map(|case| CaseTarget { case, target: self.place_trivial(literal(case), ty).1 }).collect();
+        Ok(if cases.is_empty() { literal(0) } else { Instruction::SelectEnum { value, cases, default: None, ty } })
     }
 
     fn call_visit_children(&mut self, parent: Value, state: Value, visitor: Value) -> Result<Instruction> {

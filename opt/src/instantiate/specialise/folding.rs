@@ -93,7 +93,7 @@ impl Specialiser<'_> {
     fn fold_conversion(&mut self, instruction: &Instruction) -> Option<Folded> {
         use Instruction::*;
         let type_of = |value: Value| self.func[value].ty;
-        let is_reference = |ty: Type| ty.as_existential().is_some() || self.declarations.class(ty).is_some();
+        let is_reference = |ty: Type| self.declarations.is_object(ty);
         Some(Folded::Instruction(match *instruction {
             Upcast { value, to }
             | UncheckedRefCast { value, to }
@@ -118,7 +118,7 @@ impl Specialiser<'_> {
             ValueMetatype { ty, value } if !is_reference(type_of(value)) => Metatype { ty },
             IsType { value, target } if !is_reference(type_of(value)) && type_of(value).instance().is_none() => {
                 let passes = self.declarations.is_subtype(type_of(value), target);
-                IntegerLiteral { ty: Type::builtin(silo_ir::BuiltinType::Int(1)), value: passes.into() }
+                IntegerLiteral { ty: Type::bit(), value: passes.into() }
             }
             UncheckedBitwiseCast { value, to } if self.declarations.is_trivial(to) => {
                 UncheckedTrivialBitCast { value, to }

@@ -20,29 +20,21 @@ use crate::Editor;
 use crate::edit::Cloner;
 use crate::lowering::ownership;
 
-fn raw_pointer() -> Type {
-    Type::builtin(BuiltinType::RawPointer)
-}
-
 fn opaque_frame() -> Type {
     Type::builtin(BuiltinType::NativeObject)
 }
 
-fn flag() -> Type {
-    Type::builtin(BuiltinType::Int(1))
-}
-
 fn end_type() -> Type {
-    let params = [opaque_frame(), flag()].map(|ty| Parameter::new(ty, ParameterConvention::Owned));
+    let params = [opaque_frame(), Type::bit()].map(|ty| Parameter::new(ty, ParameterConvention::Owned));
     Type::function(FunctionType::new(Representation::Thin, params.to_vec(), Type::unit()))
 }
 
 fn begin_type(coroutine: &FunctionType) -> Type {
     let by_pointer = |&param: &Parameter| match param.convention.is_indirect() {
-        true => Parameter::new(raw_pointer(), ParameterConvention::Unowned),
+        true => Parameter::new(Type::raw_pointer(), ParameterConvention::Unowned),
         false => param,
     };
-    let results = [raw_pointer(), opaque_frame(), end_type()];
+    let results = [Type::raw_pointer(), opaque_frame(), end_type()];
     Type::function(FunctionType {
         params: coroutine.params.iter().map(by_pointer).collect(),
         results: results.map(|ty| ResultInfo { ty, convention: ResultConvention::Owned }).to_vec(),
@@ -54,7 +46,7 @@ fn begin_type(coroutine: &FunctionType) -> Type {
 /// The form in which a value crosses between the functions.
 fn outbound(builder: &mut Builder<'_>, value: Value) -> Value {
     match builder.type_of(value).is_address() {
-        true => builder.value(Instruction::AddressToPointer { value, to: raw_pointer() }),
+        true => builder.value(Instruction::AddressToPointer { value, to: Type::raw_pointer() }),
         false => value,
     }
 }
@@ -94,7 +86,7 @@ pub fn call(editor: &mut Editor<'_>, call: Inst) {
             if builder.func[yielded].ownership == Ownership::Guaranteed {
                 builder.push(Instruction::EndBorrow { value: yielded });
             }
-            let args = [frame, builder.integer(flag(), is_abort.into())][..].into();
+            let args = [frame, builder.integer(Type::bit(), is_abort.into())][..].into();
             builder.push(Instruction::Apply { callee: end, substitutions: TypeList::new(), args });
             lent.iter().for_each(|&value| _ = builder.push(Instruction::FixLifetime { value }));
         });
@@ -164,7 +156,8 @@ impl<'a> Split<'a> {
         let saved_at = |inst| outliving(source, inst).into_iter().chain(source[inst].instruction.operands());
         let saved: OrderedSet<_> = yields(source).flat_map(saved_at).collect();
         let slot_types = slots.iter().filter_map(|&slot| source[slot].ty.pointee());
-        let saved_types = saved.iter().map(|&v| if source[v].ty.is_address() { raw_pointer() } else { source[v].ty });
+        let saved_types =
+            saved.iter().map(|&v| if source[v].ty.is_address() { Type::raw_pointer() } else { source[v].ty });
         let frame_type = Type::tuple(slot_types.chain(saved_types)).boxed();
         Self { source, declarations, slots, saved, frame_type }
     }

@@ -171,10 +171,7 @@ fn may_be_or_hold(declarations: &Declarations, ty: Type, buffer: Type) -> bool {
     let inner = |ty| may_be_or_hold(declarations, ty, buffer);
     match declarations.type_class(ty) {
         TypeClass::Struct | TypeClass::Tuple => declarations.field_types(ty).any(inner),
-        TypeClass::Enum => {
-            let cases = declarations.cases(ty).map_or(0, <[_]>::len) as u32;
-            (0..cases).filter_map(|case| declarations.payload_type(ty, case)).any(inner)
-        }
+        TypeClass::Enum => declarations.payload_types(ty).any(inner),
         _ => ty == buffer || matches!(ty.kind(), TypeKind::Builtin(_)) && !declarations.is_trivial(ty),
     }
 }

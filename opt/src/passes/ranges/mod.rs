@@ -22,9 +22,8 @@ use rustc_hash::FxHashMap;
 use silo_ir::analysis::Dominators;
 use silo_ir::{Block, BuiltinOp, BuiltinShape, Inst, Instruction, Value, ValueList};
 
-use super::simplify::take_arm;
 use crate::analysis::{Counter, wrapping_form};
-use crate::edit::{Aggregates, Arithmetic, operation};
+use crate::edit::Aggregates;
 use crate::{Context, Editor};
 use facts::Facts;
 use induction::{Direction, Induction};
@@ -60,7 +59,7 @@ pub fn run(func: &mut Editor<'_>, cx: &mut Context<'_>) {
     let decided = walk.decided;
     for &(test, arm) in &decided {
         let target = func[test].instruction.successors()[arm];
-        take_arm(func, test, arm, target);
+        func.take_arm(test, arm, target);
     }
     if !decided.is_empty() {
         func.prune_blocks();
@@ -301,7 +300,7 @@ impl Walk<'_, '_, '_> {
         };
         if self.cx.allow(self.func[inst].location, format_args!("replaced `{}` by `{}`", op.name(), cheaper.name())) {
             let ty = self.func[result].ty;
-            self.func.set(inst, operation(cheaper, &[left, right], ty));
+            self.func.set(inst, Instruction::operation(cheaper, &[left, right], ty));
         }
         Some(())
     }

@@ -5,7 +5,6 @@ use silo_ir::{BuiltinOp, CastConsumption, Effects, Inst, Instruction, Type, Valu
 use super::branches::cut_after;
 use super::{Outcome, Simplifier};
 use crate::analysis::{Access, Base, Place, for_each_access};
-use crate::edit::operation;
 
 /// How far back the store to a cast's source is looked for.
 const SEARCH_LIMIT: usize = 16;
@@ -53,7 +52,9 @@ impl Simplifier<'_, '_, '_> {
                 (Some((_, failure)), Verdict::Fails) => func.set_jump(inst, failure, []),
                 (Some((success, _)), _) => func.set_jump(inst, success, []),
                 (None, Verdict::Fails) => {
-                    func.before(inst, |builder| builder.push(operation(BuiltinOp::Trap, &[], Type::unit())));
+                    func.before(inst, |builder| {
+                        builder.push(Instruction::operation(BuiltinOp::Trap, &[], Type::unit()))
+                    });
                     cut_after(func, inst);
                     func.remove(inst);
                 }

@@ -1,6 +1,6 @@
 //! Rules for taking apart a struct, a tuple or an enum whose parts are at hand. `wrappers` has those for owned ones.
 
-use silo_ir::{Inst, Instruction, Ownership, Value};
+use silo_ir::{CaseTarget, Inst, Instruction, Ownership, Value};
 
 use super::{Outcome, Simplifier};
 use crate::analysis::{known_case, maker};
@@ -74,7 +74,7 @@ impl Simplifier<'_, '_, '_> {
     pub(super) fn select_enum(&mut self, inst: Inst) -> Outcome {
         let Instruction::SelectEnum { value, cases, default, .. } = &self.func[inst].instruction else { return None };
         let choice = match known_case(self.func, *value) {
-            Some(known) => cases.iter().find(|choice| choice.case == known).map(|choice| choice.target).or(*default),
+            Some(known) => CaseTarget::choose(cases, *default, known),
             None => default.filter(|_| cases.is_empty()),
         };
         self.replace(inst, "selected by a known case", choice?)

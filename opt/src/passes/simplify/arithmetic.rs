@@ -6,7 +6,7 @@ use smallvec::smallvec;
 use super::evaluate::with_overflow;
 use super::{Known, Outcome, Simplifier};
 use crate::analysis::{Integer, mirrored, opposite, wrapping_form};
-use crate::edit::{Aggregates, Arithmetic, operation};
+use crate::edit::Aggregates;
 
 impl Simplifier<'_, '_, '_> {
     pub(super) fn builtin(&mut self, inst: Inst) -> Outcome {
@@ -61,7 +61,7 @@ impl Simplifier<'_, '_, '_> {
     }
 
     fn becomes(&mut self, inst: Inst, op: BuiltinOp, args: &[Value]) -> Outcome {
-        let simpler = operation(op, args, self.result_type(inst));
+        let simpler = Instruction::operation(op, args, self.result_type(inst));
         (self.func[inst].instruction != simpler).then(|| self.set(inst, "simplified an operation", simpler))?
     }
 

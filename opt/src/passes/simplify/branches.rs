@@ -1,6 +1,6 @@
 //! Rules for conditional branches and traps.
 
-use silo_ir::{Block, BuiltinOp, Inst, Instruction, Ownership, Position, Value};
+use silo_ir::{BuiltinOp, Inst, Instruction, Position, Value};
 
 use super::{Known, Outcome, Simplifier};
 use crate::Editor;
@@ -12,7 +12,7 @@ impl Simplifier<'_, '_, '_> {
         let tested = tested_value(instruction)?;
         if let Some(arm) = Known::of(self.func, tested).and_then(|known| known.arm_of(instruction)) {
             let target = instruction.successors()[arm];
-            return self.reshape(inst, "folded a branch", |func| take_arm(func, inst, arm, target));
+            return self.reshape(inst, "folded a branch", |func| func.take_arm(inst, arm, target));
         }
         if let (Instruction::CondBr { on_true, on_false, .. }, Some(condition)) =
             (instruction, self.func.negated(tested))
@@ -67,26 +67,4 @@ pub fn tested_value(terminator: &Instruction) -> Option<Value> {
         CondBr { condition: value, .. } | SwitchEnum { value, .. } | SwitchInteger { value, .. } => Some(value),
         _ => None,
     }
-}
-
-/// Makes a test a plain branch to `target`, which takes what the test's successor number `arm` would.
-pub fn take_arm(func: &mut Editor<'_>, test: Inst, arm: usize, target: Block) {
-    let args = match &func[test].instruction {
-        &Instruction::SwitchEnum { value, ref cases, .. } => {
-            let case = cases.get(arm).map(|case| case.case);
-            match (func.params(target), case) {
-                ([], _) if func[value].ownership != Ownership::Owned => Vec::new(),
-                ([], _) => {
-                    func.before(test, |builder| builder.destroy(value));
-                    Vec::new()
-                }
-                (_, Some(case)) => {
-                    vec![func.before(test, |builder| builder.value(Instruction::UncheckedEnumData { value, case }))]
-                }
-                (_, None) => vec![value],
-            }
-        }
-        other => other.edges().nth(arm).map_or_else(Vec::new, |edge| edge.args.to_vec()),
-    };
-    func.set_jump(test, target, args);
 }

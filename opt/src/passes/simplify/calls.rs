@@ -48,14 +48,12 @@ pub(super) fn can_call_directly(func: &Function, call: Inst, function: Value, ca
         else {
             return false;
         };
-        let is_in_memory =
-            |convention| matches!(convention, ParameterConvention::In | ParameterConvention::InGuaranteed);
         !direct.is_thick()
             && !direct.is_polymorphic()
             && params == called.params
             && direct.results == called.results
             && direct.error.is_none_or(|error| called.error == Some(error))
-            && !captured.iter().any(|capture| is_in_memory(capture.convention))
+            && !captured.iter().any(|capture| capture.convention.is_value_in_memory())
     };
     called.representation != Representation::Thick(ParameterConvention::Owned)
         && called.yields.is_none()
@@ -80,14 +78,6 @@ pub(super) fn call_directly(func: &mut Editor<'_>, call: Inst, function: Value, 
         }
     });
     if signature.error.is_none() {
-        drop_error_edge(func, call);
+        func.drop_error_edge(call);
     }
-}
-
-fn drop_error_edge(func: &mut Editor<'_>, call: Inst) {
-    let Instruction::TryApply { callee, substitutions, args, normal, .. } = func[call].instruction.clone() else {
-        return;
-    };
-    let result = func.before(call, |builder| builder.value(Instruction::Apply { callee, substitutions, args }));
-    func.set_jump(call, normal, func.params(normal).first().map(|_| result));
 }

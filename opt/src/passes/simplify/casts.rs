@@ -5,7 +5,7 @@ use silo_ir::{BuiltinOp, BuiltinType, Contains, Effects, Inst, Instruction, Owne
 use super::{Outcome, Simplifier};
 use crate::Editor;
 use crate::analysis::{Base, Place, cast_operand};
-use crate::edit::{InstList, operation};
+use crate::edit::InstList;
 use crate::passes::dead_code::opens_named_type;
 
 impl Simplifier<'_, '_, '_> {
@@ -213,13 +213,13 @@ impl Simplifier<'_, '_, '_> {
             return None;
         }
         if self.cx.is_silo() {
-            return self.shorten(inst, operation(BuiltinOp::BitCast, &[word], to));
+            return self.shorten(inst, Instruction::operation(BuiltinOp::BitCast, &[word], to));
         }
         let (from_builtin, to_builtin) =
             (declarations.field_type(self.func[word].ty, 0), declarations.field_type(to, 0));
         let types = [from_builtin.unwrap_or(self.func[word].ty), to_builtin.unwrap_or(to)];
         let is_word = |ty: Type| matches!(ty.kind(), TypeKind::Builtin(BuiltinType::Word));
-        if types.contains(&Type::builtin(BuiltinType::RawPointer)) {
+        if types.contains(&Type::raw_pointer()) {
             return None;
         }
         self.rebuild(inst, "removed a round trip", |builder| {
@@ -227,7 +227,7 @@ impl Simplifier<'_, '_, '_> {
                 from_builtin.map_or(word, |_| builder.value(Instruction::StructExtract { value: word, field: 0 }));
             if types[0] != types[1] {
                 let op = if is_word(types[1]) { BuiltinOp::Truncate } else { BuiltinOp::ZeroExtend };
-                value = builder.value(operation(op, &[value], types[1]));
+                value = builder.operate(op, &[value], types[1]);
             }
             to_builtin
                 .map_or(value, |_| builder.value(Instruction::Struct { ty: to, fields: [value].into_iter().collect() }))

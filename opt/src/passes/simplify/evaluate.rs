@@ -1,6 +1,6 @@
 //! What operations give for constant operands.
 
-use silo_ir::{BuiltinOp, Inst, Instruction, Scalar, Value};
+use silo_ir::{BuiltinOp, CaseTarget, Inst, Instruction, Scalar, Value};
 use smallvec::SmallVec;
 
 use crate::Editor;
@@ -30,7 +30,7 @@ impl Known {
             }
             Instruction::SelectEnum { value, cases, default, .. } => {
                 let Self::Case(case) = known(*value)? else { return None };
-                known(cases.iter().find(|choice| choice.case == case).map(|choice| choice.target).or(*default)?)
+                known(CaseTarget::choose(cases, *default, case)?)
             }
             _ => None,
         }

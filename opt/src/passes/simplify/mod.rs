@@ -26,7 +26,7 @@ mod wrappers;
 use cranelift_entity::{EntityRef, EntitySet};
 use silo_ir::{Builder, Inst, Instruction, Value};
 
-pub use branches::{take_arm, tested_value};
+pub use branches::tested_value;
 pub use evaluate::{Known, evaluate};
 
 use super::dead_code::only_gives_results;

@@ -76,10 +76,7 @@ fn parts_of(wrapper: &Instruction) -> ValueList {
 fn plan(func: &Editor<'_>, wrapper: Inst) -> Option<Vec<(Inst, Fate)>> {
     if let Instruction::PartialApply { callee, ref args, .. } = func[wrapper].instruction {
         let signature = func[callee].ty.as_function().filter(|signature| !signature.is_thick())?;
-        let owns_memory = |param: &silo_ir::Parameter| {
-            matches!(param.convention, silo_ir::ParameterConvention::In | silo_ir::ParameterConvention::InGuaranteed)
-        };
-        if signature.params.iter().rev().take(args.len()).any(owns_memory) {
+        if signature.params.iter().rev().take(args.len()).any(|param| param.convention.is_value_in_memory()) {
             return None;
         }
     }

@@ -4,7 +4,6 @@ use silo_ir::analysis::Uses;
 use silo_ir::{Builder, BuiltinOp, Function, Instruction, StoreQualifier, Type, Value};
 
 use crate::analysis::underlying;
-use crate::edit::Arithmetic;
 
 /// Deeper values are built where they stand, from shared parts.
 const DEEPEST: u32 = 8;

@@ -61,7 +61,7 @@ impl Knowledge {
             let ty = func[*value].ty;
             let is_plain =
                 |case| func.declarations.payload_type(ty, case).is_none_or(|payload| func.is_trivial(payload));
-            let all_cases = 0..func.declarations.cases(ty).map_or(0, <[_]>::len) as u32;
+            let all_cases = func.declarations.case_numbers(ty);
             let mut others = all_cases.filter(|&case| cases.iter().all(|listed| listed.case != case));
             let listed = cases.iter().filter_map(|case| match func.params(case.target) {
                 _ if is_plain(case.case) => Some((case.target, None)),

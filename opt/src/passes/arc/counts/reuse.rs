@@ -24,7 +24,7 @@
 
 use silo_ir::analysis::{LiveRange, Order};
 use silo_ir::{
-    Attributes, Block, Builder, Edge, Effects, Inst, Instruction, LoadQualifier, Ownership, Position, Type, Value,
+    Attributes, Block, Builder, Effects, Inst, Instruction, LoadQualifier, Ownership, Position, Type, Value,
 };
 use smallvec::{SmallVec, smallvec};
 
@@ -151,11 +151,7 @@ impl Dying {
         func.build(Position::End(home), |builder| {
             builder.location = location;
             let condition = builder.value(Instruction::BeginCowMutation { value: cell });
-            builder.push(Instruction::CondBr {
-                condition,
-                on_true: Edge::new(unique, []),
-                on_false: Edge::new(shared, []),
-            });
+            builder.branch(condition, unique, shared);
             builder.switch_to(shared);
             builder.jump(rest, memory);
             builder.switch_to(unique);

@@ -1,7 +1,7 @@
 //! The types of buffers, and of what holds them, with plain words in the place of their elements.
 
 use silo_ir::layout::Layouts;
-use silo_ir::{BuiltinType, Declarations, Symbol, Type, TypeClass};
+use silo_ir::{Declarations, Symbol, Type, TypeClass};
 
 #[derive(Clone, Copy)]
 pub struct Twins {
@@ -12,7 +12,7 @@ pub struct Twins {
 
 impl Twins {
     pub fn new(element: Type, declarations: &Declarations) -> Option<Self> {
-        let word = Type::builtin(BuiltinType::Int(64));
+        let word = Type::int(64);
         let count = Layouts::new(declarations).of(element).ok()?.stride() as usize / size_of::<u64>();
         Some(Self { element, words: if count == 1 { word } else { Type::tuple(vec![word; count]) } })
     }

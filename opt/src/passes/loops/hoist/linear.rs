@@ -4,11 +4,10 @@
 //! a fixed bound holds in every turn if it holds for the counter's first and last values.
 
 use rustc_hash::FxHashSet;
-use silo_ir::{Block, BuiltinOp, Inst, Instruction, Value};
+use silo_ir::{Block, BuiltinOp, Inst, Instruction, Type, Value};
 
-use super::{Hoister, bit, reporting_form};
+use super::{Hoister, reporting_form};
 use crate::analysis::{Counter, mirrored, opposite, wrapping_form};
-use crate::edit::{Arithmetic, operation};
 
 /// Fails if a linear value compares so with a fixed one. It passes between any two values for which it passes.
 struct Test {
@@ -118,10 +117,10 @@ impl Hoister<'_, '_, '_> {
         let extremes = self.extremes[&counter.variable];
         let is_between = self.func.before(self.entry, |builder| {
             let sides = [SGe, SLe].map(|op| {
-                let ends = extremes.map(|extreme| builder.operate(op, &[value, extreme], bit()));
-                builder.operate(Or, &ends, bit())
+                let ends = extremes.map(|extreme| builder.operate(op, &[value, extreme], Type::bit()));
+                builder.operate(Or, &ends, Type::bit())
             });
-            builder.operate(And, &sides, bit())
+            builder.operate(And, &sides, Type::bit())
         });
         self.guard(is_between, true);
     }
@@ -160,7 +159,7 @@ impl Hoister<'_, '_, '_> {
         if let Some((op, args)) = self.func.builtin(value)
             && let Some((plain, _)) = wrapping_form(op)
         {
-            self.func.set(checked, operation(plain, args, self.func[value].ty));
+            self.func.set(checked, Instruction::operation(plain, args, self.func[value].ty));
         }
     }
 }

@@ -12,7 +12,7 @@
 //! are then carried round it. Those stores stay, so whatever else reads the memory is still right. A store that may or
 //! may not overlap is ruled out by a guard: that it is to another buffer, or at an index that is never this one.
 
-use silo_ir::{BuiltinOp, BuiltinType, Inst, Instruction, LoadQualifier, Ownership, Type, Value};
+use silo_ir::{BuiltinOp, Inst, Instruction, LoadQualifier, Ownership, Type, Value};
 
 use super::Hoister;
 use super::invariance::Invariance;
@@ -96,7 +96,7 @@ impl Hoister<'_, '_, '_> {
         self.can_guard();
         match separation {
             Separation::Buffers(first, second) => {
-                let to = Type::builtin(BuiltinType::RawPointer);
+                let to = Type::raw_pointer();
                 let [first, second] = [first, second].map(|value| {
                     self.func.before(self.entry, |builder| builder.value(Instruction::RefToRawPointer { value, to }))
                 });

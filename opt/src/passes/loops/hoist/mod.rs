@@ -18,10 +18,10 @@ mod loads;
 mod slow_copy;
 
 use rustc_hash::FxHashMap;
-use silo_ir::{Block, BuiltinOp, BuiltinType, CaseTarget, Effects, Inst, Instruction, Position, Type, Value};
+use silo_ir::{Block, BuiltinOp, CaseTarget, Effects, Inst, Instruction, Position, Type, Value};
 
 use super::{Nest, funnel, makes_no_calls, size_of};
-use crate::edit::{Aggregates, Arithmetic, InstList};
+use crate::edit::{Aggregates, InstList};
 use crate::passes::memory::Cell;
 use crate::passes::simplify_cfg::drop_redundant_params;
 use crate::{Context, Editor};
@@ -60,10 +60,6 @@ struct Hoister<'a, 'f, 'c> {
     extremes: FxHashMap<Value, [Value; 2]>,
     /// What has been loaded before the loop, from memory that the loop leaves alone.
     loaded: FxHashMap<Cell, Value>,
-}
-
-fn bit() -> Type {
-    Type::builtin(BuiltinType::Int(1))
 }
 
 impl<'a, 'f, 'c> Hoister<'a, 'f, 'c> {
@@ -119,7 +115,7 @@ impl<'a, 'f, 'c> Hoister<'a, 'f, 'c> {
     }
 
     fn guard_against(&mut self, op: BuiltinOp, left: Value, right: Value) {
-        let fails = self.func.before(self.entry, |builder| builder.operate(op, &[left, right], bit()));
+        let fails = self.func.before(self.entry, |builder| builder.operate(op, &[left, right], Type::bit()));
         self.guard(fails, true);
     }
 
@@ -131,7 +127,7 @@ impl<'a, 'f, 'c> Hoister<'a, 'f, 'c> {
     /// The result of a checked operation, guarded against its overflow.
     fn guarded(&mut self, reporting: BuiltinOp, operands: [Value; 2], ty: Type) -> Value {
         let parts = self.func.before(self.entry, |builder| {
-            let pair = builder.operate(reporting, &operands, Type::tuple([ty, bit()]));
+            let pair = builder.operate(reporting, &operands, Type::tuple([ty, Type::bit()]));
             builder.take_apart(pair)
         });
         self.guard(parts[1], true);
@@ -192,12 +188,12 @@ impl<'a, 'f, 'c> Hoister<'a, 'f, 'c> {
             }
             UncheckedEnumData { value, case } if self.can_guard() => {
                 let holds = self.func.before(self.entry, |builder| {
-                    let (yes, no) = (builder.integer(bit(), -1), builder.integer(bit(), 0));
+                    let (yes, no) = (builder.integer(Type::bit(), -1), builder.integer(Type::bit(), 0));
                     builder.value(SelectEnum {
                         value,
                         cases: vec![CaseTarget { case, target: yes }],
                         default: Some(no),
-                        ty: bit(),
+                        ty: Type::bit(),
                     })
                 });
                 self.guard(holds, false);
@@ -218,7 +214,7 @@ impl<'a, 'f, 'c> Hoister<'a, 'f, 'c> {
     /// The fast loop runs only if the answer is yes.
     fn hoist_uniqueness(&mut self, test: Inst) {
         let answer = self.func.result(test);
-        let yes = self.func.before(self.entry, |builder| builder.integer(bit(), -1));
+        let yes = self.func.before(self.entry, |builder| builder.integer(Type::bit(), -1));
         self.func.replace_uses(answer, yes);
         self.guard(answer, false);
     }
@@ -243,7 +239,7 @@ impl<'a, 'f, 'c> Hoister<'a, 'f, 'c> {
     }
 
     fn decide(&mut self, branch: Inst, condition: Value, outcome: bool) {
-        let certain = self.func.before(self.entry, |builder| builder.integer(bit(), -i64::from(outcome)));
+        let certain = self.func.before(self.entry, |builder| builder.integer(Type::bit(), -i64::from(outcome)));
         self.func.replace_operand(branch, condition, certain);
     }
 

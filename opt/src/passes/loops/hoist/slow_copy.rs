@@ -10,7 +10,7 @@
 //! The slow turn has every check and every cold path of the original, so a program traps and prints exactly as it did.
 //! After it the guards are tried again: an array that was shared is unique by then.
 
-use silo_ir::{Block, BuiltinType, Edge, Inst, Instruction, Position, Type, Value};
+use silo_ir::{Block, Edge, Inst, Instruction, Position, Type, Value};
 
 use crate::Editor;
 use crate::passes::loops::copy::LoopCopy;
@@ -38,7 +38,7 @@ impl SlowCopy {
         func.build(Position::End(this.entry), |builder| builder.jump(slow_header, params));
         // A guard that never fails keeps the whole copy in the graph, for the guards that are yet to come.
         let fast_entry = func.end_of(retry);
-        let never = func.before(fast_entry, |builder| builder.integer(Type::builtin(BuiltinType::Int(1)), 0));
+        let never = func.before(fast_entry, |builder| builder.integer(Type::bit(), 0));
         this.guard(func, fast_entry, never, true);
 
         for &block in cold {

@@ -58,7 +58,7 @@ fn make_closure(
     on_stack: bool,
     to: Type,
 ) -> Value {
-    let callee = builder.value(Instruction::FunctionRef { name: function.name, ty: function.ty });
+    let callee = builder.refer_to(function);
     args.iter_mut().filter(|_| !on_stack).for_each(|arg| *arg = builder.copy(*arg));
     let value = builder.value(if args.is_empty() {
         // `own-arguments` may have given the closure other conventions than its declared type has.

@@ -53,7 +53,7 @@ impl Callee {
 }
 
 fn are_alike(declarations: &Declarations, from: Type, to: Type) -> bool {
-    let is_reference = |ty: Type| ty.as_existential().is_some() || declarations.class(ty).is_some();
+    let is_reference = |ty: Type| declarations.is_object(ty);
     is_reference(from) && is_reference(to) || from.instance().is_some() && to.instance().is_some()
 }
 

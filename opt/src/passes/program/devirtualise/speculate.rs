@@ -9,7 +9,7 @@
 //! A type without subclasses is tested by one comparison. Once the tests leave a single function, that needs none.
 //! The limits are a heuristic: they serve the leaves of a tree, and protocols with a few small conformers.
 
-use silo_ir::{Edge, Function, Inst, Instruction, Module, Ownership, Position, Type, Value};
+use silo_ir::{Function, Inst, Instruction, Module, Ownership, Position, Type, Value};
 
 use super::super::{Plans, is_whole};
 use super::direct::Callee;
@@ -102,8 +102,7 @@ impl Plan {
             let direct = editor.build(Position::End(block), |builder| {
                 builder.location = location;
                 let condition = builder.value(Instruction::IsType { value: receiver, target });
-                let (on_true, on_false) = (Edge::new(matches, []), Edge::new(differs, []));
-                builder.push(Instruction::CondBr { condition, on_true, on_false });
+                builder.branch(condition, matches, differs);
                 builder.switch_to(matches);
                 let direct = builder.push(instruction);
                 builder.jump(join, [builder.func.result(direct)]);

@@ -61,7 +61,7 @@ fn does_nothing(original: &Function, module: &Module) -> Function {
 fn run_first(main: &mut Editor<'_>, initialiser: &Function) {
     let call = main.build(main.start_of(main.entry()), |builder| {
         builder.location = None;
-        let callee = builder.value(Instruction::FunctionRef { name: initialiser.name, ty: initialiser.ty });
+        let callee = builder.refer_to(initialiser);
         builder.push(Instruction::Apply { callee, substitutions: TypeList::new(), args: Default::default() })
     });
     main.inline_call(call, initialiser);

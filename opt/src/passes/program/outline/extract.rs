@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use silo_ir::{
     Block, Builder, Declarations, Function, FunctionAttributes, FunctionType, Inst, Instruction, OrderedSet, Ownership,
-    Parameter, ParameterConvention, Representation, Symbol, Type, TypeList, Value,
+    Parameter, ParameterConvention, Representation, Symbol, Type, Value,
 };
 
 use super::spine::{Spine, is_slot};
@@ -77,9 +77,8 @@ impl Piece {
     }
 
     fn call(&self, builder: &mut Builder<'_>, cloner: &mut Cloner) {
-        let callee = builder.value(Instruction::FunctionRef { name: self.function.name, ty: self.function.ty });
-        let args = self.inputs.iter().map(|&input| cloner.value(input)).collect();
-        let value = builder.value(Instruction::Apply { callee, substitutions: TypeList::new(), args });
+        let args: Vec<_> = self.inputs.iter().map(|&input| cloner.value(input)).collect();
+        let value = builder.call(&self.function, &[], &args);
         match self.outputs[..] {
             [] => {}
             [only] => _ = cloner.values.insert(only, value),

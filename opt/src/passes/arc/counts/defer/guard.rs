@@ -1,7 +1,7 @@
 //! The code that counts uncounted objects around a release which might free them.
 
 use silo_ir::{
-    Attributes, Block, Builder, CaseTarget, Edge, Inst, Instruction, LoadQualifier, OrderedMap, Ownership, Position,
+    Attributes, Block, Builder, CaseTarget, Inst, Instruction, LoadQualifier, OrderedMap, Ownership, Position,
     StoreQualifier, Type, Value,
 };
 use smallvec::SmallVec;
@@ -88,7 +88,7 @@ pub fn release_unless_last(builder: &mut Builder<'_>, reference: Value, on_last:
     let [shared, last, done] = [(); 3].map(|()| builder.func.add_block());
     let value = unwrap_or_jump(builder, reference, done);
     let condition = builder.value(Instruction::BeginCowMutation { value });
-    builder.push(Instruction::CondBr { condition, on_true: Edge::new(last, []), on_false: Edge::new(shared, []) });
+    builder.branch(condition, last, shared);
     builder.switch_to(shared);
     let decrement = builder.push(Instruction::StrongRelease { value });
     builder.func[decrement].attributes = Attributes::SHARED;

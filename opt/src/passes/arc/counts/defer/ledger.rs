@@ -1,14 +1,14 @@
 //! The code that records, cancels and pays debts.
 
 use silo_ir::{
-    Block, Builder, BuiltinOp, BuiltinType, Edge, Inst, Instruction, LoadQualifier, OrderedMap, Position,
-    StoreQualifier, Type, Value, ValueList,
+    Block, Builder, BuiltinOp, Inst, Instruction, LoadQualifier, OrderedMap, Position, StoreQualifier, Type, Value,
+    ValueList,
 };
 
 use super::debt::{Boundary, Debt, Variable};
 use super::guard::{continue_after, empty_slot, take, wrap};
 use crate::Editor;
-use crate::edit::{Arithmetic, Counting};
+use crate::edit::Counting;
 use crate::passes::arc::counts::count_change;
 use crate::passes::arc::lifetimes::exits;
 
@@ -112,10 +112,10 @@ fn when(
     then: impl FnOnce(&mut Builder<'_>),
 ) -> Block {
     let [taken, skipped, done] = [(); 3].map(|()| builder.func.add_block());
-    let to = Type::builtin(BuiltinType::Int(64));
+    let to = Type::int(64);
     let bits = references.map(|value| builder.value(Instruction::UncheckedTrivialBitCast { value, to }));
-    let condition = builder.operate(op, &bits, Type::builtin(BuiltinType::Int(1)));
-    builder.push(Instruction::CondBr { condition, on_true: Edge::new(taken, []), on_false: Edge::new(skipped, []) });
+    let condition = builder.operate(op, &bits, Type::bit());
+    builder.branch(condition, taken, skipped);
     builder.switch_to(skipped);
     builder.jump(done, []);
     builder.switch_to(taken);
