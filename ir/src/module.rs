@@ -88,6 +88,11 @@ impl Module {
         self.functions.get(&Self::entry_name()).is_some_and(Function::has_body)
     }
 
+    /// Whether all the code that can run is here, and is concrete.
+    pub fn is_whole(&self) -> bool {
+        self.is_closed() && self.dialect == Dialect::Silo && self.stage > Stage::Raw
+    }
+
     pub fn add_function(&mut self, function: Function) {
         self.functions.insert(function.name, function);
     }

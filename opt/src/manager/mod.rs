@@ -9,6 +9,7 @@ mod fingerprints;
 mod pass;
 mod report;
 mod sweep;
+mod tables;
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
@@ -58,6 +59,7 @@ impl Pipeline {
     pub fn run(&self, module: &mut Module, options: Options) -> Result<Report, BrokenPass> {
         let session =
             Session { options, fuel: options.bisect_limit.map(AtomicU64::new), watcher: self.watcher.clone() };
+        tables::add_missing(module);
         let mut report = Report::default();
         let mut fingerprints = Fingerprints::default();
         for (index, step) in self.steps.iter().enumerate() {

@@ -13,7 +13,7 @@ mod scan;
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
-use silo_ir::{Dialect, Effects, Function, Inst, Instruction, Module, Representation, Stage, Symbol, Type, Value};
+use silo_ir::{Dialect, Effects, Function, Inst, Instruction, Module, Representation, Symbol, Type, Value};
 
 pub use effects::{Bounded, Regions, SideEffects};
 
@@ -85,7 +85,7 @@ impl Default for Summaries {
 
 impl Summaries {
     pub fn new(module: &Module) -> Self {
-        if !module.is_closed() || module.dialect != Dialect::Silo || module.stage == Stage::Raw {
+        if !module.is_whole() {
             // Swift initialises a `let` global before any function can see it.
             let constants =
                 module.globals.iter().filter(|(_, global)| global.is_let && module.dialect == Dialect::Swift);

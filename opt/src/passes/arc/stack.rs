@@ -21,7 +21,7 @@ use smallvec::{SmallVec, smallvec};
 
 use crate::Log;
 use crate::analysis::Callee;
-use crate::passes::program::{Plans, is_whole};
+use crate::passes::program::Plans;
 
 /// A heuristic: larger buffers would make frames big for little gain.
 const MOST_TAIL_ELEMENTS: i64 = 16;
@@ -45,7 +45,7 @@ enum Subject {
 }
 
 pub fn run(module: &mut Module, log: &mut Log<'_>) {
-    if !is_whole(module) {
+    if !module.is_whole() {
         return;
     }
     let flows = Plans::new(module, |func| flows(func, &module.declarations));

@@ -12,7 +12,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use silo_ir::{AccessKind, Attributes, Enforcement, Function, Inst, Instruction, Module};
 
-use super::{Plans, is_whole};
+use super::Plans;
 use crate::Log;
 use crate::analysis::{Place, Region, Summaries};
 
@@ -27,7 +27,7 @@ struct DynamicAccess {
 
 pub fn run(module: &mut Module, log: &mut Log<'_>) {
     let has_access = |func: &Function| func.all_insts().any(|inst| DynamicAccess::at(func, inst).is_some());
-    if !is_whole(module) || !module.functions.values().any(has_access) {
+    if !module.is_whole() || !module.functions.values().any(has_access) {
         return;
     }
     let summaries = Summaries::new(module);

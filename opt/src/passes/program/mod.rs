@@ -7,14 +7,9 @@ pub mod globals;
 pub mod outline;
 
 use rayon::prelude::*;
-use silo_ir::{Dialect, Function, Module, Stage};
+use silo_ir::{Function, Module};
 
 use crate::Editor;
-
-/// Whether all the code that can run is here, and is concrete.
-pub(super) fn is_whole(module: &Module) -> bool {
-    module.is_closed() && module.dialect == Dialect::Silo && module.stage > Stage::Raw
-}
 
 /// The rewrites that are planned for each function that has any, by its position in the module.
 pub(super) struct Plans<Plan>(pub Vec<(usize, Vec<Plan>)>);

@@ -109,7 +109,7 @@ impl Simplifier<'_, '_, '_> {
             _ if !knows_all => None,
             DynamicType::Exact(_) => Some(false),
             _ if is_class(bound) && is_class(target) && !declarations.is_subtype(target, bound) => Some(false),
-            _ if !self.cx.is_silo() || !self.cx.is_closed || declarations.class(bound).is_none() => None,
+            _ if declarations.class(bound).is_none() || !self.cx.module.is_whole() => None,
             // Each live class has a table, and so has each of its superclasses.
             _ if declarations.class(target).is_some() => {
                 (!self.cx.module.vtables.contains_key(&target)).then_some(false)

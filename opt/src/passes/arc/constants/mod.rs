@@ -21,7 +21,7 @@ use silo_ir::analysis::Uses;
 use silo_ir::{Builder, Function, Global, Inst, Instruction, Module, OrderedMap, StoreQualifier, Symbol, Type, Value};
 
 use crate::analysis::{CallGraph, loop_membership};
-use crate::passes::program::{Plans, is_whole};
+use crate::passes::program::Plans;
 use crate::{Editor, Log};
 use cases::Case;
 use tables::Table;
@@ -44,7 +44,7 @@ enum Shape {
 struct Globals(OrderedMap<Constant, (Symbol, Type)>);
 
 pub fn run(module: &mut Module, log: &mut Log<'_>) {
-    if !is_whole(module) || !module.functions[&Module::entry_name()].has_ownership() {
+    if !module.is_whole() || !module.functions[&Module::entry_name()].has_ownership() {
         return;
     }
     let call_graph = CallGraph::new(module);

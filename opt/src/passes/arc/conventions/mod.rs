@@ -34,7 +34,6 @@ use silo_ir::{Declarations, Function, Inst, Instruction, Module, Ownership, Symb
 
 use super::lifetimes::Lifetimes;
 use crate::analysis::{CallGraph, Callee, Memory, Summaries, loop_membership};
-use crate::passes::program::is_whole;
 use crate::{Editor, Log};
 use arguments::ArgumentSet;
 use demand::{Body, Demand};
@@ -58,7 +57,7 @@ struct Facts {
 }
 
 pub fn run(module: &mut Module, log: &mut Log<'_>) {
-    if !is_whole(module) {
+    if !module.is_whole() {
         return;
     }
     let facts = Facts::new(module);

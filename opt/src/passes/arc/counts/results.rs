@@ -24,7 +24,6 @@ use silo_ir::{
 use super::{Change, endangers, identity_root, root_change};
 use crate::analysis::{Summaries, referenced_functions};
 use crate::edit::{Counting, InstList};
-use crate::passes::program::is_whole;
 use crate::{Editor, Log};
 
 const LONGEST_SEARCH: usize = 256;
@@ -53,7 +52,7 @@ pub fn run(module: &mut Module, log: &mut Log<'_>) {
     let may_gain = |func: &Function| {
         has_counted_result(func, module) && func.all_insts().any(|inst| is_retain(&func[inst].instruction))
     };
-    if !is_whole(module)
+    if !module.is_whole()
         || module.functions.values().any(Function::has_ownership)
         || !module.functions.values().any(may_gain)
     {

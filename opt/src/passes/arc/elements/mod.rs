@@ -31,7 +31,6 @@ use silo_ir::{Function, FunctionAttributes, Inst, Instruction, Module, Value};
 use super::lifetimes::Lifetimes;
 use crate::analysis::{Memory, Summaries, loop_membership};
 use crate::lowering::ownership::lower_function;
-use crate::passes::program::is_whole;
 use crate::{Editor, Log};
 use group::Group;
 use lenders::{Hold, Obstacle};
@@ -44,7 +43,8 @@ struct Candidate {
 
 pub fn run(module: &mut Module, log: &mut Log<'_>) {
     // Erased code views one buffer under several types.
-    if !is_whole(module) || module.functions.values().any(|func| func.attributes.contains(FunctionAttributes::ERASED)) {
+    if !module.is_whole() || module.functions.values().any(|func| func.attributes.contains(FunctionAttributes::ERASED))
+    {
         return;
     }
     let functions: Vec<&Function> = module.functions.values().collect();

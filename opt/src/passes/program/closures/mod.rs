@@ -16,7 +16,7 @@ use rustc_hash::FxHashMap;
 use silo_ir::analysis::Uses;
 use silo_ir::{Function, Instruction, Module, Symbol};
 
-use super::{Plans, is_whole};
+use super::Plans;
 use crate::{Editor, Log};
 use site::{Key, Site};
 
@@ -29,7 +29,7 @@ const MAX_CLOSURE_SIZE: usize = 400;
 const FREE_GROWTH: usize = 20_000;
 
 pub fn run(module: &mut Module, log: &mut Log<'_>) {
-    if !is_whole(module) {
+    if !module.is_whole() {
         return;
     }
     let callers = Plans::new(module, Site::all_in).0.into_iter().rev();

@@ -15,14 +15,14 @@ mod targets;
 
 use silo_ir::{Function, Inst, Instruction, Module};
 
-use super::{Plans, is_whole};
+use super::Plans;
 use crate::analysis::{DynamicType, dynamic_type};
 use crate::{Context, Editor, Log};
 use direct::Callee;
 use targets::Targets;
 
 pub fn run(module: &mut Module, log: &mut Log<'_>) {
-    if !is_whole(module) {
+    if !module.is_whole() {
         return;
     }
     let targets = Targets::new(module);

@@ -11,7 +11,7 @@
 
 use silo_ir::{Function, Inst, Instruction, Module, Ownership, Position, Type, Value};
 
-use super::super::{Plans, is_whole};
+use super::super::Plans;
 use super::direct::Callee;
 use super::dynamic_calls;
 use super::targets::{Target, Targets};
@@ -31,7 +31,7 @@ struct Plan {
 }
 
 pub fn run(module: &mut Module, log: &mut Log<'_>) {
-    if !is_whole(module) {
+    if !module.is_whole() {
         return;
     }
     let targets = Targets::new(module);

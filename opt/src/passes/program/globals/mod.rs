@@ -59,7 +59,7 @@ fn initialises(func: &Function, used: GlobalUse) -> bool {
 fn entry_point(module: &Module) -> Option<usize> {
     let name = Module::entry_name();
     let is_called = |func| crate::analysis::referenced_functions(func).any(|callee| callee == name);
-    (super::is_whole(module)
+    (module.is_whole()
         && !module.globals.is_empty()
         && !Vec::from_iter(module.functions.values()).into_par_iter().any(is_called))
     .then(|| module.functions.get_index_of(&name))?

@@ -22,7 +22,6 @@ use std::ops::Range;
 use rayon::prelude::*;
 use silo_ir::{Function, FunctionAttributes, Inst, Instruction, Module, Symbol};
 
-use super::is_whole;
 use crate::Log;
 use crate::analysis::CallGraph;
 use extract::Piece;
@@ -55,7 +54,7 @@ pub fn run_finely(module: &mut Module, log: &mut Log<'_>) {
 fn cut_functions(module: &mut Module, log: &mut Log<'_>, limits: Limits) {
     let is_long = |&index: &usize| module.functions[index].inst_capacity() >= limits.long;
     let long: Vec<_> = (0..module.functions.len()).filter(is_long).collect();
-    if long.is_empty() || !is_whole(module) {
+    if long.is_empty() || !module.is_whole() {
         return;
     }
     let call_graph = CallGraph::new(module);
