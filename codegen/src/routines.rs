@@ -1,6 +1,7 @@
 //! The code that the back end adds to a module.
 
 use std::mem::offset_of;
+use std::sync::Arc;
 
 use cranelift_codegen::ir::InstBuilder;
 use cranelift_codegen::ir::condcodes::IntCC;
@@ -62,6 +63,9 @@ pub fn emit(code: &mut Emitter<'_>, routine: Routine) -> Result<()> {
         }
         Routine::Start => {
             let [count, arguments] = begin(code, CallConv::SystemV, 1);
+            if code.unit.options.plain_malloc {
+                prepare_leak_check(code)?;
+            }
             let program = code.address_of(Data::Program);
             results.push(code.ask_c(sym!("silo_run"), &[count, arguments, program]));
         }
@@ -93,6 +97,18 @@ fn begin<const PARAMS: usize>(code: &mut Emitter<'_>, convention: CallConv, resu
     std::array::from_fn(|index| params[index])
 }
 
+fn prepare_leak_check(code: &mut Emitter<'_>) -> Result<()> {
+    code.call_c(sym!("silo_untag_at_exit"), &[]);
+    for (&name, global) in &code.unit.module.globals {
+        let layout = code.layout(global.ty)?;
+        if !layout.is_trivial() {
+            let args = [code.address_of(Data::Global(name)), code.word(layout.size)];
+            code.call_c(sym!("silo_list_block"), &args);
+        }
+    }
+    Ok(())
+}
+
 fn call_from_memory(code: &mut Emitter<'_>, function: Symbol) -> Result<()> {
     let [arguments, result] = begin(code, CallConv::SystemV, 0);
     let signature = code.unit.module.functions[&function].signature();
@@ -111,7 +127,7 @@ fn call_from_memory(code: &mut Emitter<'_>, function: Symbol) -> Result<()> {
 fn count_elements(
     code: &mut Emitter<'_>,
     count: Count,
-    element: std::sync::Arc<Layout>,
+    element: Arc<Layout>,
     start: Register,
     length: Register,
 ) -> Result<()> {

@@ -9,7 +9,9 @@ mod support;
 
 pub use support::abi;
 pub use support::process::set_arguments;
-use support::{allocator, exclusivity, io, numbers, process, profile, random, result, stack, text, threads, unicode};
+use support::{
+    allocator, exclusivity, io, leak_check, numbers, process, profile, random, result, stack, text, threads, unicode,
+};
 
 /// The runtime as a relocatable object file, which needs only the C library.
 pub const OBJECT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/runtime.o"));
@@ -30,6 +32,7 @@ symbols! {
     allocator: silo_allocate silo_refill;
     exclusivity: silo_end_buried_access;
     io: silo_write silo_write_error silo_flush silo_read_line;
+    leak_check: silo_untag_at_exit silo_list_block silo_allocate_listed silo_free_listed;
     numbers: silo_describe_integer silo_describe_double silo_describe_float silo_parse_double silo_parse_float
         silo_format_integer silo_format_double silo_divide_wide;
     process: silo_run silo_exit silo_argument_count silo_argument;

@@ -21,7 +21,8 @@ print(result)
 ";
 
 pub fn trials() -> Vec<Trial> {
-    let trials = trials!["debugging": gdb_steps_through_swift, perf_names_functions, valgrind_sees_objects];
+    let trials =
+        trials!["debugging": gdb_steps_through_swift, perf_names_functions, valgrind_sees_objects, valgrind_sees_leaks];
     trials.into_iter().map(|trial| trial.with_ignored_flag(true)).collect()
 }
 
@@ -73,5 +74,20 @@ fn valgrind_sees_objects(folder: &Folder) -> Outcome {
     let report = tool(folder, "valgrind", &["--quiet", "./dangle"])?.stderr;
     assert_has(&report, "Invalid read");
     assert_has(&report, "dangle.swift:3");
+    Ok(())
+}
+
+fn valgrind_sees_leaks(folder: &Folder) -> Outcome {
+    let source = "final class Note { var text = String(repeating: \"long \", count: 9 + CommandLine.arguments.count) }\n\
+        @inline(never) func lose() { _ = Unmanaged.passRetained(Note()) }\n\
+        let kept = Note()\n\
+        lose()\n\
+        print(kept.text)";
+    folder.write("lose.swift", source)?;
+    folder.silo(&["build", "-g", "-O0", "--plain-malloc", "lose.swift"], 0)?;
+    let report = tool(folder, "valgrind", &["--leak-check=full", "./lose"])?.stderr;
+    // One note is lost, and takes its text with it. The other's text is held only through a tagged pointer.
+    assert_has(&report, "(24 direct, ");
+    assert_has(&report, "ERROR SUMMARY: 1 errors");
     Ok(())
 }

@@ -78,12 +78,7 @@ fn test(source: &Path, mode: Mode) -> Outcome {
     };
     let finished = match mode {
         Mode::Build(flags) => run(&mut Command::new(build(flags)?), &stdin)?,
-        Mode::Valgrind => {
-            let mut valgrind = Command::new("valgrind");
-            valgrind.args(["--quiet", "--error-exitcode=99"]).arg(build(&["-g", "--plain-malloc"])?);
-            let finished = run(&mut valgrind, &stdin)?;
-            if finished.status == Some(99) { return Err(finished.stderr.into()) } else { finished }
-        }
+        Mode::Valgrind => under_valgrind(source, &build(&["-g", "--plain-malloc"])?, &stdin)?,
         Mode::Run(flags) => run(silo().arg("run").arg(source).args(flags), &stdin)?,
         Mode::Through(stage) => {
             let module = scratch.path().join("module.sil");
@@ -94,6 +89,16 @@ fn test(source: &Path, mode: Mode) -> Outcome {
         Mode::Threads => return is_deterministic(source),
     };
     behaves(source, finished)
+}
+
+/// A program that traps is stopped before it can free anything, and one that makes cycles leaks by its own doing.
+fn under_valgrind(source: &Path, executable: &Path, stdin: &[u8]) -> Outcome<Finished> {
+    let may_leak = fs::read_to_string(source)?.contains("// trap:")
+        || run(silo().args(["run", "--interpret"]).arg(source), stdin)?.stderr.contains("only by a cycle");
+    let leak_check = if may_leak { "--leak-check=no" } else { "--leak-check=full" };
+    let finished =
+        run(Command::new("valgrind").args(["--quiet", "--error-exitcode=99", leak_check]).arg(executable), stdin)?;
+    if finished.status == Some(99) { Err(finished.stderr.into()) } else { Ok(finished) }
 }
 
 fn emit(source: &Path, stage: &str, threads: &str) -> Outcome<Vec<u8>> {

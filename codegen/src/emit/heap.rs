@@ -97,7 +97,6 @@ impl Emitter<'_> {
         other: impl FnOnce(&mut Self) -> [Register; WORDS],
     ) -> [Register; WORDS] {
         match self.constant(size) {
-            _ if self.unit.options.plain_malloc => other(self),
             Some(size) if size as usize > LARGEST_SMALL_OBJECT => other(self),
             Some(_) => listed(self),
             None => {
@@ -116,6 +115,9 @@ impl Emitter<'_> {
     }
 
     fn take_block(&mut self, size: Register) -> Register {
+        if self.unit.options.plain_malloc {
+            return self.ask_c(sym!("silo_allocate_listed"), &[size]);
+        }
         self.by_size(size, |this| [this.pop_free_list(size)], |this| [this.ask_c(sym!("silo_allocate"), &[size])])[0]
     }
 
@@ -147,6 +149,9 @@ impl Emitter<'_> {
     }
 
     fn give_back_block(&mut self, block: Register, size: Register) {
+        if self.unit.options.plain_malloc {
+            return self.call_c(sym!("silo_free_listed"), &[block]);
+        }
         let to_list = |this: &mut Self| {
             this.push_free_list(block, size);
             []

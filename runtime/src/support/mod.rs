@@ -10,6 +10,7 @@ pub mod abi;
 pub(crate) mod allocator;
 pub(crate) mod exclusivity;
 pub(crate) mod io;
+pub(crate) mod leak_check;
 pub(crate) mod numbers;
 pub mod process;
 pub(crate) mod profile;
