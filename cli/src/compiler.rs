@@ -12,6 +12,7 @@ use silo_ir::verify::verify;
 use silo_ir::{Dialect, FileId, Module, OrderedMap, SourceMap, Stage, text};
 use silo_opt::{InstantiationError, OptLevel, Pipeline, Remark, RemarkKind, Report, Watcher};
 
+use crate::threads::with_large_stacks;
 use crate::{Error, Language, Result, input};
 
 #[derive(Clone, Default)]
@@ -47,7 +48,8 @@ pub type Timings = OrderedMap<&'static str, Duration>;
 /// How many there are of things such as functions and bytes of code.
 pub type Sizes = OrderedMap<&'static str, usize>;
 
-/// One program and all that is learnt while compiling it. Its work runs on the current rayon pool.
+/// One program and all that is learnt while compiling it. It may be called from any thread: its work runs on
+/// threads of its own, which [`on_threads`](crate::on_threads) can limit.
 pub struct Compiler {
     pub options: Options,
     /// A C header whose declarations Swift input sees.
@@ -107,7 +109,7 @@ impl Compiler {
     /// The syntax tree of Swift input, as text.
     pub fn dump_ast(&self) -> Result<String> {
         match self.program()? {
-            Program::Swift(files) => Ok(silo_lower::dump_ast(&self.sources, &files)?),
+            Program::Swift(files) => Ok(with_large_stacks(|| silo_lower::dump_ast(&self.sources, &files))?),
             Program::Sil(_) => Err(Error::usage("only Swift files have a syntax tree")),
         }
     }
@@ -193,7 +195,7 @@ impl Compiler {
     pub fn run_passes(&mut self, stage: &'static str, module: &mut Module, pipeline: Pipeline) -> Result<()> {
         let pipeline = self.options.disabled_passes.iter().fold(pipeline, |pipeline, name| pipeline.without(name));
         let pipeline = self.options.watcher.clone().into_iter().fold(pipeline, Pipeline::watched);
-        self.validate(module, &pipeline)?;
+        with_large_stacks(|| self.validate(module, &pipeline))?;
         let report = self.timed(stage, |this| pipeline.run(module, this.options.manager))?;
         // The limit is on the whole compilation.
         let rewrites = report.passes.values().map(|pass| pass.rewrites).sum();
@@ -236,9 +238,9 @@ impl Compiler {
         validate(module, &expected, pipeline, input, earlier_rewrites).map_err(Error::input)
     }
 
-    pub fn timed<T>(&mut self, stage: &'static str, work: impl FnOnce(&mut Self) -> T) -> T {
+    pub fn timed<T: Send>(&mut self, stage: &'static str, work: impl FnOnce(&mut Self) -> T + Send) -> T {
         let start = Instant::now();
-        let result = during(format_args!("in the stage `{stage}`"), || work(self));
+        let result = during(format_args!("in the stage `{stage}`"), || with_large_stacks(|| work(self)));
         *self.timings.entry(stage).or_default() += start.elapsed();
         result
     }
@@ -250,7 +252,7 @@ impl Compiler {
     }
 
     fn verify_after(&self, stage: &str, module: &Module) -> Result<()> {
-        let faults = if self.options.manager.verify_each { verify(module) } else { Vec::new() };
+        let faults = if self.options.manager.verify_each { with_large_stacks(|| verify(module)) } else { Vec::new() };
         let faults: Vec<_> = faults.iter().map(ToString::to_string).collect();
         match faults.is_empty() {
             true => Ok(()),

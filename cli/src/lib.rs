@@ -15,8 +15,10 @@ pub mod command;
 mod compiler;
 mod error;
 mod input;
+mod threads;
 
 pub use compiler::{Compiler, Generics, Options, Sizes, Timings};
 pub use error::{Error, Result};
 pub use input::Language;
+pub use threads::on_threads;
 pub use {silo_codegen as codegen, silo_harness as harness, silo_ir as ir, silo_opt as opt};

@@ -1,7 +1,10 @@
 //! Input that is far past a limit is refused with a message that names it, within two gigabytes of address space.
 
+use ::silo::ir::Stage;
+use ::silo::{Compiler, Language};
 use libtest_mimic::Trial;
 
+use crate::Outcome;
 use crate::folder::{Folder, assert_has};
 
 const DEEP: usize = 100_000;
@@ -72,5 +75,19 @@ pub fn trials() -> Vec<Trial> {
             Ok(())
         })
     };
-    cases.map(trial).collect()
+    cases.map(trial).chain([Trial::test("limits/the library on a small stack", library_on_a_small_stack)]).collect()
+}
+
+/// Input just within the limits takes megabytes of stack, which a caller of the library need not have.
+fn library_on_a_small_stack() -> Outcome {
+    let sum = vec!["n"; 1_900].join(" + ");
+    let text = format!("func f(_ n: Int) -> Int {{ {}{sum}{} }}\nprint(f(1))", "(".repeat(240), ")".repeat(240));
+    let compile = move || {
+        let mut compiler = Compiler::new(Default::default());
+        compiler.add_text("deep.swift", Language::Swift, &text);
+        compiler.dump_ast()?;
+        compiler.compile(Stage::Lowered).and_then(|module| compiler.generate(&module)).map(drop)
+    };
+    let outcome = std::thread::Builder::new().stack_size(128 << 10).spawn(compile)?.join();
+    Ok(outcome.map_err(|_| "the compiler panicked")?.map_err(|error| format!("{error:?}"))?)
 }

@@ -32,11 +32,8 @@ use clap::{CommandFactory, Parser, Subcommand};
 use silo_ir::failure;
 use silo_opt::{PASSES, Pass};
 
-use crate::{Compiler, Error, Options, Result};
+use crate::{Compiler, Error, Options, Result, on_threads};
 use messages::{Format, Messages};
-
-/// Room for the deepest nesting that the parsers accept, in an unoptimised build of Silo too.
-const STACK_BYTES: usize = 64 << 20;
 
 const INPUT_ERROR: u8 = 1;
 const USAGE_ERROR: u8 = 2;
@@ -118,12 +115,6 @@ pub fn main(extra_passes: &[Pass]) -> ExitCode {
         Error::Usage(_) => USAGE_ERROR,
         Error::Internal(_) => INTERNAL_ERROR,
     })
-}
-
-/// Even the work that is not parallel runs in the pool, whose threads have large stacks.
-fn on_threads<T: Send>(jobs: Option<NonZeroUsize>, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs.map_or(0, usize::from)).stack_size(STACK_BYTES).build();
-    pool.map_err(|error| Error::input(format_args!("cannot start threads: {error}")))?.install(work)
 }
 
 impl Command {

@@ -81,7 +81,8 @@ impl<'a> Emitter<'a> {
         let mut bound = arms.iter().flat_map(|arm| &arm.alternatives).flat_map(|each| each.pattern.locals());
         let is_flat = self.is_flat(arms);
         let may_borrow = is_flat || bound.all(|local| usage.capture(local) == Capture::Value);
-        let switch = Switch { arms: (0..arms.len()).map(|index| self.entrance(arms, index, may_borrow)).collect(), done };
+        let switch =
+            Switch { arms: (0..arms.len()).map(|index| self.entrance(arms, index, may_borrow)).collect(), done };
         self.scoped(|emitter| {
             let subject = subject(emitter);
             if is_flat && subject.is_temporary() {
