@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 
 use super::{Fault, Verifier};
 use crate::analysis::{LiveRange, Liveness, User};
-use crate::{Block, Inst, Instruction, LoadQualifier, Ownership, Use, Value};
+use crate::{Block, Inst, Instruction, LoadQualifier, StoreQualifier, Ownership, Use, Value};
 
 /// Something that begins at a value's definition and has to be ended.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -143,7 +143,10 @@ impl<'a> Proof<'a> {
             _ => None,
         };
         let is_borrowed = |written| std::iter::successors(Some(address), whole).any(|it| it == written);
+        let is_global = |address| matches!(func.defining_instruction(address), Some(GlobalAddr { .. }));
         self.range.insts().find(|&inst| match func[inst].instruction {
+            // An inlined lazy initialiser stands in the scope, but runs only while the global holds nothing.
+            Store { address, qualifier: StoreQualifier::Init, .. } if is_global(address) => false,
             Store { address, .. } | DestroyAddr { address } | Load { address, qualifier: LoadQualifier::Take } => {
                 is_borrowed(address) && self.range.is_live_after(inst)
             }
