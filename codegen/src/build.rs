@@ -151,7 +151,7 @@ impl Unit<'_> {
         if let Some(isa) = self.optimiser.as_ref().filter(|_| !runs_once) {
             let names: FxHashMap<_, _> = emitted.callees.iter().copied().collect();
             polish::returns::shorten(&mut context.func, |callee| self.needs_caller(names[&callee]));
-            polish::prepare(context);
+            polish::prepare(context, &**isa).map_err(|error| failed(format!("{error:?}")))?;
             context.optimize(&**isa, &mut ControlPlane::default()).map_err(|error| failed(format!("{error:?}")))?;
             polish::run(context);
         }

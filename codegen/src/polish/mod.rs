@@ -11,13 +11,17 @@ mod sink_loads;
 mod thread_branches;
 
 use cranelift_codegen::ir::{Function, Inst, Value};
-use cranelift_codegen::{CompiledCode, Context};
+use cranelift_codegen::isa::TargetIsa;
+use cranelift_codegen::{CodegenResult, CompiledCode, Context};
 use cranelift_entity::SecondaryMap;
 
 /// Runs before the optimiser, which stops hoisting from a loop, and even sinks into it, once it has met one of its exits.
-pub fn prepare(context: &mut Context) {
+pub fn prepare(context: &mut Context, isa: &dyn TargetIsa) -> CodegenResult<()> {
     context.flowgraph();
+    // The blocks that a tail call has cut off still name its results.
+    context.eliminate_unreachable_code(isa)?;
     turn_branches(context);
+    Ok(())
 }
 
 pub fn run(context: &mut Context) {
