@@ -17,6 +17,8 @@ enum Mode {
     Run(&'static [&'static str]),
     /// Prints this stage, which must print back the same, and runs that text.
     Through(&'static str),
+    /// Runs passes in an order that the program's length decides, as a researcher might.
+    Shuffled,
     /// Compiles on one thread and, five times, on eight. That is slow, so it is for the `core` programs only.
     Threads,
     /// Runs under Valgrind, which must be installed. That is slow too, so it is for the [`CORPUS`] only.
@@ -26,7 +28,7 @@ enum Mode {
 const CORPUS: [&str; 8] = ["apps", "casts", "core", "generics", "library", "ownership", "reported", "traps"];
 
 /// Each mode, and for how many programs it is used once. A program's place in the list says which.
-const MODES: [(&str, Mode, usize); 9] = [
+const MODES: [(&str, Mode, usize); 10] = [
     ("build", Mode::Build(&[]), 1),
     ("O0", Mode::Run(&["-O0"]), 4),
     ("interpret", Mode::Run(&["--interpret", "--verify-each"]), 16),
@@ -35,6 +37,7 @@ const MODES: [(&str, Mode, usize); 9] = [
     ("sil-raw", Mode::Through("sil-raw"), 32),
     ("sil", Mode::Through("sil"), 32),
     ("sil-lowered", Mode::Through("sil-lowered"), 32),
+    ("shuffled", Mode::Shuffled, 16),
     ("threads", Mode::Threads, 16),
 ];
 
@@ -86,9 +89,21 @@ fn test(source: &Path, mode: Mode) -> Outcome {
             run(silo().args(["fmt", "--check"]).arg(&module), b"")?.expect_status(0)?;
             run(silo().arg("run").arg(module), &stdin)?
         }
+        Mode::Shuffled => {
+            let passes = shuffled_passes(fs::metadata(source)?.len());
+            run(silo().arg("run").arg(source).args(["--verify-each", "--passes", &passes]), &stdin)?
+        }
         Mode::Threads => return is_deterministic(source),
     };
     behaves(source, finished)
+}
+
+/// Every pass, after the few that leave the others something to do.
+fn shuffled_passes(seed: u64) -> String {
+    let mut passes: Vec<_> = ::silo::opt::PASSES.iter().map(|pass| pass.name).collect();
+    passes.retain(|name| !name.starts_with("lower-"));
+    fastrand::Rng::with_seed(seed).shuffle(&mut passes);
+    format!("inline,promote-slots,simplify,{}", passes.join(","))
 }
 
 /// A program that traps is stopped before it can free anything, and one that makes cycles leaks by its own doing.

@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 
 use super::{Fault, Verifier};
 use crate::analysis::{LiveRange, Liveness, User};
-use crate::{Block, Inst, Instruction, LoadQualifier, StoreQualifier, Ownership, Use, Value};
+use crate::{Block, Inst, Instruction, LoadQualifier, Ownership, StoreQualifier, Use, Value};
 
 /// Something that begins at a value's definition and has to be ended.
 #[derive(Clone, Copy, PartialEq, Eq)]
