@@ -101,6 +101,7 @@ fn host_isa(level: &str, options: Options) -> Result<OwnedTargetIsa> {
         // The runtime follows them to find the user's line.
         ("preserve_frame_pointers", "true"),
         ("unwind_info", "false"),
+        ("machine_code_cfg_info", "true"),
         ("enable_probestack", "true"),
         ("probestack_strategy", "inline"),
     ];
@@ -164,6 +165,7 @@ impl Unit<'_> {
             contents: Contents::Code(polish::patched(code).ok_or_else(|| failed("a lost check".into()))?),
             references: references.collect::<Option<_>>().ok_or_else(|| failed("an unknown relocation".into()))?,
             is_exported: routine == Routine::Start || self.has_attribute(routine, FunctionAttributes::EXPORTED),
+            offset_in_line: polish::placement::offset_in_line(code).filter(|_| !runs_once),
             sites: sites(code, &emitted),
             lines: if self.options.line_tables { lines(code, &emitted) } else { Vec::new() },
             listing: clif.or_else(|| code.vcode.clone()).map(|text| titled(routine, &emitted.names, &text)),

@@ -127,6 +127,8 @@ pub struct Item {
     pub is_exported: bool,
     /// By rising offset.
     pub sites: Vec<(u32, Site)>,
+    /// Where in a cache line its code is best begun.
+    pub offset_in_line: Option<u32>,
     /// Where each of the user's lines starts, if line tables are wanted.
     pub lines: Vec<(u32, Location)>,
     pub listing: Option<String>,

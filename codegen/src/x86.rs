@@ -41,7 +41,7 @@ impl Assembler {
         self.bytes.push(opcode + register % 8);
     }
 
-    /// `movsd` between each vector register and its word below `rbp`. Generated code keeps only scalars in them.
+    /// `movsd` between each vector register and its word below `rbp`. No vector is live across a call.
     fn move_floats(&mut self, opcode: u8) {
         for register in 0..VECTOR_REGISTERS {
             self.bytes.push(0xF2);

@@ -138,7 +138,7 @@ impl Emitter<'_> {
         self.add_in_memory(address, Region::Headers, one);
     }
 
-    /// Releases an object that is known to have another reference.
+    /// Releases an object that is known to have another reference, or to need no destroying.
     pub fn release_shared(&mut self, object: Register) {
         self.tally(offset_of!(State, releases));
         self.add_in_memory(object.into(), Region::Headers, -header::ONE);

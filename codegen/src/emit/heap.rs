@@ -23,16 +23,22 @@ impl Unit<'_> {
         if self.types.usage(ty).has_weak_count { -i64::from(header::WEAK_COUNT) } else { 0 }
     }
 
+    /// Whether an object's death does nothing but give up its memory.
+    pub fn dies_silently(&self, ty: Type) -> Result<bool> {
+        let layout = self.layouts.object(ty)?;
+        Ok(layout.fields.iter().map(|field| &field.layout).chain(&layout.tail).all(|part| part.is_trivial())
+            && self.module.deinits(ty).next().is_none()
+            && !self.types.usage(ty).has_weak_count
+            && ty != blocks::holder())
+    }
+
     /// Whether a job is only to put the object on a free list.
     fn only_frees(&self, job: Job, ty: Type) -> Result<bool> {
         let (layout, usage) = (self.layouts.object(ty)?, self.types.usage(ty));
-        let has_nothing_to_destroy = layout.fields.iter().all(|field| field.layout.is_trivial())
-            && self.module.deinits(ty).next().is_none()
-            && ty != blocks::holder();
         Ok(layout.size as usize <= LARGEST_SMALL_OBJECT
             && layout.tail.is_none()
             && !(usage.has_weak_count || usage.is_ever_in_frame)
-            && (job == Job::Discard || has_nothing_to_destroy))
+            && (job == Job::Discard || self.dies_silently(ty)?))
     }
 }
 

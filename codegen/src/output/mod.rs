@@ -15,9 +15,9 @@ use rustc_hash::FxHashMap;
 pub use self::foreign::ForeignFunction;
 pub use self::symbols::Symbols;
 use crate::item::{Contents, Item, Name};
+use crate::polish::placement::{CODE_ALIGNMENT, LINE_BYTES};
 use crate::{Error, Program, Result};
 
-const CODE_ALIGNMENT: u64 = 32;
 const DATA_ALIGNMENT: u64 = 8;
 
 /// The C code that a program calls, besides the C library.
@@ -91,7 +91,8 @@ impl Program {
             let relocations: Vec<_> = relocations.collect();
             match (id, &item.contents, stub) {
                 (FuncOrDataId::Func(id), Contents::Code(code), _) | (FuncOrDataId::Func(id), _, Some(code)) => {
-                    module.define_function_bytes(id, CODE_ALIGNMENT, code, &relocations)?;
+                    let alignment = pad_for(module, item)?;
+                    module.define_function_bytes(id, alignment.into(), code, &relocations)?;
                 }
                 (FuncOrDataId::Func(_), ..) => {}
                 (FuncOrDataId::Data(id), ..) => module.define_data(id, &describe(item, relocations))?,
@@ -99,6 +100,19 @@ impl Program {
         }
         Ok(ids)
     }
+}
+
+/// Pads the code so far, if an item is best begun within a cache line, and gives the alignment that it then needs.
+fn pad_for(module: &mut impl Module, item: &Item) -> Result<u32> {
+    Ok(match item.offset_in_line {
+        None => LINE_BYTES / 2,
+        Some(0) => LINE_BYTES,
+        Some(offset) => {
+            let padding = module.declare_anonymous_function(&module.make_signature())?;
+            module.define_function_bytes(padding, LINE_BYTES.into(), &vec![0; offset as usize], &[])?;
+            CODE_ALIGNMENT
+        }
+    })
 }
 
 /// A name that no C identifier and no other item has. Profilers show it, so it gets a number only if it needs one.

@@ -31,7 +31,7 @@ pub fn remove(func: &mut Function) {
     }
 }
 
-fn has_effect(func: &Function, inst: Inst) -> bool {
+pub fn has_effect(func: &Function, inst: Inst) -> bool {
     let opcode = func.dfg.insts[inst].opcode();
     opcode.is_terminator() || opcode.is_call() || opcode.can_store() || opcode.can_trap() || opcode.other_side_effects()
 }

@@ -3,17 +3,21 @@
 mod dead_code;
 mod epilogues;
 mod fall_through;
+mod floats;
 mod overflow;
+pub mod placement;
 mod registers;
 pub mod returns;
 mod reuse;
 mod sink_loads;
 mod thread_branches;
+mod vectorise;
 
-use cranelift_codegen::ir::{Function, Inst, Value};
+use cranelift_codegen::ir::{Function, Inst, InstructionData, Value};
 use cranelift_codegen::isa::TargetIsa;
 use cranelift_codegen::{CodegenResult, CompiledCode, Context};
 use cranelift_entity::SecondaryMap;
+use smallvec::SmallVec;
 
 /// Runs before the optimiser, which stops hoisting from a loop, and even sinks into it, once it has met one of its exits.
 pub fn prepare(context: &mut Context, isa: &dyn TargetIsa) -> CodegenResult<()> {
@@ -32,6 +36,9 @@ pub fn run(context: &mut Context) {
     if thread_branches::run(&mut context.func, &uses) {
         context.flowgraph();
     }
+    if vectorise::run(context) {
+        context.flowgraph();
+    }
     let func = &mut context.func;
     let insts = all_insts(func);
     sink_loads::run(func, &insts, &context.cfg, &context.domtree);
@@ -42,6 +49,8 @@ pub fn run(context: &mut Context) {
     overflow::fuse(func, &insts, &uses);
     epilogues::mark(func);
     turn_branches(context);
+    floats::hoist_constants(context, &insts);
+    floats::isolate_variables(context, &all_insts(&context.func));
 }
 
 fn turn_branches(context: &mut Context) {
@@ -62,6 +71,23 @@ fn all_insts(func: &Function) -> Vec<Inst> {
     let mut insts = Vec::with_capacity(func.dfg.num_insts());
     func.layout.blocks().for_each(|block| insts.extend(func.layout.block_insts(block)));
     insts
+}
+
+/// Replaces those operands of an instruction, and arguments of its edges, for which `change` gives another value.
+fn change_operands(func: &mut Function, inst: Inst, mut change: impl FnMut(&mut Function, Value) -> Option<Value>) {
+    let old: SmallVec<[_; 8]> = func.dfg.inst_values(inst).collect();
+    let new: SmallVec<[_; 8]> = old.iter().map(|&operand| change(func, operand).unwrap_or(operand)).collect();
+    if new != old {
+        func.dfg.overwrite_inst_values(inst, new.into_iter());
+    }
+}
+
+/// The bits of an integer constant.
+fn literal(func: &Function, value: Value) -> Option<i64> {
+    match func.dfg.insts[func.dfg.value_def(value).inst()?] {
+        InstructionData::UnaryImm { imm, .. } => Some(imm.bits()),
+        _ => None,
+    }
 }
 
 fn count_uses(func: &Function, insts: &[Inst]) -> SecondaryMap<Value, u32> {

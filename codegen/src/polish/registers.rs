@@ -7,24 +7,17 @@ use cranelift_entity::SecondaryMap;
 
 /// Makes an address again beside each use. Cranelift hoists it out of loops, where it then takes a register or a spill.
 pub fn remake_addresses(func: &mut Function, insts: &[Inst]) {
-    let mut operands = Vec::new();
     for &inst in insts {
-        operands.clear();
-        func.dfg.inst_values(inst).for_each(|operand| operands.push(operand));
-        let mut has_changed = false;
-        for operand in &mut operands {
-            let Some(maker) = func.dfg.value_def(*operand).inst() else { continue };
-            if matches!(func.dfg.insts[maker].opcode(), Opcode::StackAddr | Opcode::SymbolValue | Opcode::FuncAddr)
-                && func.layout.inst_block(maker) != func.layout.inst_block(inst)
-            {
+        super::change_operands(func, inst, |func, operand| {
+            let maker = func.dfg.value_def(operand).inst()?;
+            let is_address =
+                matches!(func.dfg.insts[maker].opcode(), Opcode::StackAddr | Opcode::SymbolValue | Opcode::FuncAddr);
+            (is_address && func.layout.inst_block(maker) != func.layout.inst_block(inst)).then(|| {
                 let again = func.dfg.clone_inst(maker);
                 func.layout.insert_inst(again, inst);
-                (*operand, has_changed) = (func.dfg.first_result(again), true);
-            }
-        }
-        if has_changed {
-            func.dfg.overwrite_inst_values(inst, operands.iter().copied());
-        }
+                func.dfg.first_result(again)
+            })
+        });
     }
 }
 

@@ -53,10 +53,7 @@ fn earlier_twin(func: &Function, cfg: &ControlFlowGraph, inst: Inst) -> Option<I
 
 fn are_twins(func: &Function, first: Inst, second: Inst) -> bool {
     let dfg = &func.dfg;
-    let literal = |value: Value| match dfg.insts[dfg.value_def(value).inst()?] {
-        InstructionData::UnaryImm { imm, .. } => Some(imm),
-        _ => None,
-    };
+    let literal = |value| super::literal(func, value);
     let same = |left: Value, right: Value| {
         dfg.resolve_aliases(left) == dfg.resolve_aliases(right)
             || literal(left).is_some() && literal(left) == literal(right)

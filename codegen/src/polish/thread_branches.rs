@@ -10,9 +10,8 @@ pub fn run(func: &mut Function, uses: &SecondaryMap<Value, u32>) -> bool {
         func.layout.blocks().filter_map(|block| plan(func, func.layout.last_inst(block)?, uses)).collect();
     let has_changed = !moves.is_empty();
     for (jump, condition, [on_true, on_false]) in moves {
-        let literal = func.dfg.value_def(condition).inst().map(|inst| func.dfg.insts[inst]);
-        if let Some(InstructionData::UnaryImm { imm, .. }) = literal {
-            let (block, args) = if imm.bits() != 0 { on_true } else { on_false };
+        if let Some(bits) = super::literal(func, condition) {
+            let (block, args) = if bits != 0 { on_true } else { on_false };
             func.replace(jump).jump(block, &args);
         } else {
             func.replace(jump).brif(condition, on_true.0, &on_true.1, on_false.0, &on_false.1);

@@ -81,6 +81,15 @@ fn unary(code: &mut Emitter<'_>, op: BuiltinOp, operand: Register) -> Option<Reg
 
 fn binary(code: &mut Emitter<'_>, op: BuiltinOp, left: Register, right: Register) -> Option<Register> {
     use BuiltinOp::*;
+    if matches!(op, SDiv | SRem)
+        && let Some(quotient) = quotient_by_constant(code, left, right)
+    {
+        if op == SDiv {
+            return Some(quotient);
+        }
+        let multiple = code.ins().imul(quotient, right);
+        return Some(code.ins().isub(left, multiple));
+    }
     Some(match op {
         Add => code.ins().iadd(left, right),
         Sub => code.ins().isub(left, right),
@@ -109,11 +118,43 @@ fn binary(code: &mut Emitter<'_>, op: BuiltinOp, left: Register, right: Register
                 code.ins().uadd_overflow_trap(left, right, trap)
             }),
         _ => {
-            let (result, overflows) = overflowing(code, op, left, right)?;
+            let (result, overflows) = addition(code, op, left, right).or_else(|| overflowing(code, op, left, right))?;
             code.trap_if(overflows, sym!(messages::OVERFLOW));
             result
         }
     })
+}
+
+/// As Granlund and Montgomery divide a signed word. Cranelift takes the sign from the product and not from the dividend,
+/// which makes each step of a chain such as `hash = (hash * 31 + byte) % prime` wait longer.
+fn quotient_by_constant(code: &mut Emitter<'_>, dividend: Register, divisor: Register) -> Option<Register> {
+    let divisor = u128::try_from(code.constant(divisor).filter(|_| code.type_of(dividend) == I64)?).ok();
+    let divisor = divisor.filter(|divisor| divisor.count_ones() > 1)?;
+    // The reciprocal is rounded up, by too little to change the quotient of any word.
+    let shift = (0..64).find(|shift| divisor - (1 << (64 + shift)) % divisor <= 2 << shift)?;
+    let reciprocal = ((1 << (64 + shift)) / divisor + 1) as i64;
+    let factor = code.word(reciprocal);
+    let mut high = code.ins().smulhi(dividend, factor);
+    if reciprocal < 0 {
+        high = code.ins().iadd(high, dividend);
+    }
+    let (floor, sign) = (code.ins().sshr_imm_u(high, shift), code.ins().sshr_imm_u(dividend, 63));
+    Some(code.ins().isub(floor, sign))
+}
+
+/// A checked operation as a signed addition, for which `polish` jumps on the flag itself. A comparison would keep the old
+/// value of a counter alive beside the new one, and its loop would then end in a move and a second jump.
+fn addition(code: &mut Emitter<'_>, op: BuiltinOp, left: Register, right: Register) -> Option<(Register, Register)> {
+    let ty = Some(code.type_of(left)).filter(|ty| ty.bits() >= 32)?;
+    let step = match op {
+        BuiltinOp::SAddChecked => right,
+        BuiltinOp::SSubChecked => {
+            let step = code.constant(right).filter(|&step| step > 0)?;
+            code.integer(ty, -step)
+        }
+        _ => return None,
+    };
+    Some(code.ins().sadd_overflow(left, step))
 }
 
 /// Cranelift moves an overflow flag to a register before it branches on it, so a comparison is used where one will do.

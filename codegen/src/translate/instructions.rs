@@ -30,7 +30,8 @@ impl Translator<'_, '_> {
             StrongRetain { value } | RetainValue { value } => return self.count(Count::Retain, value),
             StrongRelease { value } | ReleaseValue { value }
                 if self.func[inst].attributes.contains(ir::Attributes::SHARED)
-                    && self.func[value].ty != Type::uniform() =>
+                    && self.func[value].ty != Type::uniform()
+                    || self.inert.contains(value) =>
             {
                 let object = self.register(value)?;
                 self.code.release_shared(object);

@@ -27,6 +27,8 @@ struct Translator<'a, 'b> {
     frame: Frame,
     values: SecondaryMap<ir::Value, Option<Value>>,
     far_values: EntitySet<ir::Value>,
+    /// Objects in the frame whose last release has nothing to do.
+    inert: EntitySet<ir::Value>,
     /// `None` for a block that is never reached.
     blocks: SecondaryMap<Block, Option<clif::Block>>,
     /// Where the registers of a crowded block's arguments wait, a word each.
@@ -49,8 +51,16 @@ fn body(code: &mut Emitter<'_>, func: &Function, frame: Frame) -> Result<()> {
     code.is_erased = func.attributes.contains(ir::FunctionAttributes::ERASED);
     let far_values = far_values::find(func, &cfg);
     let (values, blocks) = (SecondaryMap::with_capacity(func.value_capacity()), SecondaryMap::new());
-    let mut translator =
-        Translator { code, func, frame, values, far_values, blocks, waiting_rooms: Default::default() };
+    let mut translator = Translator {
+        code,
+        func,
+        frame,
+        values,
+        far_values,
+        inert: EntitySet::new(),
+        blocks,
+        waiting_rooms: Default::default(),
+    };
     for &block in cfg.reverse_postorder() {
         translator.declare_block(block, coldness.is_cold(block), far_values::is_crowded(func, &cfg, block))?;
     }

@@ -82,6 +82,11 @@ impl Translator<'_, '_> {
         if self.func[inst].attributes.contains(Attributes::STACK)
             && let Some(object) = self.code.allocate_in_frame(ty, tail_count)?
         {
+            let is_reference =
+                matches!(self.func[inst].instruction, Instruction::AllocRef { .. } | Instruction::AllocBox { .. });
+            if is_reference && self.code.unit.dies_silently(ty)? {
+                self.inert.insert(self.func.result(inst));
+            }
             return Ok(object);
         }
         if self.code.prefers_size() || tail_count.is_some_and(|count| self.code.constant(count).is_none()) {
