@@ -1,4 +1,5 @@
-// A stable merge sort: O(n log n) comparisons at worst, and O(n) on input that is almost sorted or reversed.
+// A stable merge sort: O(n log n) comparisons at worst, and O(n) on input that is reversed or made of a few
+// sorted runs.
 
 extension Sequence {
     @inline(__always) func sorted(by precedes: (Element, Element) throws -> Bool) rethrows -> [Element] {
@@ -34,26 +35,26 @@ extension Array {
         if total < 2 { return }
         _makeUnique()
         let items: _Buffer<Element> = _buffer
-        if try items._sortByInsertion(by: precedes) { return }
+        let bounds: [Int] = try items._sortIntoRuns(by: precedes)
+        if bounds.isEmpty { return }
         let spare: _Buffer<Element> = _Buffer<Element>._allocate(capacity: total)
-        // Each block is sorted while it is in the cache. The last round merges the blocks.
-        let block: Int = 8192
-        var start: Int = 0
+        // Each block of runs is merged while it is in the cache. The last round merges the blocks.
+        let runs: Int = bounds.count &- 1
+        let block: Int = 1024
+        var first: Int = 0
         while true {
-            let isLast: Bool = start >= total
-            let end: Int = total &- start < block ? total : start &+ block
-            let width: Int = isLast ? block : _Buffer<Element>._shortRun
-            try items._mergeRuns(of: width, from: isLast ? 0 : start, to: end, using: spare, by: precedes)
+            let isLast: Bool = first >= runs
+            let limit: Int = runs &- first < block ? runs : first &+ block
+            try items._mergeRuns(
+                isLast ? 0 : first, upTo: limit, width: isLast ? block : 1, bounds: bounds, using: spare, by: precedes)
             if isLast { return }
-            start = end
+            first = limit
         }
     }
 }
 
 // These move elements without regard to a buffer's count, and check nothing.
 extension _Buffer {
-    @_transparent static var _shortRun: Int { 8 }
-
     @_transparent func _move(_ index: Int, to place: Int, of target: _Buffer<Element>) {
         let element: Element = Builtin.takeElement(index, self)
         Builtin.initializeElement(element, place, target)
@@ -75,12 +76,13 @@ extension _Buffer {
         }
     }
 
-    /// Sorts all the elements for as long as that stays cheap, and from there on only each short run of them.
-    /// Returns whether all are in order.
+    /// Sorts by insertion for as long as that stays cheap. From there on, an element that is out of order starts a new
+    /// run, unless the run before it is short. Gives the bounds of the runs, or none if all the elements are in order.
     @inline(__always)
-    func _sortByInsertion(by precedes: (Element, Element) throws -> Bool) rethrows -> Bool {
-        let total: Int = count
-        var runMask: Int = 0
+    func _sortIntoRuns(by precedes: (Element, Element) throws -> Bool) rethrows -> [Int] {
+        let (total, shortRun): (Int, Int) = (count, 8)
+        var bounds: [Int] = Array<Int>(_uninitializedCount: total > 2 &* shortRun ? total / shortRun &+ 2 : 0)
+        var start: Int = 0
         var moves: Int = 0
         var index: Int = 1
         var descends: Bool = false
@@ -95,36 +97,49 @@ extension _Buffer {
             let element: Element = Builtin.takeElement(index, self)
             var hole: Int = index
             defer { Builtin.initializeElement(element, hole, self) }
-            while hole > index & runMask, try precedes(element, Builtin[element: hole &- 1, of: self]) {
+            let isRunFull: Bool = index &- start >= shortRun && moves > index &+ 32 && total &- index > shortRun
+            while hole > start, try precedes(element, Builtin[element: hole &- 1, of: self]) {
+                if isRunFull {
+                    bounds._appendReserved(start)
+                    start = index
+                    break
+                }
                 _move(hole &- 1, to: hole, of: self)
                 hole &-= 1
             }
             moves &+= index &- hole
             index &+= 1
-            if moves > index &+ 32 && total &- index > _Buffer._shortRun { runMask = 0 &- _Buffer._shortRun }
         }
-        return runMask == 0
+        if start > 0 {
+            bounds._appendReserved(start)
+            bounds._appendReserved(total)
+        }
+        return bounds
     }
 
-    /// Merges ever longer runs, back and forth between this buffer and the spare one.
+    /// Merges some runs in ever larger groups, back and forth between this buffer and the spare one. Each `firstWidth`
+    /// of them are one already.
     @inline(__always) func _mergeRuns(
-        of firstWidth: Int, from first: Int, to limit: Int, using spare: _Buffer<Element>,
+        _ first: Int, upTo limit: Int, width firstWidth: Int, bounds: [Int], using spare: _Buffer<Element>,
         by precedes: (Element, Element) throws -> Bool
     ) rethrows {
+        let (low, high): (Int, Int) = (bounds._element(first), bounds._element(limit))
         var source: _Buffer<Element> = self
         var target: _Buffer<Element> = spare
-        defer { source._move(first, count: source.count == 0 ? limit &- first : 0, to: first, of: self) }
+        defer { source._move(low, count: source.count == 0 ? high &- low : 0, to: low, of: self) }
         var width: Int = firstWidth
         while width < limit &- first {
-            var end: Int = first
+            var run: Int = first
+            var end: Int = low
             defer {
-                source._move(end, count: limit &- end, to: end, of: target)
+                source._move(end, count: high &- end, to: end, of: target)
                 (source, target) = (target, source)
             }
-            while end &+ width < limit {
-                let start: Int = end
-                end = limit &- start < width &* 2 ? limit : start &+ width &* 2
-                try source._merge(start, start &+ width, end, into: target, by: precedes)
+            while run &+ width < limit {
+                let (start, middle): (Int, Int) = (end, bounds._element(run &+ width))
+                run = limit &- run < width &* 2 ? limit : run &+ width &* 2
+                end = bounds._element(run)
+                try source._merge(start, middle, end, into: target, by: precedes)
             }
             width &*= 2
         }

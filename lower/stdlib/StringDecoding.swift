@@ -6,6 +6,15 @@ extension String {
         return lead < 0x80 ? Unicode.Scalar(lead) : _longScalar(at: offset)
     }
 
+    /// For loops. Branches find the scalar's end, so that the next turn need not wait for this one's bytes.
+    @inline(__always) func _scalarAndEnd(at offset: Int) -> (scalar: Unicode.Scalar, end: Int) {
+        let lead: UInt8 = _byte(at: offset)
+        if lead < 0x80 { return (Unicode.Scalar(lead), offset &+ 1) }
+        if lead >= 0xE0 { return (_longScalar(at: offset), offset &+ lead._wide &>> 4 &- 11) }
+        let value: Int = (lead._wide & 0x1F) &<< 6 | _byte(at: offset &+ 1)._wide & 0x3F
+        return (Unicode.Scalar(_literal: Builtin.truncOrBitCast(value)), offset &+ 2)
+    }
+
     @inline(never) func _longScalar(at offset: Int) -> Unicode.Scalar {
         var words: (UInt64, UInt64) = _words
         let bytes: Builtin.RawPointer = Builtin.offset(_bytes(orAt: Builtin.addressOf(&words)), offset)
@@ -23,10 +32,10 @@ extension String {
     /// The UTF-16 code unit at a byte that is not ASCII, and the offset of the next.
     @inline(never) func _longUnit(at offset: Int) -> (value: UInt16, end: Int) {
         let start: Int = _leadOffset(offset)
-        let scalar: Unicode.Scalar = _longScalar(at: start)
-        if scalar.value < 0x10000 { return (UInt16(scalar.value), start &+ scalar._length) }
+        let (scalar, end): (Unicode.Scalar, Int) = _scalarAndEnd(at: start)
+        if scalar.value < 0x10000 { return (UInt16(scalar.value), end) }
         if start == offset { return (UInt16(0xD7C0 &+ scalar.value &>> 10), start &+ 1) }
-        return (UInt16(0xDC00 | scalar.value & 0x3FF), start &+ 4)
+        return (UInt16(0xDC00 | scalar.value & 0x3FF), end)
     }
 
     init(_repairing bytes: Builtin.RawPointer, count: Int) {

@@ -162,8 +162,8 @@ extension String {
         @inline(__always) func _next(_ position: inout String.Index) -> Unicode.Scalar? {
             let offset: Int = position._offset
             guard offset < _end else { return .none }
-            let scalar: Unicode.Scalar = _whole._scalar(at: offset)
-            position = String.Index(_offset: offset &+ scalar._length)
+            let (scalar, end): (Unicode.Scalar, Int) = _whole._scalarAndEnd(at: offset)
+            position = String.Index(_offset: end)
             return .some(scalar)
         }
 

@@ -30,4 +30,13 @@ for size in Array(0...40) + [63, 64, 65, 300, 8200] {
     if Set(tokens.map(ObjectIdentifier.init)).count != size || numbers.sorted() != Array(0..<size) { faults += 1 }
     if tokens.sorted(by: { $0.key < $1.key }).map(\.key) != sorted.map(\.key) { faults += 1 }
 }
+// Runs that are sorted already, short and long, with ties within them and between them.
+for length in [1, 7, 8, 9, 100, 4000, 9000] {
+    let pairs = (0..<20_000).map { (key: $0 % length / 2 + ($0 / length) % 3, place: $0) }
+    let sorted = pairs.sorted { $0.key < $1.key }
+    if !zip(sorted, sorted.dropFirst()).allSatisfy({ $0 < $1 }) { faults += 1 }
+}
+var comparisons = 0
+_ = (Array(0..<5000) + Array(0..<5000)).sorted { comparisons += 1; return $0 < $1 }
+if comparisons > 40_000 { faults += 1 }
 print(faults, Token.live)
