@@ -17,6 +17,9 @@ const CLEAN: &str = "simplify-cfg common-subexpressions dead-code forward-copies
 const UNCOUNT: &str = "borrow-copies take-loads take-apart forward-copies simplify";
 /// Removes explicit retains and releases.
 const PAIR: &str = "narrow-counts hoist-releases pair-counts sink-retains";
+/// Unrolls, and takes apart the small arrays that are then indexed only by constants.
+const UNROLL: &str =
+    "unroll-loops simplify-cfg simplify common-subexpressions demote-allocations split-slots promote-slots";
 
 const MANDATORY: &[Line] = &[Line(All, Once, "lower-coroutines inline-transparent dead-functions")];
 
@@ -27,7 +30,7 @@ const OPTIMISE: &[Line] = &[
     Line(Kept, Once, CLEAN),
     Line(Kept, Once, UNCOUNT),
     Line(All, Once, "dead-functions eager-globals constant-globals localise-globals"),
-    Line(All, Once, "devirtualise guess-receivers specialise-closures"),
+    Line(All, Once, "devirtualise devirtualise-closures guess-receivers specialise-closures"),
     Line(All, Once, "promote-slots devirtualise-exact inline"),
     Line(Changed, WhileFirstWorks(6), FLATTEN),
     Line(Changed, Once, CLEAN),
@@ -50,12 +53,13 @@ const AFTER_LOWERING: &[Line] = &[
     // This ends the sweep, for what follows needs summaries of the functions as inlining has left them.
     Line(All, Once, "dead-functions borrow-results"),
     Line(Hot, Once, "scalarise simplify common-subexpressions forward-loads simplify-cfg prove-unique simplify"),
-    Line(Hot, Once, "thread-jumps simplify-cfg common-subexpressions forward-loads prove-checks simplify simplify-cfg"),
+    Line(Hot, Once, "thread-jumps simplify-cfg merge-counters common-subexpressions forward-loads"),
+    Line(Hot, Once, "prove-checks simplify simplify-cfg"),
     Line(Hot, WhileAnyWorks(3), PAIR),
     Line(Hot, Once, "defer-retains promote-slots"),
     Line(Hot, Once, "form-selects simplify-cfg"),
     Line(Looping, Once, "rotate-loops simplify-cfg"),
-    Line(Looping, WhileFirstWorks(2), "unroll-loops simplify-cfg simplify common-subexpressions"),
+    Line(Looping, WhileFirstWorks(2), UNROLL),
     Line(Looping, Once, "hoist simplify common-subexpressions forward-loads simplify-cfg prove-checks promote-slots"),
     Line(Hot, Once, "simplify dead-stores dead-code simplify-cfg"),
 ];

@@ -40,12 +40,12 @@ impl<'a> Memory<'a> {
 
     pub fn may_alias(&self, func: &Function, first: &Place, second: &Place) -> bool {
         match (first.base, second.base) {
-            (left, right) if left == right => !first.diverges_from(second),
+            (left, right) if left == right => !first.diverges_from(func, second),
             (Base::Yielded(_), _) | (_, Base::Yielded(_)) => true,
             (Base::Raw(_), _) => self.is_exposed(func, second),
             (_, Base::Raw(_)) => self.is_exposed(func, first),
             (Base::Object(_, left), Base::Object(_, right)) => {
-                self.regions_overlap(left, right) && !(left == right && first.diverges_from(second))
+                self.regions_overlap(left, right) && !(left == right && first.diverges_from(func, second))
             }
             _ => false,
         }

@@ -106,19 +106,35 @@ impl Place {
     }
 
     /// Whether the two would be apart even if they had one base.
-    pub fn diverges_from(&self, other: &Self) -> bool {
+    pub fn diverges_from(&self, func: &Function, other: &Self) -> bool {
         fn fields(place: &Place) -> impl Iterator<Item = &Step> {
             place.path.iter().skip_while(|step| matches!(step, Step::Index(_)))
         }
         let pairs = fields(self).zip(fields(other));
         let mut known = pairs.take_while(|pair| matches!(pair, (Step::Field(_), Step::Field(_))));
         known.any(|(left, right)| left != right)
+            || self.fixed_index(func).zip(other.fixed_index(func)).is_some_and(|(left, right)| left != right)
+    }
+
+    /// The small constant that picks the tail element in which the place lies.
+    fn fixed_index(&self, func: &Function) -> Option<i8> {
+        let (Base::Object(_, Region::Tail(_)), [Step::Index(index), rest @ ..]) = (self.base, &self.path[..]) else {
+            return None;
+        };
+        let &Instruction::IntegerLiteral { value: value @ 0.., .. } = func.defining_instruction(*index)? else {
+            return None;
+        };
+        value.try_into().ok().filter(|_| !has_index(rest))
     }
 
     /// Whether the path says exactly where the place is.
     pub fn is_exact(&self) -> bool {
         !self.path.contains(&Step::Within)
     }
+}
+
+pub fn has_index(path: &[Step]) -> bool {
+    path.iter().any(|step| matches!(step, Step::Index(_)))
 }
 
 fn parameter_base(func: &Function, address: Value) -> Base {

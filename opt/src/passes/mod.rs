@@ -48,6 +48,13 @@ pub static PASSES: &[Pass] = &[
         run: Run::Function(program::devirtualise::run_exact),
     },
     Pass {
+        name: "devirtualise-closures",
+        summary: "Call directly where the whole program makes one closure of a type",
+        form: Form::Any,
+        after: &[("dead-functions", "a closure that is never made would still count")],
+        run: Run::Module(program::devirtualise::closures::run),
+    },
+    Pass {
         name: "guess-receivers",
         summary: "Test for the types whose methods are tiny, and call those directly",
         form: Form::Any,
@@ -235,6 +242,13 @@ pub static PASSES: &[Pass] = &[
         form: Form::Lowered,
         after: &[("prove-checks", "it learns from branches, and a check keeps an arm from being short")],
         run: Run::Function(selects::run),
+    },
+    Pass {
+        name: "merge-counters",
+        summary: "Keep one of a loop's variables that start alike and step alike",
+        form: Form::Lowered,
+        after: &[("scalarise", "a counter may be a field of an iterator until then")],
+        run: Run::Function(loops::counters::run),
     },
     Pass {
         name: "rotate-loops",

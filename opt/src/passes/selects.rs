@@ -19,6 +19,8 @@ use crate::{Context, Editor};
 /// For both arms and the selects together. A test for equality mostly goes one way, and so is mostly predicted.
 const COST_LIMIT: u32 = 6;
 const EQUALITY_COST_LIMIT: u32 = 3;
+/// Of a checked multiplication, for which both arms would have to wait.
+const PRODUCT_COST: u32 = 5;
 
 pub fn run(func: &mut Editor<'_>, cx: &mut Context<'_>) {
     if !cx.is_silo() {
@@ -71,14 +73,17 @@ fn cost_without_branch(func: &Editor<'_>, layouts: &Layouts<'_>, arms: [Block; 2
     }
     let mut total = 0;
     for (&a, &b) in first.args.iter().zip(&second.args).filter(|&(&a, &b)| common_value(func, arms, a, b).is_none()) {
-        let fits = match func.declarations.scalar(func[a].ty) {
-            Some(scalar) => matches!(scalar, Scalar::Int(_)),
-            None => layouts.of(func[a].ty).is_ok_and(|layout| layout.is_one_word()),
+        let cost = match func.declarations.scalar(func[a].ty) {
+            Some(Scalar::Int(_)) => 1,
+            // It gains only as a minimum, as a maximum or in vectors, so nothing is risked for it.
+            Some(Scalar::Float(_)) => COST_LIMIT,
+            None => layouts.of(func[a].ty).is_ok_and(|layout| layout.is_one_word()).then_some(1)?,
         };
-        total += (fits && !func.is_traced(a) && !func.is_traced(b)).then_some(1)?;
+        total += (!func.is_traced(a) && !func.is_traced(b)).then_some(cost)?;
     }
     for inst in arms.iter().flat_map(|&arm| func.insts_reversed(arm).skip(1)) {
         total += match func[inst].instruction {
+            Instruction::Builtin { op: BuiltinOp::SMulChecked | BuiltinOp::UMulChecked, .. } => PRODUCT_COST,
             Instruction::Builtin { op, .. } if op.effects() == Effects::TRAPS => wrapping_form(op).map(|_| 2)?,
             Instruction::Load { address, .. } => is_field_of_live_object(func, arms, address).then_some(1)?,
             ref other => func.can_speculate(inst).then(|| cost::of(other))?,

@@ -1,6 +1,7 @@
 //! Passes over loops, once ownership has been lowered.
 
 mod copy;
+pub mod counters;
 pub mod hoist;
 pub mod rotate;
 pub mod unroll;

@@ -9,12 +9,14 @@
 //! ```
 //!
 //! The header is copied to the way in, so each turn takes one branch and not two, and the start of the body is certain
-//! to run once the loop is entered. Only a small header is copied, and only if the loop has no test at its bottom.
+//! to run once the loop is entered. Only a small header is copied, and only if the loop has no test at its bottom,
+//! or has there only a way out early, as a search does. Other passes look for the test of a counter at the bottom.
 
 use silo_ir::analysis::Loop;
 use silo_ir::{Block, Inst, Position};
 
 use super::{Nest, funnel, size_of};
+use crate::analysis::Counter;
 use crate::edit::Cloner;
 use crate::passes::simplify::tested_value;
 use crate::{Context, Editor};
@@ -44,13 +46,24 @@ fn is_worth_rotating(func: &Editor<'_>, nest: &Nest, id: Loop) -> bool {
     let exits =
         |block: Block| cfg.successors(block).iter().any(|&next| !loops.contains(id, next) && !coldness.is_cold(next));
     let is_light = |block: Block| size_of(func, &[block]) == 0;
-    let tests_at_bottom = |latch: Block| is_light(latch) && cfg.single_predecessor(latch).is_some_and(exits);
+    let counts = |latch: Block| Counter::of(func, header, latch, |_| true).is_some();
+    let tests_at_bottom = |latch: Block| {
+        is_light(latch)
+            && cfg.single_predecessor(latch).is_some_and(exits)
+            && (counts(latch) || cfg.single_predecessor(latch) == Some(header) || !compares_variable(func, header))
+    };
     !coldness.is_cold(header)
         && exits(header)
         && tested_value(&func[func.end_of(header)].instruction).is_some()
         && cfg.successors(header).iter().filter(|&&next| loops.contains(id, next)).count() == 1
         && !loops.latches(cfg, id).all(tests_at_bottom)
         && size_of(func, &[header]) <= COST_LIMIT
+}
+
+/// Whether a header branches on a comparison of one of its parameters.
+fn compares_variable(func: &Editor<'_>, header: Block) -> bool {
+    let comparison = tested_value(&func[func.end_of(header)].instruction).and_then(|tested| func.builtin(tested));
+    comparison.is_some_and(|(_, args)| args.iter().any(|arg| func.params(header).contains(arg)))
 }
 
 fn rotate(func: &mut Editor<'_>, header: Block, entries: &[Inst]) {

@@ -4,10 +4,14 @@
 //! for dx in -1...1 { visit(x + dx) }    =>    visit(x - 1); visit(x); visit(x + 1)
 //! ```
 //!
-//! The counter is a constant in each copy, and what the copies have in common is computed once. The pass only peels
-//! turns off the front, which is right for any loop, and leaves it to `simplify` to find that none remains.
+//! What the copies have in common is computed once. The pass peels turns off the front, which is right for any loop. If
+//! the bounds are constants, it leaves it to `simplify` to find that no turn remains.
+//!
+//! The bounds may also be a constant apart, as in `x - 1...x + 1`, if the counter moves by one. Their arithmetic may
+//! have wrapped, so the first turn keeps its test. Once that has passed they are in order, and so exactly that far
+//! apart, which decides the other tests.
 
-use silo_ir::{Block, BuiltinOp, Inst};
+use silo_ir::{Block, BuiltinOp, Inst, Value};
 
 use super::copy::LoopCopy;
 use super::{Nest, makes_no_calls, size_of};
@@ -23,7 +27,7 @@ pub fn run(func: &mut Editor<'_>, cx: &mut Context<'_>) {
     for blocks in nest.innermost() {
         let &[first, second] = func.incoming(blocks[0]) else { continue };
         let (mut entry, latch) = if blocks.contains(&func.parent(first)) { (second, first) } else { (first, second) };
-        let Some(turns) = turns(func, blocks[0], entry, latch) else { continue };
+        let Some(Trip { turns, is_relative }) = trip(func, blocks, entry, latch) else { continue };
         // Only in a loop that is itself repeated is there anything to gain.
         let repeats = nest.loops.depth(blocks[0]) > 1 || cx.may_repeat(func);
         if repeats
@@ -33,22 +37,61 @@ pub fn run(func: &mut Editor<'_>, cx: &mut Context<'_>) {
             && cx.allow(func[latch].location, format_args!("unrolled a loop of {turns} turns"))
         {
             func.localise_addresses(blocks);
-            (0..turns).for_each(|_| entry = peel(func, blocks, entry, latch));
+            for turn in 1..=turns {
+                entry = peel(func, blocks, entry, latch);
+                if is_relative && turn > 1 {
+                    decide(func, func.parent(entry), turn < turns);
+                }
+            }
         }
     }
     func.prune_blocks();
 }
 
-fn turns(func: &Editor<'_>, header: Block, entry: Inst, latch: Inst) -> Option<u32> {
-    let counter = Counter::of(func, header, func.parent(latch), |value| func.integer(value).is_some())?;
-    let number = |value| func.integer(value).map(|integer| i128::from(integer.signed()));
+struct Trip {
+    turns: u32,
+    /// Whether only the distance between the bounds is known.
+    is_relative: bool,
+}
+
+fn trip(func: &Editor<'_>, blocks: &[Block], entry: Inst, latch: Inst) -> Option<Trip> {
+    let is_invariant =
+        |value| func.integer(value).is_some() || func.defining_block(value).is_some_and(|home| !blocks.contains(&home));
+    let counter = Counter::of(func, blocks[0], func.parent(latch), is_invariant)?;
     let (_, index) = func.param_position(counter.variable)?;
-    let first = number(func[entry].instruction.operands()[index])?;
-    let last = number(counter.limit)? + i128::from(counter.slack);
+    let ((start, first), (end, limit)) =
+        (offset(func, func[entry].instruction.operands()[index]), offset(func, counter.limit));
     let subtracts = func.builtin(counter.next)?.0 == BuiltinOp::SSubChecked;
-    let step = if subtracts { -number(counter.step)? } else { number(counter.step)? };
-    let later_turns = (last - first).checked_div(step).filter(|_| (step > 0) == counter.rises)?;
-    u32::try_from(later_turns + 1).ok().filter(|turns| (1..=MOST_TURNS).contains(turns))
+    let step = i128::from(func.integer(counter.step)?.signed()) * if subtracts { -1 } else { 1 };
+    let is_relative = start.is_some();
+    (start == end && (!is_relative || counter.is_monotonic && step.abs() == 1)).then_some(())?;
+    let span = limit + i128::from(counter.slack) - first;
+    let later_turns = span.checked_div(step).filter(|_| (step > 0) == counter.rises)?;
+    let turns = u32::try_from(later_turns + 1).ok();
+    Some(Trip { turns: turns.filter(|turns| (1 + u32::from(is_relative)..=MOST_TURNS).contains(turns))?, is_relative })
+}
+
+/// A number as some other, or none, plus a constant.
+fn offset(func: &Editor<'_>, value: Value) -> (Option<Value>, i128) {
+    let number = |value| func.integer(value).map(|integer| i128::from(integer.signed()));
+    match (number(value), func.builtin(value)) {
+        (Some(constant), _) => (None, constant),
+        (_, Some((op, &[left, right]))) => match (op, number(right)) {
+            (BuiltinOp::Add | BuiltinOp::SAddChecked, Some(step)) => (Some(left), step),
+            (BuiltinOp::Sub | BuiltinOp::SSubChecked, Some(step)) => (Some(left), -step),
+            _ => (Some(value), 0),
+        },
+        _ => (Some(value), 0),
+    }
+}
+
+/// Makes the test before a latch always lead there, or never.
+fn decide(func: &mut Editor<'_>, latch: Block, goes_on: bool) {
+    let test = func.incoming(latch)[0];
+    let arms = func[test].instruction.successors();
+    let (condition, outcome) = (func[test].instruction.operands()[0], (arms[0] == latch) == goes_on);
+    let certain = func.before(test, |builder| builder.integer(builder.type_of(condition), -i64::from(outcome)));
+    func.replace_operand(test, condition, certain);
 }
 
 /// Puts a copy of the body on the way into the loop, and gives the branch that enters it now.

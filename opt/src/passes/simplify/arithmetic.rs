@@ -138,19 +138,6 @@ impl Simplifier<'_, '_, '_> {
         matches!(self.func.builtin(value), Some((BuiltinOp::SRem, _)))
     }
 
-    /// Whether a power of two divides a number does not depend on its sign.
-    fn divisibility(&mut self, inst: Inst, op: BuiltinOp, remainder: Value) -> Outcome {
-        let (_, &[dividend, divisor]) = self.func.builtin(remainder)? else { return None };
-        let divisor = self.func.integer(divisor)?.signed();
-        let (ty, bit) = (self.func[dividend].ty, self.result_type(inst));
-        (divisor > 0 && divisor.count_ones() == 1).then_some(())?;
-        self.rebuild(inst, "tested divisibility by a mask", |builder| {
-            let (mask, zero) = (builder.integer(ty, divisor - 1), builder.integer(ty, 0));
-            let low_bits = builder.operate(BuiltinOp::And, &[dividend, mask], ty);
-            builder.operate(op, &[low_bits, zero], bit)
-        })
-    }
-
     /// `(x + 1) + 2` is `x + 3`.
     fn reassociate(&mut self, inst: Inst, op: BuiltinOp, left: Value, outer: Integer) -> Outcome {
         let (_, &[operand, inner]) = self.func.builtin(left).filter(|inner| inner.0 == op)? else { return None };
@@ -248,9 +235,11 @@ impl Simplifier<'_, '_, '_> {
     }
 
     fn select(&mut self, inst: Inst, condition: Value, chosen: Value, other: Value) -> Outcome {
+        let is = |value, number| self.cx.is_silo() && self.func.integer(value).is_some_and(|it| it.signed() == number);
         match self.func.integer(condition) {
             Some(condition) => self.same_as(inst, if condition.is_zero() { other } else { chosen }),
             None if chosen == other => self.same_as(inst, chosen),
+            None if is(chosen, 1) && is(other, 0) => self.becomes(inst, BuiltinOp::ZeroExtend, &[condition]),
             None => self.becomes(inst, BuiltinOp::Select, &[self.func.negated(condition)?, other, chosen]),
         }
     }

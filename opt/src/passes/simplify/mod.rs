@@ -18,6 +18,7 @@ mod branches;
 mod calls;
 mod casts;
 mod checked_casts;
+mod divisibility;
 mod evaluate;
 mod memory;
 mod scopes;

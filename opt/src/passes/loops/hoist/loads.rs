@@ -16,7 +16,7 @@ use silo_ir::{BuiltinOp, Inst, Instruction, LoadQualifier, Ownership, Type, Valu
 
 use super::Hoister;
 use super::invariance::Invariance;
-use crate::analysis::{Base, Counter, Place, Region, Step};
+use crate::analysis::{Base, Counter, Place, Region, Step, has_index};
 use crate::edit::Variable;
 use crate::passes::memory::Cell;
 
@@ -162,8 +162,4 @@ impl Hoister<'_, '_, '_> {
             _ => false,
         }
     }
-}
-
-fn has_index(path: &[Step]) -> bool {
-    path.iter().any(|step| matches!(step, Step::Index(_)))
 }

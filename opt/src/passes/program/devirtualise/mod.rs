@@ -9,6 +9,7 @@
 //! A whole program has a vtable for each type that exists at run time, so the tables say what a call may reach. It
 //! is made direct if that is one function, given the receiver's static type or the instruction that made it.
 
+pub mod closures;
 mod direct;
 pub mod speculate;
 mod targets;
@@ -32,6 +33,10 @@ pub fn run(module: &mut Module, log: &mut Log<'_>) {
         Some((call, Callee::for_call(module, func, call, only)?))
     };
     let plans = Plans::new(module, |func| dynamic_calls(func).filter_map(|call| plan_call(func, call)).collect());
+    call_directly(module, log, plans);
+}
+
+fn call_directly(module: &mut Module, log: &mut Log<'_>, plans: Plans<(Inst, Callee)>) {
     let plans = plans.retain(module, |func, (call, callee)| {
         log.allow(func[*call].location, format_args!("called `{}` directly", callee.name))
     });
