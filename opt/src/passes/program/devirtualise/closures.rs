@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use silo_ir::{Function, FunctionAttributes, Inst, Instruction, Module, Symbol, Type};
 
-use super::super::{Plans, is_whole};
+use super::super::Plans;
 use super::direct::Callee;
 use crate::Log;
 
@@ -25,7 +25,7 @@ pub fn run(module: &mut Module, log: &mut Log<'_>) {
     let keeps_types = |func: &Function| {
         (func.has_ownership() || !func.has_body()) && !func.attributes.contains(FunctionAttributes::ERASED)
     };
-    if !is_whole(module) || !module.functions.values().all(keeps_types) {
+    if !module.is_whole() || !module.functions.values().all(keeps_types) {
         return;
     }
     let functions = only_functions(module);
