@@ -1,7 +1,7 @@
 // The standard streams and the command line.
 
-/// Spares the commonest call an array and a box.
-@inline(never) func print(_ text: String, terminator: String = "\n") {
+/// The compiler calls this for a `print` of one string.
+@inline(never) func _printText(_ text: String, terminator: String = "\n") {
     _write(text)
     _write(terminator)
 }

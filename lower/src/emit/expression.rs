@@ -23,6 +23,10 @@ impl<'a> Emitter<'a> {
 
     /// The value is valid until the scope ends, whatever happens to the variables that it came from.
     pub fn expression(&mut self, expression: &'a Expr) -> Managed {
+        // Its statements would be skipped, and so would not declare what the rest of it uses.
+        if self.has_left() && matches!(expression.kind, ExprKind::Sequence { .. }) {
+            return self.undef(expression.ty);
+        }
         self.at(expression.span, |emitter| {
             let ty = emitter.ty(expression.ty);
             let value = emitter.last_use(expression).unwrap_or_else(|| emitter.expression_of_type(expression, ty));

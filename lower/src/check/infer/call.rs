@@ -129,6 +129,8 @@ impl<'a> Inference<'a> {
         if self.is_coalescing(choice) {
             return self.coalesce(choice, operands, solution, span);
         }
+        let shortcut = solution.shortcut(choice, operands.iter().map(|operand| operand.argument));
+        let choice = shortcut.as_ref().unwrap_or(choice);
         let (own, passed_on) = if choice.call.is_some() { (Vec::new(), operands) } else { (operands, Vec::new()) };
         let args = self.arguments(choice, own, solution, span)?;
         let value = unwrapped(self.apply(choice, role, base, args, solution, span)?, choice.unwrap, solution);

@@ -11,12 +11,11 @@ use crate::syntax::ast;
 use crate::typed::{Alternative, Arm, Block, Expr, ExprKind, Member, Pattern, PatternKind, Program, Stmt, StmtKind};
 
 /// Whether swiftc learns this operand's type too late to hold the other operand to it. It goes by syntax there too:
-/// `print(a?.length ?? 0)` prints "0", and `print(length ?? 0)` prints "0.0".
+/// `print(length.map(abs) ?? 0)` prints "0", and `print(length ?? 0)` prints "0.0".
 pub fn is_loose(syntax: &ast::Expr) -> bool {
     match syntax.kind {
         ast::ExprKind::Paren(inner) => is_loose(inner),
         ast::ExprKind::Binary { .. } => is_literal_arithmetic(syntax),
-        ast::ExprKind::OptionalChain(_) | ast::ExprKind::Try { kind: ast::TryKind::Optional, .. } => true,
         ast::ExprKind::Call { callee: ast::Expr { kind: ast::ExprKind::Member { name, .. }, .. }, .. } => {
             matches!(name.ident.name.as_str(), "map" | "flatMap")
         }

@@ -123,7 +123,7 @@ impl<'a> Inference<'a> {
         self.converted(draft, ty, Conversion::Plain)
     }
 
-    fn tuple(&mut self, elements: &'a [ast::Argument<'a>], span: Span) -> Checked<Draft<'a>> {
+    pub(super) fn tuple(&mut self, elements: &'a [ast::Argument<'a>], span: Span) -> Checked<Draft<'a>> {
         let mut labels = rustc_hash::FxHashSet::default();
         if let Some(label) = elements.iter().filter_map(|element| element.label).find(|&label| !labels.insert(label)) {
             return error(span, format!("this tuple has the label '{label}' twice"));

@@ -9,7 +9,7 @@ use super::scope::Binding;
 use super::{Draft, Inference, error, unsupported};
 use crate::check::index::Namespace;
 use crate::check::lookup::{Fixity, is_operator};
-use crate::check::solve::{Candidate, Literal, Lookup, Origin, Site, Target};
+use crate::check::solve::{Candidate, Conversion, Literal, Lookup, Origin, Site, Target};
 use crate::check::{Checked, Fault, special};
 use crate::syntax::ast::{self, NominalKind};
 use crate::typed::{Expr, ExprKind, FuncKind, LocalId};
@@ -52,6 +52,10 @@ impl<'a> Inference<'a> {
                 callee.span,
                 format!("the protocol '{}' cannot be constructed", self.checker.sources.text(callee.span)),
             );
+        }
+        if let Some(ty) = callee.names_type.filter(|ty| ty.as_tuple().is_some()) {
+            let value = if let [only] = args { self.expression(only.value)? } else { self.tuple(args, span)? };
+            return self.converted(value, ty, Conversion::Plain);
         }
         if let (Some(ty), [ast::Argument { label: None, value, trailing: false }]) = (callee.names_type, args)
             && self.is_literal_of(value, ty)

@@ -181,8 +181,11 @@ impl<'a> Inference<'a> {
 
     fn note_result(&mut self, syntax: &'a ast::Expr<'a>, tail: Tail, known: Type) -> Checked<()> {
         use ast::ExprKind::{Array, Dictionary, Float, Integer, Nil, String};
+        let first = if let Exit::Probing { found, .. } = self.exit(tail) { found.first().copied() } else { None };
         let ty = match syntax.kind {
             Nil | Array([]) | Dictionary([]) => None,
+            // The first result is the context of the others.
+            _ if first.is_some_and(|first| self.check(syntax, first).is_ok()) => None,
             _ if known == special::hole() || known == Type::optional(special::hole()) => Some(self.infer(syntax)?.ty),
             _ => Some(self.check(syntax, known)?.ty),
         };

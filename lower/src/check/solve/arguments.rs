@@ -14,7 +14,7 @@ pub struct Argument {
     pub span: Span,
     pub is_inout: bool,
     pub is_trailing: bool,
-    /// An optional chain or the like, whose type `??` does not hold its other operand to.
+    /// A call of `map` or the like, whose type `??` does not hold its other operand to.
     pub is_loose: bool,
 }
 

@@ -2,7 +2,7 @@
 
 use silo_ir::{TupleElement, Type, TypeKind};
 
-use super::relate::opened;
+use super::relate::{is_covariant, opened};
 use super::{Constraint, Conversion, Literal, Origin, Solved, Solver, VarId, as_var};
 use crate::check::special;
 use crate::typed::NominalKind;
@@ -53,8 +53,8 @@ impl Solver<'_> {
         let join = self.join(&bounds.lower);
         let join = join.map(|ty| if bounds.takes_nil && ty.wrapped().is_none() { Type::optional(ty) } else { ty });
         // Swift would rather erase a generic argument than deny a literal its default: `print(a?.length ?? 0)` is "0".
-        let denies_default =
-            bounds.literal_default.is_some_and(|default| join.is_some_and(|join| self.unwrapped(join) != default));
+        let is_other = |default| join.is_some() && bounds.lower.iter().any(|&ty| self.unwrapped(ty) != default);
+        let denies_default = bounds.literal_default.is_some_and(is_other);
         let erased = self.erased_option(var, bounds).filter(|_| denies_default);
         let mut options: Vec<_> =
             bounds.preferred.into_iter().chain(erased).chain(join.map(|ty| self.opened_if_needed(var, ty))).collect();
@@ -64,7 +64,7 @@ impl Solver<'_> {
             provisional.filter(|&ty| self.checker.kind_of(ty) == Some(NominalKind::Class) && self.is_resolved(ty));
         let superclasses =
             classes.into_iter().flat_map(|class| self.checker.ancestry(&self.generics, self.resolve(class)));
-        let wider = superclasses.chain(provisional.map(Type::optional));
+        let wider = superclasses.chain(provisional.map(Type::optional)).chain(self.wider_collection(var, join));
         let mixed = (self.may_mix && self.var(var).origin == Origin::Element).then(special::any);
         for ty in bounds.upper.iter().copied().chain(wider).chain(mixed) {
             if !options.contains(&ty) {
@@ -75,6 +75,13 @@ impl Solver<'_> {
             options.push(bounds.lower[0]);
         }
         options
+    }
+
+    /// A collection may convert to meet a requirement on its elements: `animals.append(contentsOf: dogs)`.
+    fn wider_collection(&self, var: VarId, join: Option<Type>) -> Option<Type> {
+        let collection = join.filter(|ty| ty.as_nominal().is_some_and(|(name, _)| is_covariant(name)))?;
+        let has_requirement = self.constraints_on(var).any(|each| matches!(each, Constraint::Associated { .. }));
+        has_requirement.then(|| collection.map_children(|_| special::hole()))
     }
 
     /// The existential that a generic argument converts to, if nothing stops it from being that very type.

@@ -43,7 +43,7 @@ impl Solver<'_> {
         }
         let base = candidate.base.map(|base| self.open_existential(base, &shape, id));
         let substitutions = self.open_generics(target, &shape, base, span)?;
-        if site.is_operator() && !(name == sym!("??") && site.args.iter().flatten().any(|arg| arg.is_loose)) {
+        if site.is_operator() && !(name == sym!("??") && site.args.iter().flatten().any(|arg| self.is_loose(arg))) {
             for var in substitutions.iter().filter_map(|&ty| super::as_var(self.shallow(ty))).collect::<Vec<_>>() {
                 self.set_origin(var, Origin::Operand);
             }
@@ -105,6 +105,12 @@ impl Solver<'_> {
         }
         self.set_state(id, State::Chosen(Rc::new(choice)));
         Ok(())
+    }
+
+    /// Whether `??` may be more general than this operand: `print(a?.length ?? 0)` prints "0".
+    fn is_loose(&self, operand: &Argument) -> bool {
+        let content = operand.ty.wrapped().and_then(as_var);
+        operand.is_loose || content.is_some_and(|var| self.var(var).origin == Origin::Wrapped)
     }
 
     /// A protocol's member on an existential is a member of the value's dynamic type.

@@ -146,7 +146,9 @@ impl Solver<'_> {
     pub(super) fn unconstrained(&self) -> Vec<Move> {
         let open = || self.goals.iter().filter(|goal| goal.is_open);
         let blocked = open().find_map(|goal| match goal.constraint {
-            Constraint::Flatten { inner, result } => Some(vec![Move::Equate(Type::optional(inner), result, goal.span)]),
+            Constraint::Flatten { inner, result } if self.resolve(result).wrapped() != Some(self.resolve(inner)) => {
+                Some(vec![Move::Equate(Type::optional(inner), result, goal.span)])
+            }
             Constraint::Site(id) => self.supplied_base(id),
             _ => None,
         });

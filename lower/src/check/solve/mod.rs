@@ -20,6 +20,7 @@ mod probe;
 mod rank;
 mod relate;
 mod search;
+mod shortcut;
 mod site;
 
 use std::sync::Arc;
@@ -60,6 +61,8 @@ pub enum Origin {
     Element,
     /// The result of a site or of another constraint, which will bind it.
     Output,
+    /// What an optional chain or `try?` has made optional.
+    Wrapped,
     Literal(Literal),
     Closure,
     /// `.name`, whose type only the context knows.

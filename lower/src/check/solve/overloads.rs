@@ -1,6 +1,6 @@
 //! The steps of the search that choose at a site.
 
-use silo_ir::Type;
+use silo_ir::{Type, sym};
 
 use super::search::Move;
 use super::site::State;
@@ -26,7 +26,11 @@ impl Solver<'_> {
             if self.origin(self.sites[id.0].result).is_some() && self.may_follow_result(&self.sites[id.0]) {
                 return Ok(self.choose_or_postpone(id));
             }
-            let ranking = self.rank(id)?;
+            let ranking = match self.rank(id) {
+                // In `print(a ?? b ?? "none")`, the context reaches the last `??` only through the first.
+                Err(_) if self.sites[id.0].name.name == sym!("??") => continue,
+                ranking => ranking?,
+            };
             if ranking.viable.len() == 1 || is_ready && (is_operator || !ranking.is_tied) {
                 return Ok(choose(id, ranking.viable));
             }

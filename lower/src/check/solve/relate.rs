@@ -167,7 +167,9 @@ impl Solver<'_> {
 
     pub(super) fn discard(&mut self, ty: Type, span: Span) -> Solved {
         match self.shallow(ty) {
-            ty if as_var(ty).is_some() => return self.sleep(Constraint::Discard(ty), span, [ty]),
+            ty if self.origin(ty).is_some_and(|origin| !matches!(origin, Origin::Literal(_))) => {
+                return self.sleep(Constraint::Discard(ty), span, [ty]);
+            }
             ty => self.score.discards += u32::from(!ty.is_unit() && ty != special::never()),
         }
         Ok(())
@@ -320,7 +322,10 @@ impl Solver<'_> {
         match self.shallow(inner) {
             inner if as_var(inner).is_some() => self.sleep(Constraint::Flatten { inner, result }, span, [inner]),
             inner if inner.wrapped().is_some() => self.require(Constraint::Equal(inner, result), span),
-            inner => self.require(Constraint::Equal(Type::optional(inner), result), span),
+            inner => {
+                result.wrapped().and_then(as_var).into_iter().for_each(|var| self.set_origin(var, Origin::Wrapped));
+                self.require(Constraint::Equal(Type::optional(inner), result), span)
+            }
         }
     }
 
@@ -379,7 +384,7 @@ pub(super) fn opened(existential: Type, id: Symbol) -> Type {
 }
 
 /// Whether a collection converts to one with more general arguments.
-fn is_covariant(name: Symbol) -> bool {
+pub(super) fn is_covariant(name: Symbol) -> bool {
     name == sym!("Array") || name == sym!("Dictionary") || name == sym!("Set")
 }
 
