@@ -214,6 +214,13 @@ extension Sequence {
 }
 
 extension Sequence where Element: Equatable {
+    func split(
+        separator: Element, maxSplits: Int = Int.max, omittingEmptySubsequences: Bool = true
+    ) -> [ArraySlice<Element>] {
+        Array<Element>(self).split(
+            separator: separator, maxSplits: maxSplits, omittingEmptySubsequences: omittingEmptySubsequences)
+    }
+
     func contains(_ value: Element) -> Bool {
         if let isFound = _lookUp(value) { return isFound }
         for element in self where element == value { return true }

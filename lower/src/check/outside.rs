@@ -13,7 +13,7 @@ const FEATURES: [(&str, &str); 7] = [
     (
         "this part of the standard library",
         "LazySequence LazySequenceProtocol LazyMapSequence LazyFilterSequence Int128 UInt128 \
-         Float16 Float80 SIMD2 SIMD3 SIMD4 SIMD8 ManagedBuffer CollectionDifference RangeSet",
+         Float16 Float80 SIMD2 SIMD3 SIMD4 SIMD8 ManagedBuffer CollectionDifference RangeSet FlattenSequence JoinedSequence",
     ),
     (
         "this part of Foundation",
@@ -24,6 +24,33 @@ const FEATURES: [(&str, &str); 7] = [
     ),
 ];
 
+/// Members that some type has in Swift's standard library or in Foundation. Any other is taken for a slip.
+const MEMBERS: &str = "\
+    applying difference moveSubranges removeSubranges removingSubranges withContiguousMutableStorageIfAvailable \
+    floatingPointClass isCanonical isTotallyOrdered significandWidth encode decode offset extracting customMirror \
+    utf8Start utf8CodeUnitCount withUTF8Buffer unsafeArgv isSurrogate leadSurrogate trailSurrogate \
+    isEmoji isEmojiPresentation isEmojiModifier isDiacritic isDash isIdeographic generalCategory numericValue \
+    matches firstMatch wholeMatch prefixMatch formatted data cString lengthOfBytes write enumerateLines substring \
+    commonPrefix folding addingPercentEncoding removingPercentEncoding applyingTransform appending appendingFormat \
+    replacingCharacters localizedCompare localizedStandardCompare localizedStandardContains localizedCapitalized \
+    localizedLowercase localizedUppercase localizedCaseInsensitiveCompare precomposedStringWithCanonicalMapping \
+    decomposedStringWithCanonicalMapping symbols controlCharacters urlQueryAllowed";
+
+/// Labels that only the overloads which the library lacks have.
+const LABELS: &str = "options locale contentsOfFile";
+
+fn is_among(names: &str, name: &str) -> bool {
+    names.split(' ').any(|known| known == name)
+}
+
+pub fn is_member(name: &str) -> bool {
+    is_among(MEMBERS, name)
+}
+
+pub fn is_label(name: &str) -> bool {
+    is_among(LABELS, name)
+}
+
 pub fn feature_of(name: &str) -> Option<&'static str> {
-    FEATURES.iter().find(|(_, names)| names.split(' ').any(|known| known == name)).map(|&(feature, _)| feature)
+    FEATURES.iter().find(|(_, names)| is_among(names, name)).map(|&(feature, _)| feature)
 }

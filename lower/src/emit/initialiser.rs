@@ -114,7 +114,7 @@ impl<'a> Emitter<'a> {
     /// `self.init` or `super.init`.
     pub fn delegate(&mut self, usage: &'a Use<FuncId>, throws: bool) {
         let Some(Construction { id, ref whole, metatype, .. }) = self.construction else {
-            return self.error("an initialiser can delegate only in its own body");
+            return self.error("'self.init' and 'super.init' cannot be called here");
         };
         let whole = whole.clone();
         if self.context.is_designated(id) {

@@ -2,10 +2,19 @@
 
 use silo_ir::{Diagnostic, OrderedMap, Symbol, sym};
 
-use crate::check::index::{ContextId, FuncSource, Index, ValueName};
+use crate::check::index::{Context, ContextId, FuncSource, Index, ValueName};
 use crate::check::limits::MAX_DEPTH;
 use crate::syntax::ast::{self, Modifiers, NominalKind};
 use crate::typed::{FuncId, Member};
+
+impl<'a> Context<'a> {
+    /// The types after its colon, and the `T` of a protocol's `where Self: T`.
+    pub(super) fn supertypes(&self) -> impl Iterator<Item = &'a ast::Type<'a>> {
+        let is_self = |ty: &ast::Type| matches!(ty.kind, ast::TypeKind::Named { base: None, name, .. } if name.name == sym!("Self"));
+        let on_self = self.requirements.iter().filter(move |each| !self.is_extension() && is_self(each.subject));
+        self.inherited.iter().chain(on_self.map(|each| each.constraint))
+    }
+}
 
 impl<'a> Index<'a> {
     fn type_names(&self) -> Vec<Symbol> {
@@ -14,7 +23,7 @@ impl<'a> Index<'a> {
 
     fn inherited_by(&self, context: ContextId) -> impl Iterator<Item = Symbol> {
         let outside = self.entry_of(context).parent;
-        self.contexts[context].inherited.iter().flat_map(move |syntax| self.nominals_named(syntax, outside))
+        self.contexts[context].supertypes().flat_map(move |syntax| self.nominals_named(syntax, outside))
     }
 
     /// Fails at once on a lineage that is too long, as all that follows would walk it.
@@ -52,13 +61,8 @@ impl<'a> Index<'a> {
         self.lineage(class).nth(MAX_DEPTH + 1).map_or(Ok(()), |_| Err(refusal()))
     }
 
-    /// The protocols that one context names, and the `P` of a protocol's `where Self: P`.
     fn stated_protocols(&self, context: ContextId) -> Vec<Symbol> {
-        let is_self = |ty: &ast::Type| matches!(ty.kind, ast::TypeKind::Named { base: None, name, .. } if name.name == sym!("Self"));
-        let own = &self.contexts[context];
-        let on_self = own.requirements.iter().filter(|requirement| !own.is_extension() && is_self(requirement.subject));
-        let stated = self.inherited_by(context).chain(on_self.flat_map(|on| self.nominals_named(on.constraint, None)));
-        stated.filter(|name| self.types[name].kind() == NominalKind::Protocol).collect()
+        self.inherited_by(context).filter(|name| self.types[name].kind() == NominalKind::Protocol).collect()
     }
 
     pub fn link_protocols(&mut self) {

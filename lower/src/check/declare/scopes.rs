@@ -186,7 +186,7 @@ impl Checker<'_> {
             let generics = self.context_generics(entry.context());
             let ty = self
                 .resolver(Some(entry.context()), generics, Mode::Declaration)
-                .resolve_or_report(entry.syntax.inherited.iter().find(names_it)?);
+                .resolve_or_report(self.index.contexts[entry.context()].supertypes().find(names_it)?);
             ty.as_existential().map_or(Some(ty), |composition| composition.superclass)
         };
         *entry.superclass_type.get(compute)?

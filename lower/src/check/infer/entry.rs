@@ -183,7 +183,7 @@ impl<'a> Inference<'a> {
         }
         let call = self.solve(|this| this.delegation(true, ast::Ident { name: sym!("init"), span }, Vec::new(), span));
         let call =
-            call.or_else(|_| error(span, "the initialiser must call 'super.init', as the superclass has no 'init()'"))?;
+            call.or_else(|_| error(span, "the initializer must call 'super.init', as the superclass has no 'init()'"))?;
         self.finish_with(StmtKind::Expr(call), span);
         Ok(())
     }

@@ -375,7 +375,7 @@ impl<'a> Inference<'a> {
         span: Span,
     ) -> Checked<Draft<'a>> {
         let Some(own) = self.self_local.filter(|_| self.frame.code == crate::typed::Body::ROOT) else {
-            return unsupported(span, "calling another initialiser from a closure");
+            return unsupported(span, "calling another initializer from a closure");
         };
         let owner = if is_super { self.super_draft(span)?.ty } else { self.local(own).ty };
         self.delegates = true;

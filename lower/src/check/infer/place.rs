@@ -35,7 +35,10 @@ impl Inference<'_> {
                 local if local.is_mutable || change == Change::Assign && self.names.assigned_later.contains(&id) => {
                     return Ok(());
                 }
-                _ if Some(id) == self.self_local => "'self' is immutable here".to_owned(),
+                local if Some(id) == self.self_local => match self.checker.is_reference(&self.generics, local.ty) {
+                    true => "'self' is immutable in a class".to_owned(),
+                    false => "'self' is immutable outside a 'mutating' method".to_owned(),
+                },
                 local => format!("'{}' is a constant", local.name),
             },
             ExprKind::Storage(access) => {

@@ -133,7 +133,7 @@ impl<'a> Inference<'a> {
                 Some(FuncKind::Initialiser { is_failable: true, .. }),
                 _,
             ) => Ok(StmtKind::Fail),
-            (Some(_), Some(_), _) => error(span, "an initialiser can return only 'nil', and only if it is failable"),
+            (Some(_), Some(_), _) => error(span, "an initializer can return only 'nil', and only if it is failable"),
             (Some(value), ..) => self.leave_with(value, Tail::Returned, Conversion::Plain),
             (None, _, &Exit::Typed(ty)) if !ty.is_unit() => {
                 error(span, format!("'return' needs a value of type '{}'", self.show(ty)))

@@ -94,6 +94,9 @@ impl<'a> Inference<'a> {
         if is_global && is_computed(variable) {
             return Ok(Vec::new());
         }
+        if !is_global {
+            self.checker.validate_local_declaration(decl, &[]);
+        }
         if let (ast::PatternKind::Binding { name, .. }, true) =
             (variable.pattern.kind, decl.modifiers.contains(Modifiers::LAZY) && !is_global)
         {
@@ -208,6 +211,7 @@ impl<'a> Inference<'a> {
             }
             let parts = (function.generics, function.parameters, function.result);
             let signature = self.checker.signature(&self.generics, self.context, parts, Mode::Declaration);
+            self.checker.validate_local_declaration(decl, &signature.params);
             let code = self.new_code(signature.result, function.throws != ast::Throws::No, statement.span);
             (self.code[code.index()].name, self.code[code.index()].generics) =
                 (Some(function.name.name), signature.generics.scope.clone());

@@ -3,14 +3,14 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use silo_ir::{ParameterConvention, Symbol, Type, TypeList, sym};
+use silo_ir::{Diagnostic, ParameterConvention, Symbol, Type, TypeList, sym};
 
 use super::arguments::{Slots, match_arguments, spell_labels};
 use super::{Candidate, Constraint, Lookup, Origin, Reason, Site, SiteId, Solved, Solver, Target, as_var};
 use crate::check::generics::Generics;
 use crate::check::index::ValueName;
 use crate::check::lookup::Fixity;
-use crate::check::{Fault, special};
+use crate::check::{Fault, outside, special};
 use crate::syntax::ast::Modifiers;
 use crate::typed::{Member, Owner, Param, Passing, Program};
 
@@ -150,15 +150,29 @@ impl<'a> Solver<'a> {
         let first = all.first().cloned();
         let is_overloaded = all.len() > 1;
         all.retain(|candidate| self.fits_labels(site, &candidate.target));
-        if all.is_empty() { Err(self.wrong_labels(site, first.filter(|_| !is_overloaded))) } else { Ok(all) }
+        if all.is_empty() { Err(self.wrong_labels(site, first, is_overloaded)) } else { Ok(all) }
     }
 
-    fn wrong_labels(&self, site: &Site, only: Option<Candidate>) -> Box<super::Failure> {
+    fn wrong_labels(&self, site: &Site, first: Option<Candidate>, is_overloaded: bool) -> Box<super::Failure> {
         let (name, span) = (site.name.name, site.name.span);
         if site.is_operator() {
             return self.no_overload(site);
         }
+        let mut labels = site.args.iter().flatten().filter_map(|arg| arg.label);
+        let is_library = |first: &Candidate| {
+            first
+                .target
+                .member()
+                .is_some_and(|member| self.checker.index.is_library(self.checker.index.declaration_of(member).0.span))
+        };
+        if let Some(label) =
+            labels.find(|label| outside::is_label(label.as_str()) && first.as_ref().is_some_and(is_library))
+        {
+            let refusal = Diagnostic::unsupported(span, format_args!("'{name}' with the argument '{label}:'"));
+            return self.fail(Reason::Other(refusal.into()), span);
+        }
         let given = spell_labels(site.args.iter().flatten().map(|arg| arg.label));
+        let only = first.filter(|_| !is_overloaded);
         let message = match only.and_then(|only| Some((self.shape(&only.target)?, self.is_callable(&only.target)))) {
             Some((shape, _)) if special::mentions(shape.result, special::invalid()) => {
                 return self.fail(Reason::Other(Fault::REPORTED), span);

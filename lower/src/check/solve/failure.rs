@@ -2,8 +2,8 @@
 
 use silo_ir::{Diagnostic, Span, Symbol, Type, sym};
 
-use super::{Literal, Origin, Solver};
-use crate::check::{Fault, lookup, special};
+use super::{Literal, Origin, Site, Solver};
+use crate::check::{Fault, lookup, outside, special};
 
 pub struct Failure {
     pub(super) reason: Reason,
@@ -42,13 +42,22 @@ impl Solver<'_> {
         }
     }
 
+    /// That `"a" + 1` misses a requirement of the last generic overload to be tried would only mislead.
+    fn plainest_reason(&self, reason: Reason, span: Span) -> Reason {
+        let is_shared = |site: &&Site| site.is_operator() || site.name.name == sym!("subscript");
+        match (reason, self.sites.iter().filter(is_shared).find(|site| site.name.span == span)) {
+            (Reason::DoesNotConform(..), Some(site)) => self.no_overload(site).reason,
+            (reason, _) => reason,
+        }
+    }
+
     pub fn explain(&self, failure: Failure) -> Fault {
         let is_invalid = std::cell::Cell::new(false);
         let show = |ty: Type| {
             is_invalid.set(is_invalid.get() || special::mentions(ty, special::invalid()));
             self.checker.show(&self.generics, ty)
         };
-        let message = match failure.reason {
+        let message = match self.plainest_reason(failure.reason, failure.span) {
             Reason::Other(fault) => return fault,
             Reason::Mismatch(from, to) if from.wrapped() == Some(to) => {
                 format!("a value of the optional type '{}' must be unwrapped to be used as '{}'", show(from), show(to))
@@ -56,6 +65,10 @@ impl Solver<'_> {
             Reason::Mismatch(from, to) => format!("cannot convert a value of type '{}' to '{}'", show(from), show(to)),
             Reason::DoesNotConform(ty, protocol) => format!("'{}' does not conform to '{protocol}'", show(ty)),
             Reason::NotLiteral(literal, ty) => format!("cannot convert {} to '{}'", literal.description(), show(ty)),
+            Reason::NoMember(ty, name) if self.is_left_out(ty, name) => {
+                return Diagnostic::unsupported(failure.span, format_args!("the member '{name}' of '{}'", show(ty)))
+                    .into();
+            }
             Reason::NoMember(ty, name) => self.missing_member(ty, name, &show),
             Reason::NoOverload(name, args) => {
                 let args: Vec<_> = args.into_iter().map(|ty| format!("'{}'", show(ty))).collect();
@@ -73,10 +86,16 @@ impl Solver<'_> {
         if is_invalid.get() { Fault::REPORTED } else { Diagnostic::error(failure.span, message).into() }
     }
 
+    /// Whether one of the library's types may have this member in Swift.
+    fn is_left_out(&self, base: Type, name: Symbol) -> bool {
+        let index = &self.checker.index;
+        let entry = base.instance().unwrap_or(base).as_nominal().and_then(|(name, _)| index.types.get(&name));
+        entry.is_some_and(|entry| index.is_library(entry.decl.span)) && outside::is_member(name.as_str())
+    }
+
     fn missing_member(&self, base: Type, name: Symbol, show: &dyn Fn(Type) -> String) -> String {
         let has = |ty: Type| !self.checker.members_named(&self.generics, ty, name).is_empty();
         let owner = base.instance().unwrap_or(base);
-        let entry = owner.as_nominal().and_then(|(name, _)| self.checker.index.types.get(&name));
         match base.wrapped() {
             Some(wrapped) if has(wrapped) => {
                 format!("a value of the optional type '{}' must be unwrapped to use its member '{name}'", show(base))
@@ -87,9 +106,6 @@ impl Solver<'_> {
                 format!("'{name}' belongs to the type '{}', not to an instance", show(owner))
             }
             _ if has(owner) => format!("'{name}' belongs to an instance of '{}', not to the type", show(owner)),
-            _ if entry.is_some_and(|entry| self.checker.index.is_library(entry.decl.span)) => {
-                format!("'{}' has no member '{name}' (if it has in Swift, that member is not supported)", show(owner))
-            }
             _ => format!("'{}' has no member '{name}'", show(owner)),
         }
     }

@@ -9,7 +9,10 @@ use crate::check::index::{ContextId, FuncSource, StorageEntry, is_static};
 use crate::check::lookup::is_operator;
 use crate::check::{Checker, special};
 use crate::syntax::ast::{self, AccessorKind, DeclKind, FunctionKind, Modifiers, NominalKind};
-use crate::typed::{Header, Member};
+use crate::typed::{Header, Member, Param};
+
+const ACCESS: Modifiers =
+    Modifiers::PRIVATE.union(Modifiers::FILEPRIVATE).union(Modifiers::INTERNAL).union(Modifiers::PUBLIC);
 
 /// Where a member stands.
 #[derive(Clone, Copy)]
@@ -63,18 +66,36 @@ impl Checker<'_> {
         if let Some(fault) = modifier_fault(decl, home).or(fault) {
             self.refuse(header.span, format!("'{}' {fault}", header.name));
         }
-        let mut follows_variadic = false;
+        self.validate_parameters(parameters, &header.params, home);
         for (written, param) in parameters.iter().zip(&header.params) {
+            self.validate_type(generics, param.ty, written.span);
+        }
+        self.validate_type(generics, header.result, header.span);
+    }
+
+    /// A variable in a body, or a nested function with these parameters.
+    pub fn validate_local_declaration(&self, decl: &ast::Decl, params: &[Param]) {
+        let home = Home { owner: None, is_extension: false };
+        let has_access = decl.modifiers.intersects(ACCESS);
+        if let Some(fault) = modifier_fault(decl, home).or(has_access.then_some("cannot have an access level")) {
+            self.refuse(decl.span, format!("a local declaration {fault}"));
+        }
+        if let DeclKind::Function(function) = decl.kind {
+            self.validate_parameters(function.parameters, params, home);
+        }
+    }
+
+    fn validate_parameters(&self, parameters: &[ast::Parameter], params: &[Param], home: Home) {
+        let mut follows_variadic = false;
+        for (written, param) in parameters.iter().zip(params) {
             let is_function = param.ty.as_function().is_some() || is_invalid(param.ty);
             if let Some(fault) =
                 parameter_fault(written, is_function, std::mem::replace(&mut follows_variadic, written.variadic), home)
             {
                 self.refuse(written.span, format!("parameter '{}' {fault}", written.name.name));
             }
-            self.validate_type(generics, param.ty, written.span);
         }
         self.validate_distinct(parameters.iter().map(|parameter| parameter.name));
-        self.validate_type(generics, header.result, header.span);
     }
 
     pub(super) fn strength_fault(&self, strength: Strength, ty: Type, generics: &Generics) -> Option<&'static str> {
@@ -94,7 +115,6 @@ fn modifier_fault(decl: &ast::Decl<'_>, home: Home) -> Option<&'static str> {
     let kind = if let DeclKind::Function(function) = decl.kind { Some(function.kind) } else { None };
     let is_initialiser = matches!(kind, Some(FunctionKind::Init { .. }));
     let is_instance_method = kind == Some(FunctionKind::Func) && home.owner.is_some() && !is_static(decl);
-    let access = Modifiers::PRIVATE | Modifiers::FILEPRIVATE | Modifiers::INTERNAL | Modifiers::PUBLIC;
     first_broken(&[
         (has(Modifiers::STATIC) && (home.owner.is_none() || is_initialiser), "cannot be 'static' here"),
         (has(Modifiers::CLASS) && !home.is_class(), "cannot be a 'class' member outside a class; write 'static'"),
@@ -111,8 +131,8 @@ fn modifier_fault(decl: &ast::Decl<'_>, home: Home) -> Option<&'static str> {
             "has a modifier that only a variable can have",
         ),
         (has(Modifiers::INDIRECT), "cannot be 'indirect': it is not an enum or a case"),
-        (has(access) && home.holds_requirements(), "is a requirement, so it cannot have an access level"),
-        ((decl.modifiers & access).bits().count_ones() > 1, "has more than one access level"),
+        (has(ACCESS) && home.holds_requirements(), "is a requirement, so it cannot have an access level"),
+        ((decl.modifiers & ACCESS).bits().count_ones() > 1, "has more than one access level"),
     ])
 }
 
