@@ -49,3 +49,5 @@ func unbound(_ s: Shape) { switch s { case .line(let n), .dot: print(n) } } // e
 func falls(_ s: Shape) { switch s { case .dot: fallthrough; case .line(let n): print(n) } } // error: n
 func lonely(_ b: Bool) { let n = if b { 1 } } // error:
 func nested() { func inner(); } // error: body
+func joined(_ text: String) { _ = text + 1 } // error: operator
+func unknown(_ number: Int?) { print(number.flatMap { _ in nil }?.first) } // error: infer

@@ -46,3 +46,9 @@ protocol Shape {
     func scale(by factor: Int = 1) // error: default
     private func hidden() // error: access
 }
+
+func locals() {
+    static var calls = 0 // error: static
+    private let secret = 1 // error: access
+    func sum(_ terms: Int..., _ last: Int) {} // error: label
+}

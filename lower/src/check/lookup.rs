@@ -114,6 +114,10 @@ impl Checker<'_> {
         }
     }
 
+    pub(super) fn is_library_member(&self, member: Member) -> bool {
+        self.index.is_library(self.index.declaration_of(member).0.span)
+    }
+
     /// The library's own members start with an underscore, or else their first label does.
     pub(super) fn is_hidden(&self, value: ValueName, name: ast::Ident) -> bool {
         let ValueName::Member(member) = value else { return false };
@@ -122,7 +126,7 @@ impl Checker<'_> {
             Member::Storage(_) => None,
         };
         self.index.is_user(name.span)
-            && self.index.is_library(self.index.declaration_of(member).0.span)
+            && self.is_library_member(member)
             && std::iter::once(name.name).chain(label()).any(|name| name.as_str().starts_with('_'))
     }
 

@@ -1,6 +1,6 @@
 //! Names from Swift's libraries that belong to features outside the language, so that a message can say which.
 
-const FEATURES: [(&str, &str); 7] = [
+const FEATURES: [(&str, &str); 8] = [
     (
         "concurrency",
         "Task TaskGroup MainActor Actor AsyncSequence AsyncStream AsyncIteratorProtocol withTaskGroup \
@@ -14,6 +14,11 @@ const FEATURES: [(&str, &str); 7] = [
         "this part of the standard library",
         "LazySequence LazySequenceProtocol LazyMapSequence LazyFilterSequence Int128 UInt128 \
          Float16 Float80 SIMD2 SIMD3 SIMD4 SIMD8 ManagedBuffer CollectionDifference RangeSet FlattenSequence JoinedSequence",
+    ),
+    (
+        "this part of the C library, unless a header declares it",
+        "qsort bsearch strtol strtoul strtod strdup strcpy strncpy strcat strncmp strchr strstr getenv getchar setbuf \
+         setvbuf fopen fwrite vprintf vsnprintf time timespec timeval clock_gettime gettimeofday sleep usleep",
     ),
     (
         "this part of Foundation",

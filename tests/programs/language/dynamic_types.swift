@@ -18,3 +18,5 @@ print(Outer<Int>.Inner(part: "a"), Outer<Bool>.Node())
 let values: [Any] = [1, Square(), (1, 2)]
 print(values.map { $0 is AnyObject }, values.map { type(of: $0) is AnyClass })
 print(1 as AnyObject, type(of: values[0] as AnyObject), values[1] as AnyObject is Square)
+let boxes = values.map { $0 as AnyObject }
+print(boxes.map { $0 as? Int }, boxes.map { $0 is Square }, boxes[2] as! (Int, Int), boxes.first is String)

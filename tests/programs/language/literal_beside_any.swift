@@ -31,3 +31,11 @@ print([e, 0] as Any, [e, 0], [[e], [0]], ["a": e, "b": 0].count, [(e, 0), (0, e)
 print(arr.reduce(0) { $0 + $1 }, arr.isEmpty ? 0 : e, (arr.isEmpty ? 0 : e) * 1, [arr.isEmpty ? 0 : e])
 let z: Any = op?.x ?? 0
 print(z, "\(op?.x ?? 0) \((try? t()) ?? 0) \(arr.isEmpty ? 0 : e) \(d.map { $0 * 2 } ?? 0) \(id(e, 0))")
+print(op?.o ?? 0, op?.m() ?? 0)
+
+// Operands of different types meet in `Any`.
+print(dict["z"] ?? "none")
+print(dict["a"] ?? "none")
+print(d ?? p.o ?? "neither")
+print(id(1, "a"))
+print(arr.max() ?? "none", terminator: "!\n")

@@ -151,3 +151,15 @@ loops()
 errors()
 pass(Token("consumed"))
 _ = Holder(Token("held"))
+
+// An arm with several patterns keeps only what they name.
+func sharedArms() {
+    switch Slot.two(Token("named"), Token("unnamed")) {
+    case .one(let kept), .two(let kept, _): print("arm", kept.name)
+    default: break
+    }
+    switch maybe("subject") {
+    case .some, .none: print("arm")
+    }
+}
+sharedArms()

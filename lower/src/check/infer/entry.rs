@@ -238,7 +238,11 @@ impl<'a> Inference<'a> {
             return Err(crate::check::Fault::REPORTED);
         }
         let whole = self.declared_value(id)?;
-        let value = entry.path.iter().fold(whole, |tuple, &position| super::build::element(tuple, position));
+        // Of a tuple that is written out, each variable evaluates only its own part.
+        let value = entry.path.iter().fold(whole, |tuple, &position| match tuple.kind {
+            ExprKind::Tuple(mut elements) => elements.swap_remove(position as usize),
+            _ => super::build::element(tuple, position),
+        });
         self.current_code().block.statements = vec![statement(StmtKind::Return, value)];
         Ok(())
     }

@@ -118,11 +118,13 @@ impl<'a> Inference<'a> {
             return self.type_of(value, span);
         }
         let namespaces = || index.global_namespaces(ident.name, ident.span);
-        let mut globals: Vec<_> = namespaces().flat_map(|names| candidates_in(names, ident)).collect();
-        if let Some(first @ Candidate { target: Target::Member(crate::typed::Member::Storage(_)), .. }) =
-            globals.first()
-        {
-            globals = vec![first.clone()];
+        let mut globals = Vec::new();
+        for names in namespaces() {
+            globals.extend(candidates_in(names, ident));
+            // A program's variable hides all that the library has of that name.
+            if globals.iter().any(|global| matches!(global.target, Target::Member(crate::typed::Member::Storage(_)))) {
+                break;
+            }
         }
         let is_local_type = index.local_type(ident).is_some();
         let members = if is_local_type { Vec::new() } else { self.implicit_members(ident) };

@@ -129,7 +129,12 @@ impl<'a> Solver<'a> {
     pub(super) fn candidates(&self, id: SiteId) -> Solved<Vec<Candidate>> {
         let site = &self.sites[id.0];
         let span = site.name.span;
-        let all = self.look_up(site)?;
+        let mut all = self.look_up(site)?;
+        if self.is_in_library(site) {
+            all.retain(|candidate| {
+                candidate.target.member().is_none_or(|member| self.checker.is_library_member(member))
+            });
+        }
         let is_accessible = |candidate: &Candidate| match (&candidate.target, site.requirement) {
             (&Target::Member(member), Some((requirement, _))) => self.checker.can_witness(member, requirement),
             (&Target::Member(member), None) => {
@@ -153,20 +158,22 @@ impl<'a> Solver<'a> {
         if all.is_empty() { Err(self.wrong_labels(site, first, is_overloaded)) } else { Ok(all) }
     }
 
+    /// The library's code and conformances do not see what a program adds to its types.
+    fn is_in_library(&self, site: &Site) -> bool {
+        let index = &self.checker.index;
+        let conformance = site.requirement.and(self.context).map(|context| index.contexts[context].decl.span);
+        index.is_library(conformance.unwrap_or(site.name.span))
+    }
+
     fn wrong_labels(&self, site: &Site, first: Option<Candidate>, is_overloaded: bool) -> Box<super::Failure> {
         let (name, span) = (site.name.name, site.name.span);
         if site.is_operator() {
             return self.no_overload(site);
         }
-        let mut labels = site.args.iter().flatten().filter_map(|arg| arg.label);
-        let is_library = |first: &Candidate| {
-            first
-                .target
-                .member()
-                .is_some_and(|member| self.checker.index.is_library(self.checker.index.declaration_of(member).0.span))
-        };
-        if let Some(label) =
-            labels.find(|label| outside::is_label(label.as_str()) && first.as_ref().is_some_and(is_library))
+        let member = first.as_ref().and_then(|first| first.target.member());
+        if member.is_some_and(|member| self.checker.is_library_member(member))
+            && let Some(label) =
+                site.args.iter().flatten().filter_map(|arg| arg.label).find(|label| outside::is_label(label.as_str()))
         {
             let refusal = Diagnostic::unsupported(span, format_args!("'{name}' with the argument '{label}:'"));
             return self.fail(Reason::Other(refusal.into()), span);

@@ -42,12 +42,12 @@ impl Solver<'_> {
         }
     }
 
-    /// That `"a" + 1` misses a requirement of the last generic overload to be tried would only mislead.
-    fn plainest_reason(&self, reason: Reason, span: Span) -> Reason {
+    /// That `"a" + 1` misses a requirement of some generic overload would only mislead.
+    pub(super) fn plainest(&self, failure: Box<Failure>) -> Box<Failure> {
         let is_shared = |site: &&Site| site.is_operator() || site.name.name == sym!("subscript");
-        match (reason, self.sites.iter().filter(is_shared).find(|site| site.name.span == span)) {
-            (Reason::DoesNotConform(..), Some(site)) => self.no_overload(site).reason,
-            (reason, _) => reason,
+        match (&failure.reason, self.sites.iter().filter(is_shared).find(|site| site.name.span == failure.span)) {
+            (Reason::DoesNotConform(..), Some(site)) => self.no_overload(site),
+            _ => failure,
         }
     }
 
@@ -57,7 +57,7 @@ impl Solver<'_> {
             is_invalid.set(is_invalid.get() || special::mentions(ty, special::invalid()));
             self.checker.show(&self.generics, ty)
         };
-        let message = match self.plainest_reason(failure.reason, failure.span) {
+        let message = match failure.reason {
             Reason::Other(fault) => return fault,
             Reason::Mismatch(from, to) if from.wrapped() == Some(to) => {
                 format!("a value of the optional type '{}' must be unwrapped to be used as '{}'", show(from), show(to))

@@ -181,8 +181,7 @@ impl Solver<'_> {
     /// What tells equally specific members apart.
     fn looseness(&self, member: Member) -> (bool, usize, bool) {
         let params = self.checker.header(member).map_or(&[][..], |(header, _)| &header.params);
-        let is_library = self.checker.index.is_library(self.checker.index.declaration_of(member).0.span);
-        (params.iter().any(|param| param.is_variadic), params.len(), is_library)
+        (params.iter().any(|param| param.is_variadic), params.len(), self.checker.is_library_member(member))
     }
 
     /// Whether the second member could take whatever the first one takes.

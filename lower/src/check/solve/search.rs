@@ -69,7 +69,7 @@ impl Solver<'_> {
                 Err(failure) => Err(failure),
             };
             while let Err(failure) = outcome {
-                let failure = first_failure.take().unwrap_or(failure);
+                let failure = first_failure.take().unwrap_or_else(|| self.plainest(failure));
                 while choices.pop_if(|(_, moves)| moves.len() == 0).is_some() {}
                 let alternative = choices.last_mut().and_then(|(mark, moves)| Some((*mark, moves.next()?)));
                 let Some((mark, alternative)) = alternative.filter(|_| patience > 0) else { return Err(failure) };
