@@ -78,6 +78,11 @@ struct UnsafeMutableBufferPointer<Element>: _BufferPointer, MutableCollection {
         @inline(__always) get { Builtin.load(_checkedAddress(index)) }
         @inline(__always) nonmutating _modify { yield &Builtin[pointee: _checkedAddress(index)] }
     }
+
+    subscript(bounds: Range<Int>) -> Slice<Self> {
+        get { _slice(bounds) }
+        nonmutating set { _overwrite(bounds, with: newValue) }
+    }
 }
 
 extension UnsafeMutableBufferPointer {
@@ -189,6 +194,11 @@ struct UnsafeMutableRawBufferPointer: _RawBufferPointer, MutableCollection {
     subscript(index: Int) -> UInt8 {
         @inline(__always) get { Builtin.load(_checkedAddress(index)) }
         @inline(__always) nonmutating set { Builtin.initialize(newValue, _checkedAddress(index)) }
+    }
+
+    subscript(bounds: Range<Int>) -> Slice<Self> {
+        get { _slice(bounds) }
+        nonmutating set { _overwrite(bounds, with: newValue) }
     }
 }
 
@@ -399,13 +409,5 @@ extension Array {
         self.init(_uninitializedCount: count)
         let source: UnsafeMutablePointer<Element> = UnsafeMutablePointer<Element>(_value: start)
         for index in 0..<count { _appendReserved(source.advanced(by: index).move()) }
-    }
-}
-
-extension ArraySlice {
-    func withUnsafeBufferPointer<Result>(_ body: (UnsafeBufferPointer<Element>) throws -> Result) rethrows -> Result {
-        try _array.withUnsafeBufferPointer({ (all: UnsafeBufferPointer<Element>) throws -> Result in
-            try body(UnsafeBufferPointer<Element>(_start: all._address(startIndex &- _origin), count: count))
-        })
     }
 }

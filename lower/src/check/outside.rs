@@ -32,7 +32,7 @@ const FEATURES: [(&str, &str); 8] = [
 /// Members that some type has in Swift's standard library or in Foundation. Any other is taken for a slip.
 const MEMBERS: &str = "\
     applying difference moveSubranges removeSubranges removingSubranges withContiguousMutableStorageIfAvailable \
-    floatingPointClass isCanonical isTotallyOrdered significandWidth encode decode offset extracting customMirror \
+    floatingPointClass isCanonical isTotallyOrdered significandWidth encode decode offset pointer extracting customMirror \
     utf8Start utf8CodeUnitCount withUTF8Buffer unsafeArgv isSurrogate leadSurrogate trailSurrogate \
     isEmoji isEmojiPresentation isEmojiModifier isDiacritic isDash isIdeographic generalCategory numericValue \
     matches firstMatch wholeMatch prefixMatch formatted data cString lengthOfBytes write enumerateLines substring \

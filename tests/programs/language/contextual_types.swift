@@ -40,3 +40,6 @@ print(false && [1].contains(total), true ? "live" : "\(total)")
 func traced(_ value: Int) -> Int { print("made", value); return value }
 struct Pair { var (first, second) = (traced(1), traced(2)) }
 print(Pair(), sequence(first: 1) { $0 < 3 ? $0 + 1 : nil }.split(separator: 2))
+
+let ranking: [(word: String, count: Int)] = ["a": 2, "b": 1].sorted { $0.value > $1.value }.prefix(1).map { $0 }
+print(ranking)

@@ -16,3 +16,19 @@ withUnsafeTemporaryAllocation(byteCount: 16, alignment: 8) { bytes in
 
 let text = String(unsafeUninitializedCapacity: 4) { $0.initialize(fromContentsOf: "hi".utf8) }
 print(text, [1, 2].withContiguousStorageIfAvailable { $0[1] }!, String(format: "%2$d %1$03d", 1, 2))
+
+func sliceMemory() {
+    var bytes: [UInt8] = [1, 2, 3, 4, 5, 6]
+    let before = bytes
+    bytes[1..<3].withUnsafeMutableBufferPointer { $0.swapAt(0, 1) }
+    bytes[4...].withUnsafeMutableBytes { $0[1..<2].copyBytes(from: [0]) }
+    print(bytes, before, bytes[2...].withUnsafeBytes { $0[2...].loadUnaligned(as: UInt16.self) })
+    let words = UnsafeMutableBufferPointer<String>.allocate(capacity: 4)
+    words[..<2].initialize(repeating: "b")
+    words[2...].initialize(repeating: "a")
+    words[1..<3].sort()
+    words[1..<4] = words[0..<3]
+    print(Array(words))
+    words.deinitialize().deallocate()
+}
+sliceMemory()

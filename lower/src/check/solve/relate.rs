@@ -123,13 +123,17 @@ impl Solver<'_> {
                 self.conform(from, sym!("Hashable"), span)
             }
             (TypeKind::Existential(_), TypeKind::Opened { existential, .. }) => self.unify(from, *existential, span),
-            (TypeKind::Tuple(sources), TypeKind::Tuple(targets)) if labels_agree(sources, targets) => sources
-                .iter()
-                .zip(targets)
-                .try_for_each(|(source, target)| self.convert(source.ty, target.ty, inner, span)),
-            (TypeKind::Tuple(sources), TypeKind::Tuple(targets)) if is_reordering(sources, targets) => {
-                let refusal = silo_ir::Diagnostic::unsupported(span, "reordering the labels of a tuple");
-                Err(self.fail(Reason::Other(refusal.into()), span))
+            (TypeKind::Tuple(sources), TypeKind::Tuple(targets)) if sources.len() == targets.len() => {
+                match labels_agree(sources, targets) {
+                    false if is_reordering(sources, targets) => {
+                        let refusal = silo_ir::Diagnostic::unsupported(span, "reordering the labels of a tuple");
+                        Err(self.fail(Reason::Other(refusal.into()), span))
+                    }
+                    // Swift lets `pairs.map { $0 }` give the pairs other labels.
+                    false if conversion != Conversion::Result => Err(self.mismatch(from, to, span)),
+                    _ => std::iter::zip(sources, targets)
+                        .try_for_each(|(source, target)| self.convert(source.ty, target.ty, inner, span)),
+                }
             }
             (TypeKind::Function(source), TypeKind::Function(target)) => self.convert_function(source, target, span),
             (TypeKind::Metatype { instance: source, .. }, TypeKind::Metatype { instance: target, .. }) => {
@@ -420,10 +424,9 @@ fn same_form(left: Type, right: Type) -> bool {
 
 /// A conversion may add and drop a tuple's labels, but not change them.
 fn labels_agree(left: &[silo_ir::TupleElement], right: &[silo_ir::TupleElement]) -> bool {
-    left.len() == right.len()
-        && left.iter().zip(right).all(|(a, b)| a.label.is_none() || b.label.is_none() || a.label == b.label)
+    left.iter().zip(right).all(|(a, b)| a.label.is_none() || b.label.is_none() || a.label == b.label)
 }
 
 fn is_reordering(left: &[silo_ir::TupleElement], right: &[silo_ir::TupleElement]) -> bool {
-    left.len() == right.len() && left.iter().all(|a| a.label.is_some() && right.iter().any(|b| a.label == b.label))
+    left.iter().all(|a| a.label.is_some() && right.iter().any(|b| a.label == b.label))
 }
