@@ -22,6 +22,7 @@ pub fn trials() -> Vec<Trial> {
         standard_input_may_hold_either_language,
         wrong_usage_exits_with_two,
         a_program_gets_its_arguments_and_gives_its_status,
+        a_script_needs_no_command,
         diagnostics_quote_the_line_without_colour,
         a_failed_build_leaves_the_output_alone,
         the_output_may_not_be_an_input,
@@ -114,6 +115,14 @@ fn a_program_gets_its_arguments_and_gives_its_status(folder: &Folder) -> Outcome
     Ok(())
 }
 
+fn a_script_needs_no_command(folder: &Folder) -> Outcome {
+    let script = "#!/usr/bin/env silo\nprint(CommandLine.arguments.dropFirst())";
+    ["echo", "check"].into_iter().try_for_each(|name| folder.write(name, script))?;
+    assert_eq!(folder.silo(&["./echo", "--help", "b"], 0)?.stdout, "[\"--help\", \"b\"]\n");
+    assert_eq!(folder.silo(&["check", "hello.swift"], 0)?.stdout, "");
+    Ok(())
+}
+
 fn diagnostics_quote_the_line_without_colour(folder: &Folder) -> Outcome {
     folder.write("wrong.swift", "let a = 1\nprint(missing)\n")?;
     let message = run(folder.command(&["check", "wrong.swift"]).env_remove("NO_COLOR"), b"")?.expect_status(1)?.stderr;
@@ -162,7 +171,10 @@ fn the_output_may_not_be_an_input(folder: &Folder) -> Outcome {
 
 fn an_unwritable_output_is_reported(folder: &Folder) -> Outcome {
     for emit in ["exe", "sil"] {
-        assert_has(&folder.silo(&["build", "hello.swift", "--emit", emit, "-o", "no/where"], 1)?.stderr, "no/where");
+        assert_has(
+            &folder.silo(&["build", "hello.swift", "--emit", emit, "-o", "no/where"], 1)?.stderr,
+            "no/where`: No such file",
+        );
     }
     assert_has(&folder.silo(&["build", "hello.swift", "-o", "/dev/full"], 1)?.stderr, "No space");
     assert_eq!(folder.listing()?, ["hello.swift"]);

@@ -25,7 +25,9 @@ mod profile;
 mod reduce;
 mod run;
 
+use std::ffi::OsString;
 use std::num::NonZeroUsize;
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
@@ -99,7 +101,7 @@ impl Session {
 
 /// Runs the command that this process was given. `extra_passes` may be named wherever Silo's own may.
 pub fn main(extra_passes: &[Pass]) -> ExitCode {
-    let Arguments { command, jobs, message_format } = Arguments::parse();
+    let Arguments { command, jobs, message_format } = Arguments::parse_from(command_line());
     let messages = Messages { format: message_format };
     std::panic::set_hook(Box::new(messages::trace_panic));
     let passes = PASSES.iter().chain(extra_passes).copied().collect();
@@ -115,6 +117,17 @@ pub fn main(extra_passes: &[Pass]) -> ExitCode {
         Error::Usage(_) => USAGE_ERROR,
         Error::Internal(_) => INTERNAL_ERROR,
     })
+}
+
+/// `silo FILE ARGS…` stands for `silo run FILE -- ARGS…`, since that is what a `#!` line runs.
+fn command_line() -> Vec<OsString> {
+    let mut words: Vec<_> = std::env::args_os().collect();
+    let is_script = |word: &OsString| Path::new(word).is_file() && !word.to_str().is_some_and(Command::has_subcommand);
+    if words.get(1).is_some_and(is_script) {
+        words.insert(1, "run".into());
+        words.insert(3, "--".into());
+    }
+    words
 }
 
 impl Command {

@@ -1,8 +1,8 @@
 //! Writes results, so that a failure leaves an existing file as it was.
 
-use std::fs::{self, Permissions};
+use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
 use crate::{Error, Result};
@@ -37,16 +37,16 @@ fn replace(path: &Path, bytes: &[u8], kind: Kind) -> io::Result<()> {
     let (path, existing) = match fs::metadata(path) {
         // A device such as /dev/null must stay what it is.
         Ok(existing) if !existing.is_file() => return fs::write(path, bytes),
-        Ok(existing) => (path.canonicalize()?, Some(existing.permissions())),
+        Ok(existing) => (path.canonicalize()?, Some(existing.mode())),
         Err(_) => (path.to_owned(), None),
     };
-    let permissions = match kind {
-        Kind::Plain => existing.unwrap_or(Permissions::from_mode(0o666)),
-        Kind::Executable => Permissions::from_mode(0o777),
+    let mode = match kind {
+        Kind::Plain => existing.unwrap_or(0o666),
+        Kind::Executable => 0o777,
     };
     let folder = path.parent().unwrap_or(Path::new("."));
-    let mut file =
-        tempfile::Builder::new().permissions(permissions).tempfile_in(folder).map_err(|error| error.kind())?;
+    let create = |path: &Path| File::options().write(true).create_new(true).mode(mode).open(path);
+    let mut file = tempfile::Builder::new().make_in(folder, create)?;
     file.write_all(bytes)?;
     file.persist(path)?;
     Ok(())
