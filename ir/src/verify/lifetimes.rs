@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 
 use super::{Fault, Verifier};
 use crate::analysis::{LiveRange, Liveness, User};
-use crate::{Block, Inst, Instruction, LoadQualifier, Ownership, StoreQualifier, Use, Value};
+use crate::{Block, Function, Inst, Instruction, LoadQualifier, Ownership, StoreQualifier, Use, Value};
 
 /// Something that begins at a value's definition and has to be ended.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -142,7 +142,8 @@ impl<'a> Proof<'a> {
             StructElementAddr { address, .. } | TupleElementAddr { address, .. } => Some(address),
             _ => None,
         };
-        let is_borrowed = |written| std::iter::successors(Some(address), whole).any(|it| it == written);
+        let is_borrowed =
+            |written| std::iter::successors(Some(address), whole).any(|it| is_same_place(func, it, written));
         let is_global = |address| matches!(func.defining_instruction(address), Some(GlobalAddr { .. }));
         self.range.insts().find(|&inst| match func[inst].instruction {
             // An inlined lazy initialiser stands in the scope, but runs only while the global holds nothing.
@@ -224,4 +225,26 @@ impl<'a> Proof<'a> {
         let fault = verifier.fault_at(outside, format!("{subject} is not {ended} on the path through here"));
         fault.with_note(verifier.place(end), format!("on another path the {noun} is {ended} here"))
     }
+}
+
+/// Whether two addresses are worked out in the same way, so that a pass might merge them.
+fn is_same_place(func: &Function, mut first: Value, mut second: Value) -> bool {
+    use Instruction::*;
+    while first != second {
+        (first, second) = match (func.defining_instruction(first), func.defining_instruction(second)) {
+            (Some(&BeginAccess { address, .. }), _) => (address, second),
+            (_, Some(&BeginAccess { address, .. })) => (first, address),
+            (Some(&StructElementAddr { address, field }), Some(&StructElementAddr { address: other, field: same }))
+            | (Some(&TupleElementAddr { address, field }), Some(&TupleElementAddr { address: other, field: same }))
+                if field == same =>
+            {
+                (address, other)
+            }
+            (Some(one @ (GlobalAddr { .. } | RefElementAddr { .. } | ProjectBox { .. })), Some(other)) => {
+                return one == other;
+            }
+            _ => return false,
+        };
+    }
+    true
 }
