@@ -259,6 +259,12 @@ fn wrong_uses_of_memory_are_found() {
 }
 
 #[test]
+fn an_existential_opens_only_as_what_it_holds() {
+    let body = "%any = init_existential_value %one, $Any \n open_existential_value %any to $Double";
+    assert_faults(body, &["does not hold a `Double`"]);
+}
+
+#[test]
 fn traps_name_their_line() {
     assert_traps(
         "builtin \"uadd_checked\"(%a, %a) : $UInt8 \n builtin \"sadd_checked\"(%a, %a) : $UInt8, loc \"a.swift\":7:1",

@@ -105,6 +105,12 @@ impl Decoder<'_, '_> {
         Ok(())
     }
 
+    pub(super) fn require_payload(&mut self, existential: Slot, payload: Type) -> Checked {
+        let failed = self.test(Dynamic::Object(existential), payload, false)?;
+        self.stop_at(failed, Op::Invalid(format!("the existential does not hold a `{payload}`").into()));
+        Ok(())
+    }
+
     /// Goes on if a value passes a type test, and otherwise jumps to the label that it gives.
     fn test(&mut self, value: Dynamic, target: Type, is_exact: bool) -> Checked<Label> {
         let (condition, on_true, on_false) = (self.temporary(8)?, self.new_label(), self.new_label());
@@ -115,18 +121,18 @@ impl Decoder<'_, '_> {
     }
 
     /// Adds the code for a failed test, around which the code for a passed one jumps.
-    fn trap_at(&mut self, failed: Label, target: Type) {
+    fn stop_at(&mut self, failed: Label, stop: Op) {
         let done = self.new_label();
         self.emit(Op::Jump(done));
         self.place(failed);
-        self.emit(Op::FailCast { target });
+        self.emit(stop);
         self.place(done);
     }
 
     pub(super) fn forced_cast(&mut self, inst: Inst, value: Value, target: Type) -> Checked {
         let dynamic = self.dynamic(value)?;
         let failed = self.test(dynamic, target, false)?;
-        self.trap_at(failed, target);
+        self.stop_at(failed, Op::FailCast { target });
         self.forward(inst, value)
     }
 
@@ -160,7 +166,7 @@ impl Decoder<'_, '_> {
         }
         self.store(value, destination, &to, false)?;
         let Some((_, [success, failure])) = branches else {
-            self.trap_at(failed, to.ty);
+            self.stop_at(failed, Op::FailCast { target: to.ty });
             return Ok(());
         };
         self.jump_with(success, [])?;

@@ -154,18 +154,20 @@ impl Decoder<'_, '_> {
             OpenExistentialValue { value, to } if self.is_object(to) => return self.forward(inst, value),
             OpenExistentialValue { value, to } => {
                 let object = self.slot(value)?;
+                self.require_payload(object, to)?;
                 let address = self.temporary_offset(object, HEADER_SIZE)?;
                 Op::Load { to: self.result(inst)?, address, layout: self.layout(to)? }
             }
             OpenExistentialAddr { address, to, .. } if to.pointee().is_some_and(|ty| self.is_object(ty)) => {
                 return self.forward(inst, address);
             }
-            OpenExistentialAddr { address, kind, .. } => {
+            OpenExistentialAddr { address, kind, to } => {
                 let (layout, address) = (self.pointee(address)?, self.slot(address)?);
                 if kind == AccessKind::Modify {
                     self.emit(Op::UnshareBox { address });
                 }
                 let base = self.load_temporary(address, &layout, false)?;
+                self.require_payload(base, to.pointee().unwrap_or(to))?;
                 Op::Offset { to: self.result(inst)?, base, offset: HEADER_SIZE }
             }
             IsType { value, target } => {
