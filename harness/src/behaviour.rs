@@ -30,6 +30,8 @@ pub struct Symptom {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SymptomKind {
+    /// The compiler refuses the program.
+    Unsupported,
     /// The compiler panicked.
     Panic,
     InvalidIr,

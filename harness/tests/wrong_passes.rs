@@ -40,16 +40,21 @@ fn forget_destroys(func: &mut Editor<'_>, cx: &mut Context<'_>) {
 
 fn first_failure(name: &'static str, run: fn(&mut Editor<'_>, &mut Context<'_>)) -> Failure {
     let pass = Pass { name, summary: "", form: Form::Ownership, after: &[], run: Run::Function(run) };
-    let fuzzer =
-        Fuzzer { language: Language::Sil, passes: Vec::new(), route: Some(Route::Passes(vec![pass])), command: None };
+    let fuzzer = Fuzzer {
+        language: Language::Sil,
+        erases: false,
+        passes: Vec::new(),
+        route: Some(Route::Passes(vec![pass])),
+        command: None,
+    };
     let failed = |seed| if let Verdict::Failed(failure) = fuzzer.test(seed) { Some(*failure) } else { None };
     fuzzer.reduce((1..100).find_map(failed).expect("some program shows the pass to be wrong"))
 }
 
 #[test]
 fn the_real_passes_keep_random_programs_as_they_are() {
-    for (language, seed) in (1..=12).map(|seed| (Language::Sil, seed)).chain([(Language::Swift, 1)]) {
-        let fuzzer = Fuzzer { language, passes: PASSES.to_vec(), route: None, command: None };
+    for (language, seed) in (1..=16).map(|seed| (Language::Sil, seed)).chain([(Language::Swift, 1)]) {
+        let fuzzer = Fuzzer { language, erases: seed % 4 == 0, passes: PASSES.to_vec(), route: None, command: None };
         match fuzzer.test(seed) {
             Verdict::Passed { .. } => {}
             Verdict::Wasted(why) => panic!("seed {seed} tests nothing: {why}"),
@@ -78,7 +83,7 @@ fn each_pass_that_removes_counting_fires_on_some_random_program() {
         "defer-retains",
     ];
     let route = Some(Route::Standard(OptLevel::O2));
-    let fuzzer = Fuzzer { language: Language::Swift, passes: Vec::new(), route, command: None };
+    let fuzzer = Fuzzer { language: Language::Swift, erases: false, passes: Vec::new(), route, command: None };
     for seed in 1..=100 {
         match fuzzer.test(seed) {
             Verdict::Passed { fired, .. } => idle.retain(|pass| !fired.contains(pass)),

@@ -26,6 +26,9 @@ pub struct Fuzz {
     /// Write Swift programs, not SIL
     #[arg(long)]
     swift: bool,
+    /// Erase generics, and hold the result against the specialised program too
+    #[arg(long)]
+    erase: bool,
     /// Test only this list of passes
     #[arg(long, value_delimiter = ',', value_name = "PASS,…")]
     passes: Option<Vec<String>>,
@@ -55,7 +58,7 @@ impl Fuzz {
         }
         let route = self.passes.as_deref().map(|names| session.passes_named(names)).transpose()?.map(Route::Passes);
         let command = (!self.no_native).then(std::env::current_exe).transpose().map_err(Error::input)?;
-        let fuzzer = Fuzzer { language, passes: session.passes.clone(), route, command };
+        let fuzzer = Fuzzer { language, erases: self.erase, passes: session.passes.clone(), route, command };
 
         let bar = progress(self.count as usize);
         let test = |index| {

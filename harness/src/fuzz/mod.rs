@@ -54,6 +54,8 @@ impl Language {
 
 pub struct Fuzzer {
     pub language: Language,
+    /// Whether generics are erased. The program must then still do what it does when they are specialised.
+    pub erases: bool,
     /// What random routes are made of.
     pub passes: Vec<Pass>,
     /// The only route to take, in the place of the standard and random ones.
@@ -76,6 +78,7 @@ pub enum Verdict {
 
 pub struct Failure {
     pub language: Language,
+    pub is_erased: bool,
     pub seed: u64,
     pub symptom: Symptom,
     /// Absent if the program is wrong before any pass has run.
@@ -85,17 +88,20 @@ pub struct Failure {
 
 impl Fuzzer {
     pub fn test(&self, seed: u64) -> Verdict {
-        let language = self.language;
-        let failed =
-            |module, route, symptom| Verdict::Failed(Box::new(Failure { language, seed, symptom, route, module }));
+        let (language, is_erased) = (self.language, self.erases);
+        let failed = |module, route, symptom| {
+            Verdict::Failed(Box::new(Failure { language, is_erased, seed, symptom, route, module }))
+        };
         let raw = match without_panic(|| language.module(seed)) {
             Ok(Ok(raw)) => raw,
             Ok(Err(rejection)) => return Verdict::Wasted(rejection),
             Err(panic) => return failed(Module::default(), None, panic),
         };
-        let (module, expected) = match instantiated(&raw).and_then(|module| Ok((reference(&module)?, module))) {
-            Ok((expected, module)) => (module, expected),
-            Err(Symptom { kind: SymptomKind::Endless, detail }) => return Verdict::Wasted(detail),
+        let (module, expected) = match self.concrete(&raw) {
+            Ok(found) => found,
+            Err(Symptom { kind: SymptomKind::Endless | SymptomKind::Unsupported, detail }) => {
+                return Verdict::Wasted(detail);
+            }
             Err(symptom) => return failed(raw, None, symptom),
         };
         let mut report = Report::default();
@@ -109,6 +115,20 @@ impl Fuzzer {
         Verdict::Passed { trapped: expected.status != 0, fired: fired.collect() }
     }
 
+    /// The module that the routes start from, and what it does.
+    fn concrete(&self, raw: &Module) -> Result<(Module, Behaviour), Symptom> {
+        let raw = &verified(reparsed(raw, "raw.sil")?)?;
+        let specialised = instantiated(raw)?;
+        let expected = reference(&specialised)?;
+        if !self.erases {
+            return Ok((specialised, expected));
+        }
+        let erased = without_panic(|| silo_opt::erase(raw))?.map_err(|error| SymptomKind::Unsupported.with(error))?;
+        let module = instantiated(&erased)?;
+        let found = expected.expect_of(&module, b"")?;
+        Ok((module, found))
+    }
+
     fn routes(&self, seed: u64) -> Vec<Route> {
         let mut rng = Rng::with_seed(!seed);
         let standard = [OptLevel::O0, OptLevel::O2].map(Route::Standard).into_iter();
@@ -118,7 +138,7 @@ impl Fuzzer {
 
     /// Shrinks the program, and the list of passes if there is one, while the same kind of symptom remains.
     pub fn reduce(&self, failure: Failure) -> Failure {
-        let Failure { language, seed, mut symptom, route: Some(mut route), module } = failure else { return failure };
+        let Failure { mut symptom, route: Some(mut route), module, .. } = failure else { return failure };
         // Native code is slow to try, so it takes part only if the interpreter sees nothing.
         let is_interpreted = reference(&module).is_ok_and(|expected| route.check(&module, &expected, None).is_err());
         let command = self.command.as_deref().filter(|_| !is_interpreted);
@@ -129,13 +149,12 @@ impl Fuzzer {
         route.shorten(|route| still_fails(&module, route));
         let module = reduce(module, |module| still_fails(module, &route));
         route.shorten(|route| still_fails(&module, route));
-        Failure { language, seed, symptom, route: Some(route), module }
+        Failure { symptom, route: Some(route), module, ..failure }
     }
 }
 
 fn instantiated(raw: &Module) -> Result<Module, Symptom> {
-    let raw = verified(reparsed(raw, "raw.sil")?)?;
-    let module = without_panic(|| silo_opt::instantiate(&raw))?.map_err(|error| SymptomKind::InvalidIr.with(error))?;
+    let module = without_panic(|| silo_opt::instantiate(raw))?.map_err(|error| SymptomKind::InvalidIr.with(error))?;
     verified(reparsed(&without_locations(module), "fuzz.sil")?)
 }
 
@@ -157,7 +176,8 @@ impl Failure {
     pub fn file_test(&self, explanation: &str) -> String {
         let flags = self.route.as_ref().map(|route| format!(" {}", route.flags().join(" "))).unwrap_or_default();
         let language = if self.language == Language::Swift { " --swift" } else { "" };
-        let mut lines = vec![format!("Found by `silo fuzz{language} --seed {} --count 1`:", self.seed)];
+        let (erase, generics) = if self.is_erased { (" --erase", " --generics erase") } else { ("", "") };
+        let mut lines = vec![format!("Found by `silo fuzz{language}{erase} --seed {} --count 1`:", self.seed)];
         lines.extend(explanation.lines().map(|line| format!("  {line}")));
         if let Ok(expected) = reference(&self.module) {
             let traps = if expected.status == 0 { "" } else { "trap " };
@@ -166,7 +186,7 @@ impl Failure {
             lines.extend(String::from_utf8_lossy(&expected.output).lines().map(|line| format!("CHECK-NEXT: {line}")));
             lines.push(if expected.status == 0 { "CHECK-NOT: ..." } else { "CHECK-NEXT: Fatal error" }.to_owned());
         } else {
-            lines.extend(["RUN: silo run %s --interpret".to_owned(), "CHECK-NOT: error".to_owned()]);
+            lines.extend([format!("RUN: silo run %s --interpret{generics}"), "CHECK-NOT: error".to_owned()]);
         }
         let header: Vec<_> = lines.iter().map(|line| format!("// {line}\n")).collect();
         header.concat() + &text::print(&self.module)

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use fastrand::Rng;
 use silo_ir::verify::verify;
-use silo_ir::{Module, SourceMap, text};
+use silo_ir::{Module, SourceMap, sym, text};
 use silo_opt::{Form, OptLevel, Pass, Pipeline, Report};
 
 use crate::behaviour::{Behaviour, Symptom, SymptomKind, run_checked};
@@ -97,6 +97,10 @@ impl Route {
         interpreted.expect(&native.output, native.status).map_err(|symptom| {
             symptom.kind.with(format!("in native code, {symptom}\n{}", native.errors.trim_end()).trim_end())
         })?;
+        // Erased native code holds small values in the word for which the interpreter makes a box.
+        if module.declarations.protocols.contains_key(&sym!("_Erased")) {
+            return Ok(());
+        }
         // The back end may put on the heap what a pass has allowed in the frame.
         let allocations = interpreted.counts.allocations..=interpreted.counts.allocations + interpreted.frame_objects;
         let agrees = |counts: &Counts| {

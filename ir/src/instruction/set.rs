@@ -209,7 +209,7 @@ macro_rules! with_instructions {
             /// Wraps a class instance or another existential.
             InitExistentialRef "init_existential_ref {value}< : {value:type}>, {to}"
                 { value: Value = Forwards, to: Type } -> Forwarded [] = value;
-            /// Wraps any value. After instantiation it is one that needs a box.
+            /// Wraps any value but a `{ var T }`. After instantiation it is one that needs a box.
             InitExistentialValue "init_existential_value {value}, {to}"
                 { value: Value = Consumes, to: Type } -> Owned [ALLOCATES];
             /// Views a metatype as an existential one.

@@ -29,6 +29,9 @@ impl Verifier<'_> {
             require!(!matches!(instruction, Instruction::BeginApply { .. }), "a lowered module has no coroutine");
         }
         require!(!(self.is_instantiated() && is_generic_only(instruction)), "it is not allowed after instantiation");
+        if let Instruction::InitExistentialValue { value, .. } = *instruction {
+            self.check_payload(self.func[value].ty)?;
+        }
 
         let mut checked = Ok(());
         instruction.for_each_type(|ty| {
@@ -37,6 +40,17 @@ impl Verifier<'_> {
             }
         });
         checked.and(self.check_qualifier(instruction))
+    }
+
+    fn check_payload(self, ty: Type) -> Checked {
+        // The header of the existential's box would be that of the payload itself.
+        require!(
+            ty.box_content().is_none(),
+            "an existential cannot hold a box, unless that is within a tuple or a struct"
+        );
+        let is_object = self.is_instantiated() && self.declarations.is_object(ty);
+        require!(!is_object, "after instantiation, a `{ty}` is wrapped by `init_existential_ref`");
+        Ok(())
     }
 
     fn is_instantiated(self) -> bool {

@@ -138,12 +138,30 @@ impl Translator<'_, '_, '_> {
         }
         let mut instruction = self.source[inst].instruction.clone();
         instruction.for_each_type_mut(|ty| *ty = self.held_in_memory(&self.source[inst].instruction, *ty));
-        let keeps_form = keeps_representation(&instruction);
-        self.place_converted(inst, instruction, |this, _, operand| match keeps_form {
-            true => this.writer.builder.type_of(this.values[&operand]),
-            false => this.held_by(operand),
+        self.check_borrowed_arguments(&self.source[inst].instruction)?;
+        let opens_box = matches!(instruction, Instruction::ProjectBox { .. } | Instruction::DeallocBox { .. });
+        let only_manages = only_manages(&instruction);
+        self.place_converted(inst, instruction, |this, _, operand| {
+            match this.values.get(&operand).map(|&erased| this.writer.builder.type_of(erased)) {
+                Some(current) if only_manages || opens_box && current != Type::uniform() => current,
+                _ => this.held_by(operand),
+            }
         });
         Ok(Handled::Done)
+    }
+
+    /// The scope of a converted copy would have to begin before the branch and end behind a join.
+    fn check_borrowed_arguments(&self, instruction: &Instruction) -> Result<()> {
+        let passed = instruction.edges().flat_map(|edge| edge.args.iter().zip(self.source.params(edge.block)));
+        let mut borrowed = passed.filter(|&(_, &param)| self.source[param].ownership == Ownership::Guaranteed);
+        let needs_conversion = |(arg, _): (&Value, _)| {
+            self.values.get(arg).is_some_and(|&erased| self.writer.builder.type_of(erased) != self.held_by(*arg))
+        };
+        if borrowed.any(needs_conversion) {
+            Err(refusal("a borrowed generic value as a block argument"))
+        } else {
+            Ok(())
+        }
     }
 
     fn check_layouts(&self, instruction: &Instruction) -> Result<()> {
@@ -273,7 +291,7 @@ impl Translator<'_, '_, '_> {
 }
 
 /// Whether an instruction only manages a value, which it can do in any representation.
-fn keeps_representation(instruction: &Instruction) -> bool {
+fn only_manages(instruction: &Instruction) -> bool {
     use Instruction::*;
     matches!(
         instruction,
@@ -286,7 +304,5 @@ fn keeps_representation(instruction: &Instruction) -> bool {
             | EndLifetime { .. }
             | MarkDependence { .. }
             | DebugValue { .. }
-            | ProjectBox { .. }
-            | DeallocBox { .. }
     )
 }

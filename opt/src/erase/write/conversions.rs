@@ -1,12 +1,13 @@
 //! Takes a value from one representation of its type to another.
 //!
 //! A uniform word holds an instance of a class as it is, a struct with one field as it would that field, and any other
-//! value in a box.
+//! value in a box. An existential cannot hold a `{ var T }`, so that lies in a tuple of one element.
 
 use silo_ir::{
     CaseTarget, FunctionAttributes, FunctionType, Instruction, LoadQualifier, Parameter, ParameterConvention,
     StoreQualifier, Type, TypeClass, TypeKind, TypeList, Value,
 };
+use smallvec::smallvec;
 
 use super::Writer;
 use crate::edit::Aggregates;
@@ -42,7 +43,8 @@ impl Writer<'_, '_> {
     pub fn box_content(&self, ty: Type) -> Option<Type> {
         let declarations = self.builder.declarations;
         let is_word = ty == Type::uniform() || declarations.class(ty).is_some() || declarations.may_be_immediate(ty);
-        (!is_word && self.wrapped_field(ty).is_none()).then(|| self.program.types.boxed_form(ty))
+        let is_wrapped = self.wrapped_field(ty).or(ty.box_content()).is_some();
+        (!is_word && !is_wrapped).then(|| self.program.types.boxed_form(ty))
     }
 
     /// Consumes the value if it is owned. The result may be owned even if it is not.
@@ -89,7 +91,10 @@ impl Writer<'_, '_> {
         } else if self.builder.declarations.class(from).is_some() {
             self.builder.value(Instruction::InitExistentialRef { value, to })
         } else {
-            let value = self.taken_as(value, self.program.types.boxed_form(from));
+            let mut value = self.taken_as(value, self.program.types.boxed_form(from));
+            if from.box_content().is_some() {
+                value = self.builder.aggregate(Type::tuple([from]), smallvec![value]);
+            }
             self.builder.value(Instruction::InitExistentialValue { value, to })
         }
     }
@@ -101,6 +106,9 @@ impl Writer<'_, '_> {
             self.builder.value(Instruction::Struct { ty: to, fields })
         } else if declarations.class(to).is_some() {
             self.builder.value(Instruction::OpenExistentialRef { value, to })
+        } else if !self.is_owned(value) && to.box_content().is_some() {
+            let tuple = self.builder.value(Instruction::OpenExistentialValue { value, to: Type::tuple([to]) });
+            self.builder.extract(tuple, 0)
         } else if !self.is_owned(value) {
             let content = self.builder.value(Instruction::OpenExistentialValue { value, to: form });
             self.convert(content, to)
