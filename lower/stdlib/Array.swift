@@ -42,6 +42,7 @@ struct Array<Element>: RandomAccessCollection, MutableCollection, RangeReplaceab
     @_transparent var startIndex: Int { 0 }
     @_transparent var endIndex: Int { count }
     @_transparent var _asArray: [Element] { self }
+    @_transparent static var _isCountExact: Bool { true }
 
     subscript(index: Int) -> Element {
         @_transparent get {

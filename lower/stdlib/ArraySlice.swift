@@ -25,6 +25,7 @@ struct ArraySlice<Element>: RandomAccessCollection, MutableCollection, RangeRepl
     init(arrayLiteral elements: Element...) { self.init(_array: elements, origin: 0, bounds: 0..<elements.count) }
 
     @_transparent var count: Int { endIndex &- startIndex }
+    @_transparent static var _isCountExact: Bool { true }
     var capacity: Int { _endsWithArray ? _array.capacity &- (startIndex &- _origin) : count }
     @inline(__always) var _endsWithArray: Bool { endIndex &- _origin == _array.count }
 

@@ -23,6 +23,8 @@ protocol Collection<Element>: Sequence {
     func _next(_ position: inout Index) -> Element?
     /// The index that has at most `count` elements after it.
     func _index(fromEnd count: Int) -> Index
+    /// Whether an iterator is sure to give `count` elements. A program's own type may be wrong about that.
+    static var _isCountExact: Bool { get }
 }
 
 protocol BidirectionalCollection<Element>: Collection
@@ -130,6 +132,8 @@ extension Collection {
 
 // The count is known, so these never have to grow an array.
 extension Collection {
+    @_transparent static var _isCountExact: Bool { false }
+
     func _append(to array: inout [Element]) {
         let extra: Int = count
         if extra <= 0 { return }
@@ -137,7 +141,7 @@ extension Collection {
         var filled: Int = array.count
         let total: Int = filled &+ extra
         var iterator: Iterator = makeIterator()
-        while filled < total, let element = iterator.next() {
+        while Self._isCountExact || filled < total, let element = iterator.next() {
             Builtin.initializeElement(element, filled, array._buffer)
             filled &+= 1
         }
@@ -150,7 +154,7 @@ extension Collection {
         var filled: Int = 0
         var iterator: Iterator = makeIterator()
         defer { buffer.count = filled }
-        while filled < total, let element = iterator.next() {
+        while Self._isCountExact || filled < total, let element = iterator.next() {
             Builtin.initializeElement(try transform(element), filled, buffer)
             filled &+= 1
         }

@@ -120,6 +120,7 @@ struct ReversedCollection<Base: BidirectionalCollection>: BidirectionalCollectio
     func index(_ i: Index, offsetBy distance: Int) -> Index { Index(base: _base.index(i.base, offsetBy: -distance)) }
     func distance(from start: Index, to end: Index) -> Int { _base.distance(from: end.base, to: start.base) }
     func reversed() -> Base { _base }
+    @_transparent static var _isCountExact: Bool { Base._isCountExact }
 
     @inline(__always) func _next(_ position: inout Index) -> Base.Element? {
         guard _base.startIndex < position.base else { return .none }

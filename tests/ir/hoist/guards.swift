@@ -1,5 +1,6 @@
 // A loop whose checks have become guards does what it did, whether or not they hold.
 // RUN: silo run %s
+// RUN: silo run %s --interpret
 
 @inline(never) func fill(_ values: inout [Int], from start: Int, to end: Int, stopAt stop: Int) {
     for i in start..<end {
@@ -24,3 +25,27 @@ print(values)  // CHECK-NEXT: [0, 1, 4, 9, 9]
     return turns
 }
 print(countUp(from: Int.max - 2, through: Int.max))  // CHECK-NEXT: 6
+
+// A global that is not yet initialised is not followed, unless the loop gets to it.
+@inline(never) func total(below limit: Int, from first: Int) -> Int {
+    var sum = 0
+    for i in 0..<limit where i >= first { sum += late[i] }
+    return sum
+}
+print(total(below: 3, from: 5))  // CHECK-NEXT: 0
+var late = [1, 2, 4]
+late.append(8)
+print(total(below: 4, from: 1))  // CHECK-NEXT: 14
+
+// The first turn differs from the others: it finds the buffer shared, and `previous` not yet set.
+@inline(never) func mark(_ values: inout [Int], with mark: Int) {
+    var (i, previous) = (0, -1)
+    while i < values.count {
+        values[i] += previous
+        previous = mark
+        i += 1
+    }
+}
+values = shared
+mark(&values, with: 2)
+print(values, shared)  // CHECK-NEXT: [6, 9, 9, 9, 11] [7, 7, 7, 7, 9]

@@ -85,7 +85,7 @@ impl Hoister<'_, '_, '_> {
     }
 
     /// What a branch passes to a parameter of its target.
-    fn passed(&self, branch: Inst, param: Value) -> Value {
+    pub(super) fn passed(&self, branch: Inst, param: Value) -> Value {
         let (_, index) = self.func.param_position(param).expect("the counter is a parameter");
         self.func[branch].instruction.operands()[index]
     }

@@ -12,7 +12,7 @@
 //! are then carried round it. Those stores stay, so whatever else reads the memory is still right. A store that may or
 //! may not overlap is ruled out by a guard: that it is to another buffer, or at an index that is never this one.
 
-use silo_ir::{BuiltinOp, Inst, Instruction, LoadQualifier, Ownership, Type, Value};
+use silo_ir::{BuiltinOp, Inst, Instruction, LoadQualifier, Ownership, Value};
 
 use super::Hoister;
 use super::invariance::Invariance;
@@ -96,10 +96,7 @@ impl Hoister<'_, '_, '_> {
         self.can_guard();
         match separation {
             Separation::Buffers(first, second) => {
-                let to = Type::raw_pointer();
-                let [first, second] = [first, second].map(|value| {
-                    self.func.before(self.entry, |builder| builder.value(Instruction::RefToRawPointer { value, to }))
-                });
+                let [first, second] = [first, second].map(|buffer| self.address_of(buffer));
                 self.guard_against(BuiltinOp::Eq, first, second);
             }
             Separation::Index(counter, fixed) => self.guard_against_reaching(counter, fixed),
@@ -157,9 +154,22 @@ impl Hoister<'_, '_, '_> {
             }
             (_, path) if has_index(path) => false,
             (Base::Object(_, Region::Field(..) | Region::Box(_)) | Base::Local(_), _) => true,
-            // A global is zero until it is initialised, which is no reference to follow.
-            (Base::Global(_), _) => is_certain || self.func.is_trivial(self.func[self.func.result(load)].ty),
+            (Base::Global(_), _) => {
+                is_certain || self.func.is_trivial(self.func[self.func.result(load)].ty) || self.guard_initialised(load)
+            }
             _ => false,
         }
+    }
+
+    /// A global is zero until it is initialised, which is no reference to follow. Gives whether it could guard.
+    fn guard_initialised(&mut self, load: Inst) -> bool {
+        let (address, ty) = (self.func[load].instruction.operands()[0], self.func[self.func.result(load)].ty);
+        let can_check = self.func.declarations.class(ty).is_some() && self.can_guard();
+        if can_check {
+            let object = self.func.before(self.entry, |builder| builder.load(address, LoadQualifier::Unqualified));
+            let pointer = self.address_of(object);
+            self.guard_against_sign(BuiltinOp::Eq, pointer);
+        }
+        can_check
     }
 }

@@ -8,13 +8,14 @@
 //! ```
 //!
 //! A check moves by becoming a *guard*: if it could fail in any turn, a [`SlowCopy`] of the body runs instead. That
-//! serves checks of values that do not change, uniqueness tests, and checks of [`linear`] functions of the loop's
+//! serves checks of values that do not change, uniqueness tests, [`settled`] variables, and checks of [`linear`] functions of the loop's
 //! counter. The cold paths go to the slow copy too, so what they may write no longer keeps [`loads`] in the loop.
 //! A loop that is large, or calls functions, gains too little to be copied.
 
 mod invariance;
 mod linear;
 mod loads;
+mod settled;
 mod slow_copy;
 
 use rustc_hash::FxHashMap;
@@ -119,6 +120,11 @@ impl<'a, 'f, 'c> Hoister<'a, 'f, 'c> {
         self.guard(fails, true);
     }
 
+    fn address_of(&mut self, object: Value) -> Value {
+        let address = Instruction::UncheckedTrivialBitCast { value: object, to: Type::int(64) };
+        self.func.before(self.entry, |builder| builder.value(address))
+    }
+
     fn guard_against_sign(&mut self, op: BuiltinOp, value: Value) {
         let zero = self.func.before(self.entry, |builder| builder.integer(builder.type_of(value), 0));
         self.guard_against(op, value, zero);
@@ -148,6 +154,9 @@ impl<'a, 'f, 'c> Hoister<'a, 'f, 'c> {
         }
         let invariance = Invariance::new(self.func, self.cx, &self.blocks);
         for effort in [Effort::Plain, Effort::Guarded] {
+            if effort == Effort::Guarded {
+                self.hoist_settled_variables();
+            }
             for inst in self.insts() {
                 if !self.func.is_placed(inst) {
                     continue;
