@@ -49,7 +49,14 @@
 
     /// Moves the elements from `start` on, so that they begin at `target`. Any gap is left uninitialised.
     @inline(__always) func _shift(from start: Int, to target: Int) {
-        Builtin.moveArray(Element.self, _address(target), _address(start), count &- start)
+        // C moves more than about 2 KiB downwards by an instruction that is slow if the two places overlap.
+        let most: Int = target < start ? Builtin.udiv(2047, Builtin.strideof(Element.self)) &+ 1 : Int.max
+        var from: Int = start
+        repeat {
+            let piece: Int = Swift.min(most, count &- from)
+            Builtin.moveArray(Element.self, _address(from &+ target &- start), _address(from), piece)
+            from &+= piece
+        } while from < count
         count = count &+ target &- start
     }
 }

@@ -60,7 +60,8 @@ const AFTER_LOWERING: &[Line] = &[
     Line(Hot, Once, "form-selects simplify-cfg"),
     Line(Looping, Once, "rotate-loops simplify-cfg"),
     Line(Looping, WhileFirstWorks(2), UNROLL),
-    Line(Looping, Once, "hoist simplify common-subexpressions forward-loads simplify-cfg prove-checks promote-slots"),
+    Line(Looping, Once, "hoist simplify common-subexpressions forward-loads simplify-cfg"),
+    Line(Looping, Once, "common-subexpressions prove-checks promote-slots"),
     Line(Hot, Once, "simplify dead-stores dead-code simplify-cfg"),
 ];
 

@@ -18,7 +18,10 @@ const DEEPEST: usize = 4;
 
 /// `None` if it does not matter.
 pub fn offset_in_line(code: &CompiledCode) -> Option<u32> {
-    let loops = loops(code);
+    best_offset(&loops(code))
+}
+
+fn best_offset(loops: &[Range<u32>]) -> Option<u32> {
     let is_innermost = |index: usize| loops.get(index + 1).is_none_or(|next| next.start >= loops[index].end);
     let weight = |index: usize| {
         let around = loops[..index].iter().rev().take(DEEPEST).filter(|outer| outer.end >= loops[index].end);
@@ -43,4 +46,17 @@ fn loops(code: &CompiledCode) -> Vec<Range<u32>> {
     loops.sort_unstable_by_key(|bytes| (bytes.start, bytes.end));
     loops.dedup_by_key(|bytes| bytes.start);
     loops
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_deepest_tight_loop_gets_one_line() {
+        assert_eq!(best_offset(&[50..80, 300..900]), Some(16));
+        // The first loop would rather stay where it is, but the last runs more often.
+        assert_eq!(best_offset(&[0..60, 64..400, 100..150]), Some(32));
+        assert_eq!(best_offset(&[0..200, 300..900]), None);
+    }
 }
