@@ -80,7 +80,7 @@ struct _HashIndex {
             }
             next = slot(after: next)
         }
-        Builtin[element: hole, of: slots._buffer] = 0
+        Builtin[element: hole, of: slots._buffer] = 0 as UInt64
     }
 
     @inline(never) mutating func move(tag: UInt64, from position: Int, to target: Int) {

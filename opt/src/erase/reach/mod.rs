@@ -216,5 +216,6 @@ fn common_part(a: Type, b: Type) -> Type {
     }
     let ((head, of_a), (other, of_b)) = (split_head(a, 0), split_head(b, 0));
     let children: TypeList = std::iter::zip(of_a, of_b).map(|(a, b)| common_part(a, b)).collect();
-    if head == other { head.replace_params(&children) } else { unknown() }
+    // A box may be shared, so it cannot be converted to the form that a body with less knowledge would expect.
+    if head == other && a.box_content().is_none() { head.replace_params(&children) } else { unknown() }
 }
