@@ -25,6 +25,11 @@ impl Span {
         Span { end: last.end, ..self }
     }
 
+    /// Of a block, its closing brace.
+    pub fn last_byte(self) -> Span {
+        Span { start: self.end.saturating_sub(1), ..self }
+    }
+
     pub fn contains(self, inner: Span) -> bool {
         self.file == inner.file && self.start <= inner.start && inner.end <= self.end
     }

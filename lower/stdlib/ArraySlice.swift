@@ -93,6 +93,11 @@ struct ArraySlice<Element>: RandomAccessCollection, MutableCollection, RangeRepl
         replaceSubrange(bounds, with: elements)
     }
 
+    /// An array, where any other collection that can grow gives one of its own type.
+    @inline(__always) func filter(_ isIncluded: (Element) throws -> Bool) rethrows -> [Element] {
+        try makeIterator().filter(isIncluded)
+    }
+
     mutating func _removePrefix(upTo end: Int) { startIndex = end }
     mutating func _removeSuffix(from start: Int) { endIndex = start }
 }

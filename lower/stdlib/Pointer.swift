@@ -114,6 +114,7 @@ struct UnsafeMutablePointer<Pointee>: _TypedPointer, _MutablePointer {
 
     @_transparent init(_value: Builtin.RawPointer) { self._value = _value }
     @_transparent init(_ other: UnsafeMutablePointer<Pointee>) { self = other }
+    init?(_ other: UnsafeMutablePointer<Pointee>?) { self.init(bitPattern: Int(bitPattern: other)) }
     @_transparent init(mutating other: UnsafePointer<Pointee>) { _value = other._value }
     init?(mutating other: UnsafePointer<Pointee>?) { self.init(bitPattern: Int(bitPattern: other)) }
 
@@ -217,6 +218,7 @@ struct UnsafeMutableRawPointer: _RawPointer, _MutablePointer {
     @_transparent init<P: _SteppingPointer>(_ other: P) { _value = other._value }
     init?<P: _SteppingPointer>(_ other: P?) { self.init(bitPattern: Int(bitPattern: other)) }
     @_transparent init<P: _SteppingPointer>(mutating other: P) { _value = other._value }
+    init?<P: _SteppingPointer>(mutating other: P?) { self.init(bitPattern: Int(bitPattern: other)) }
 
     static func allocate(byteCount: Int, alignment: Int) -> UnsafeMutableRawPointer {
         UnsafeMutableRawPointer(_value: _allocate(byteCount, alignment: alignment))

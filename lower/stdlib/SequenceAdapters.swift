@@ -162,4 +162,10 @@ struct AnySequence<Element>: Sequence {
     }
 
     func makeIterator() -> AnyIterator<Element> { _makeIterator() }
+    func prefix(_ maxLength: Int) -> Self { Self(prefix(maxLength) as PrefixSequence<Self>) }
+    func dropFirst(_ count: Int = 1) -> Self { Self(dropFirst(count) as DropFirstSequence<Self>) }
+
+    func drop(while isDropped: (Element) throws -> Bool) rethrows -> Self {
+        Self(try drop(while: isDropped) as DropWhileSequence<Self>)
+    }
 }

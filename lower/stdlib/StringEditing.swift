@@ -120,6 +120,7 @@ struct Substring: StringProtocol, RangeReplaceableCollection, CustomDebugStringC
     static func < (a: Substring, b: Substring) -> Bool { a._compare(b) < 0 }
     func hash(into hasher: inout Hasher) { _string.hash(into: &hasher) }
     mutating func write(_ text: String) { append(contentsOf: text) }
+    func filter(_ isIncluded: (Character) throws -> Bool) rethrows -> String { try _string.filter(isIncluded) }
 
     mutating func replaceSubrange<C: Collection>(_ bounds: Range<String.Index>, with characters: C)
     where C.Element == Character {

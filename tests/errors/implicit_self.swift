@@ -9,6 +9,11 @@ final class Counter {
         action = { [1].forEach { _ in right() } }  // error: right
     }
 
+    func named() {
+        let bump = { count += 1 } // error: count
+        bump()
+    }
+
     func right() {
         later { self.count += 1 }
         later { [self] in count += 1 }

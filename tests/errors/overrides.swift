@@ -29,9 +29,9 @@ class Stored: Base {
     override var size: Int = 1 // error: stored
 }
 
-class Forgetful: Base { // error: required
+class Forgetful: Base {
     override init() { super.init() }
-}
+} // error: required
 
 class Silent: Base {
     init() { super.init() } // error: override

@@ -33,7 +33,8 @@ const FEATURES: [(&str, &str); 8] = [
 const MEMBERS: &str = "\
     applying difference moveSubranges removeSubranges removingSubranges withContiguousMutableStorageIfAvailable \
     floatingPointClass isCanonical isTotallyOrdered significandWidth encode decode offset pointer extracting customMirror \
-    utf8Start utf8CodeUnitCount withUTF8Buffer unsafeArgv isSurrogate leadSurrogate trailSurrogate \
+    assign moveAssign moveUpdate utf8Start utf8CodeUnitCount withUTF8Buffer unsafeArgv isSurrogate \
+    leadSurrogate trailSurrogate \
     isEmoji isEmojiPresentation isEmojiModifier isDiacritic isDash isIdeographic generalCategory numericValue \
     matches firstMatch wholeMatch prefixMatch formatted data cString lengthOfBytes write enumerateLines substring \
     commonPrefix folding addingPercentEncoding removingPercentEncoding applyingTransform appending appendingFormat \

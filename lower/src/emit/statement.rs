@@ -1,7 +1,7 @@
 //! Statements.
 
 use rustc_hash::FxHashMap;
-use silo_ir::{Span, Type};
+use silo_ir::Type;
 
 use super::cleanup::{Cleanup, Exit, Managed};
 use super::emitter::Emitter;
@@ -32,8 +32,7 @@ impl Targets {
 
 impl<'a> Emitter<'a> {
     pub fn block(&mut self, block: &'a Block) {
-        let closing_brace = Span { start: block.span.end.saturating_sub(1), ..block.span };
-        self.at(closing_brace, |emitter| {
+        self.at(block.span.last_byte(), |emitter| {
             emitter.scoped(|emitter| block.statements.iter().for_each(|statement| emitter.statement(statement)));
         });
     }

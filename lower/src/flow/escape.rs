@@ -72,6 +72,7 @@ impl Escape<'_> {
                     && let ExprKind::Closure { code, .. } = value.kind
                 {
                     self.named[*local] = Some((code, value.span));
+                    self.require_explicit_self(code);
                     return;
                 }
             }
@@ -97,7 +98,10 @@ impl Escape<'_> {
                     );
                 }
             }
-            ExprKind::Closure { code, is_escaping: true } => self.escaping_closure(*code, expr.span),
+            ExprKind::Closure { code, is_escaping: true } => {
+                self.require_explicit_self(*code);
+                self.escaping_closure(*code, expr.span);
+            }
             ExprKind::Call { callee, .. } if program.func(callee.id).header.name == sym!("withoutActuallyEscaping") => {
                 callee.operands().for_each(|operand| self.lent(operand));
             }
@@ -140,13 +144,16 @@ impl Escape<'_> {
         }
     }
 
-    fn escaping_closure(&mut self, code: CodeId, span: Span) {
-        let body = self.flow.body;
-        if let Some((name, span)) = implicit_self(body, code) {
+    fn require_explicit_self(&mut self, code: CodeId) {
+        if let Some((name, span)) = implicit_self(self.flow.body, code) {
             let message =
-                format!("an escaping closure captures 'self' to use '{name}'; write 'self.{name}', or '[self]'");
+                format!("a closure that may escape captures 'self' to use '{name}'; write 'self.{name}', or '[self]'");
             self.errors.push(Diagnostic::error(span, message));
         }
+    }
+
+    fn escaping_closure(&mut self, code: CodeId, span: Span) {
+        let body = self.flow.body;
         for id in self.flow.captures.of(code) {
             self.escaped.insert(id);
             let local = &body.locals[id];

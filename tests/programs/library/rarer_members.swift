@@ -24,3 +24,11 @@ struct Refusal: LocalizedError {
     var errorDescription: String? { "no" }
 }
 print(Banner(), [Banner()], (Refusal() as Error).localizedDescription)
+
+// Some parts give a whole of another type.
+func resultTypes() {
+    let letters = "it's".dropFirst().filter(\.isLetter), small = [3, 1, 2].dropFirst().filter { $0 < 2 }
+    let hidden = AnySequence(1...).dropFirst().drop { $0 < 4 }.prefix(2)
+    print(letters, type(of: letters), small, type(of: small), Array(hidden), type(of: hidden), [0] + Set([1]))
+}
+resultTypes()

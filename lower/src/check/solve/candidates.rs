@@ -3,14 +3,14 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use silo_ir::{Diagnostic, ParameterConvention, Symbol, Type, TypeList, sym};
+use silo_ir::{ParameterConvention, Symbol, Type, TypeList, sym};
 
-use super::arguments::{Slots, match_arguments, spell_labels};
-use super::{Candidate, Constraint, Lookup, Origin, Reason, Site, SiteId, Solved, Solver, Target, as_var};
+use super::arguments::{Slots, match_arguments};
+use super::{Candidate, Constraint, Literal, Lookup, Origin, Reason, Site, SiteId, Solved, Solver, Target, as_var};
 use crate::check::generics::Generics;
 use crate::check::index::ValueName;
 use crate::check::lookup::Fixity;
-use crate::check::{Fault, outside, special};
+use crate::check::special;
 use crate::syntax::ast::Modifiers;
 use crate::typed::{Member, Owner, Param, Passing, Program};
 
@@ -152,10 +152,8 @@ impl<'a> Solver<'a> {
         if site.args.is_none() && site.labels.is_none() && all.iter().any(is_variable) {
             all.retain(is_variable);
         }
-        let first = all.first().cloned();
-        let is_overloaded = all.len() > 1;
-        all.retain(|candidate| self.fits_labels(site, &candidate.target));
-        if all.is_empty() { Err(self.wrong_labels(site, first, is_overloaded)) } else { Ok(all) }
+        let fitting: Vec<_> = all.extract_if(.., |candidate| self.fits_labels(site, &candidate.target)).collect();
+        if fitting.is_empty() { Err(self.wrong_labels(site, &all)) } else { Ok(fitting) }
     }
 
     /// The library's code and conformances do not see what a program adds to its types.
@@ -163,42 +161,6 @@ impl<'a> Solver<'a> {
         let index = &self.checker.index;
         let conformance = site.requirement.and(self.context).map(|context| index.contexts[context].decl.span);
         index.is_library(conformance.unwrap_or(site.name.span))
-    }
-
-    fn wrong_labels(&self, site: &Site, first: Option<Candidate>, is_overloaded: bool) -> Box<super::Failure> {
-        let (name, span) = (site.name.name, site.name.span);
-        if site.is_operator() {
-            return self.no_overload(site);
-        }
-        let member = first.as_ref().and_then(|first| first.target.member());
-        if member.is_some_and(|member| self.checker.is_library_member(member))
-            && let Some(label) =
-                site.args.iter().flatten().filter_map(|arg| arg.label).find(|label| outside::is_label(label.as_str()))
-        {
-            let refusal = Diagnostic::unsupported(span, format_args!("'{name}' with the argument '{label}:'"));
-            return self.fail(Reason::Other(refusal.into()), span);
-        }
-        let given = spell_labels(site.args.iter().flatten().map(|arg| arg.label));
-        let only = first.filter(|_| !is_overloaded);
-        let message = match only.and_then(|only| Some((self.shape(&only.target)?, self.is_callable(&only.target)))) {
-            Some((shape, _)) if special::mentions(shape.result, special::invalid()) => {
-                return self.fail(Reason::Other(Fault::REPORTED), span);
-            }
-            Some((shape, true)) => {
-                format!(
-                    "'{name}' takes the arguments ({}), not ({given})",
-                    spell_labels(shape.params.iter().map(|param| param.label))
-                )
-            }
-            Some(_) => format!("'{name}' is not a function"),
-            None => format!("no '{name}' takes the arguments ({given})"),
-        };
-        self.refuse(message, span)
-    }
-
-    pub(super) fn no_overload(&self, site: &Site) -> Box<super::Failure> {
-        let operands = self.operands(site).into_iter().flatten().map(|ty| self.presumed(ty));
-        self.fail(Reason::NoOverload(site.name.name, operands.collect()), site.name.span)
     }
 
     pub(super) fn look_up(&self, site: &Site) -> Solved<Vec<Candidate>> {
@@ -304,12 +266,13 @@ impl<'a> Solver<'a> {
         }
         owners.extend(owners.clone().into_iter().map(|ty| self.unwrapped(ty)));
         for operand in operands {
-            if let Some(Origin::Literal(literal)) = self.origin(operand)
-                && (self.origin(site.result).is_none() || !owners.iter().any(|&owner| self.can_express(owner, literal)))
-            {
-                let is_anchored =
-                    site.args.iter().flatten().any(|arg| self.can_express(self.unwrapped(arg.ty), literal));
-                owners.extend(literal.usual_types().into_iter().filter(|_| !is_anchored));
+            let Some(Origin::Literal(literal)) = self.origin(operand) else { continue };
+            // `[0] + set` joins an array and a sequence, although the literal could be a set.
+            let may_join = site.name.name == sym!("+") && !matches!(literal, Literal::Integer | Literal::Float);
+            let is_anchored = site.args.iter().flatten().any(|arg| self.can_express(self.unwrapped(arg.ty), literal))
+                || self.origin(site.result).is_some() && owners.iter().any(|&owner| self.can_express(owner, literal));
+            if may_join || !is_anchored {
+                owners.extend(literal.usual_types());
             }
         }
         // With nothing to go by, as in `.low ... .high`, only a range or a negation can be meant.

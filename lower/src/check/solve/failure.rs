@@ -1,9 +1,12 @@
 //! Why a statement has no solution. Most failures only rule out an overload, so the words are chosen late.
 
-use silo_ir::{Diagnostic, Span, Symbol, Type, sym};
+use silo_ir::{Diagnostic, OrderedSet, Span, Symbol, Type, sym};
 
-use super::{Literal, Origin, Site, Solver};
+use super::{Candidate, Literal, Origin, Site, Solver, spell_labels};
 use crate::check::{Fault, lookup, outside, special};
+
+/// How many overloads a message spells out.
+const MOST_LISTED: usize = 3;
 
 pub struct Failure {
     pub(super) reason: Reason,
@@ -34,8 +37,44 @@ impl Solver<'_> {
         self.fail(Reason::Other(Diagnostic::error(span, message).into()), span)
     }
 
+    /// None of the candidates takes the site's labels.
+    pub(super) fn wrong_labels(&self, site: &Site, candidates: &[Candidate]) -> Box<Failure> {
+        let (name, span) = (site.name.name, site.name.span);
+        if site.is_operator() {
+            return self.no_overload(site);
+        }
+        let labels = || site.args.iter().flatten().map(|arg| arg.label);
+        let mut members = candidates.iter().filter_map(|candidate| candidate.target.member());
+        if let Some(label) = labels().flatten().find(|label| outside::is_label(label.as_str()))
+            && members.any(|member| self.checker.is_library_member(member))
+        {
+            let refusal = Diagnostic::unsupported(span, format_args!("'{name}' with the argument '{label}:'"));
+            return self.fail(Reason::Other(refusal.into()), span);
+        }
+        let mut wanted = OrderedSet::default();
+        for (target, shape) in candidates.iter().filter_map(|each| Some((&each.target, self.shape(&each.target)?))) {
+            if special::mentions(shape.result, special::invalid()) {
+                return self.fail(Reason::Other(Fault::REPORTED), span);
+            }
+            let labels = shape.params.iter().map(|param| param.label);
+            wanted.extend(self.is_callable(target).then(|| format!("({})", spell_labels(labels))));
+        }
+        let (given, wanted) = (spell_labels(labels()), Vec::from_iter(wanted));
+        let message = match wanted.len() {
+            0 => format!("'{name}' is not a function"),
+            1..=MOST_LISTED => format!("'{name}' takes the arguments {}, not ({given})", wanted.join(" or ")),
+            _ => format!("no '{name}' takes the arguments ({given})"),
+        };
+        self.refuse(message, span)
+    }
+
+    pub(super) fn no_overload(&self, site: &Site) -> Box<Failure> {
+        let operands = self.operands(site).into_iter().flatten().map(|ty| self.presumed(ty));
+        self.fail(Reason::NoOverload(site.name.name, operands.collect()), site.name.span)
+    }
+
     /// A type for a message, in which a literal counts as its default type.
-    pub(super) fn presumed(&self, ty: Type) -> Type {
+    fn presumed(&self, ty: Type) -> Type {
         match self.origin(ty) {
             Some(Origin::Literal(literal)) => literal.usual_types()[0],
             _ => self.resolve(ty),
@@ -99,6 +138,9 @@ impl Solver<'_> {
         match base.wrapped() {
             Some(wrapped) if has(wrapped) => {
                 format!("a value of the optional type '{}' must be unwrapped to use its member '{name}'", show(base))
+            }
+            Some(wrapped) if name == sym!("callAsFunction") && wrapped.as_function().is_some() => {
+                format!("a value of the optional type '{}' must be unwrapped to be called", show(base))
             }
             _ if name == sym!("callAsFunction") => format!("cannot call a value of type '{}'", show(base)),
             _ if name == sym!("subscript") => format!("a value of type '{}' has no subscript", show(base)),

@@ -93,11 +93,11 @@ impl Checker<'_> {
                         format!("'{}' meets a requirement of '{protocol}', so it cannot be private", header.name);
                     Some(Diagnostic::error(header.span, message))
                 }
-                Ok(witness) => self.lacks_required(nominal, witness.member).then(|| {
-                    fault(
-                        "in a class that is not final, the initializer that it asks for must be 'required'".to_owned(),
-                    )
-                }),
+                Ok(witness) if self.lacks_required(nominal, witness.member) => {
+                    let message = format!("'init' meets a requirement of '{protocol}', so it must be 'required' unless '{nominal}' is final");
+                    Some(Diagnostic::error(self.header(witness.member)?.0.span, message))
+                }
+                Ok(_) => None,
                 Err(missing) => Some(missing),
             });
         let unmet: Vec<_> = unmet.collect();

@@ -24,8 +24,10 @@ impl Checker<'_> {
                 ),
                 (is_static(entry.decl), "is a type, so it cannot be 'static'"),
             ]);
-            let fault = fault.map(str::to_owned).or_else(|| self.size_fault(self.self_type(name), Some(name)));
             fault.into_iter().for_each(|fault| self.refuse(span, format!("'{written}' {fault}")));
+            if let Some(fault) = self.size_fault(self.self_type(name), Some(name)) {
+                self.refuse(self.cyclic_property(name).unwrap_or(span), format!("'{written}' {fault}"));
+            }
             match entry.kind() {
                 NominalKind::Class => self.validate_class(name, entry),
                 NominalKind::Enum => self.validate_cases(name, entry),

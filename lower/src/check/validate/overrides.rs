@@ -99,7 +99,7 @@ impl Checker<'_> {
             if self.is_required(id) && !is_inherited && !overridden.contains(&Member::Func(id)) {
                 let name = entry.syntax.name;
                 let error = Diagnostic::error(
-                    name.span,
+                    entry.decl.span.last_byte(),
                     format!("'{}' must declare the 'required' initializer of '{superclass}'", name.name),
                 );
                 self.report(error.with_note(self.func(id).header.span, "it is required here"));

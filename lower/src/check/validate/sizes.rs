@@ -1,12 +1,12 @@
 //! Every value has a size, and every opaque type stands for something.
 
 use rustc_hash::FxHashSet;
-use silo_ir::{Symbol, Type};
+use silo_ir::{Span, Symbol, Type};
 
 use crate::check::limits::{MAX_DEPTH, MAX_VALUE_SIZE};
 use crate::check::{Checker, special};
 use crate::syntax::ast::NominalKind;
-use crate::typed::{BodyId, Member, Program};
+use crate::typed::{BodyId, Header, Member, Program};
 
 enum Unbounded {
     /// It holds a value of this type, which holds itself.
@@ -28,6 +28,12 @@ impl Checker<'_> {
             Unbounded::TooDeep => Some(format!("nests values past the limit of {MAX_DEPTH} levels")),
             Unbounded::TooLarge => Some(format!("holds more values than the limit of {MAX_VALUE_SIZE}")),
         }
+    }
+
+    /// Where the stored property is declared through which a struct holds itself.
+    pub(super) fn cyclic_property(&self, name: Symbol) -> Option<Span> {
+        let holds_it = |header: &&Header| matches!(self.measure(header.result, Some(name), &mut vec![self.self_type(name)]), Err(Unbounded::Cycle(held)) if held == name);
+        self.index.stored(name).map(|id| &self.storage(id).header).find(holds_it).map(|header| header.span)
     }
 
     /// Counts all that `ty` holds by value. `holders` are the types that hold it.

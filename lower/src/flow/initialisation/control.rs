@@ -99,7 +99,7 @@ impl Walk<'_> {
                 let failed = self.conditions(conditions);
                 self.alternative(failed, |walk| {
                     walk.block(otherwise);
-                    walk.forbid_reaching(span, "the 'else' block of a 'guard' must not fall through; leave it with 'return', 'break', 'continue' or 'throw'");
+                    walk.forbid_reaching(otherwise.span.last_byte(), "the 'else' block of a 'guard' must not fall through; leave it with 'return', 'break', 'continue' or 'throw'");
                 });
             }
             StmtKind::While { label, conditions, body } => self.repeatedly(*label, |walk| {

@@ -77,7 +77,7 @@ impl Walk<'_> {
         self.track_instance();
         self.track_captures_of_functions();
         self.block(&code.block);
-        let closing_brace = Span { start: code.block.span.end.saturating_sub(1), ..code.block.span };
+        let closing_brace = code.block.span.last_byte();
         if self.state.is_reachable() && !code.result.is_unit() {
             let result = code.result.named(&code.generics.names);
             self.report(closing_brace, format!("missing return in code that is expected to return '{result}'"));
