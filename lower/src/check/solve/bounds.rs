@@ -20,6 +20,10 @@ pub(super) struct Bounds {
     pub is_waiting: bool,
 }
 
+fn has_labels(elements: &[TupleElement]) -> bool {
+    elements.iter().any(|element| element.label.is_some())
+}
+
 impl Solver<'_> {
     pub(super) fn bounds(&self, var: VarId) -> Bounds {
         let mut bounds = Bounds::default();
@@ -56,8 +60,9 @@ impl Solver<'_> {
         let is_other = |default| join.is_some() && bounds.lower.iter().any(|&ty| self.unwrapped(ty) != default);
         let denies_default = bounds.literal_default.is_some_and(is_other);
         let erased = self.erased_option(var, bounds).filter(|_| denies_default);
+        let preferred = [bounds.preferred, erased, self.unlabelled_option(var, bounds)];
         let mut options: Vec<_> =
-            bounds.preferred.into_iter().chain(erased).chain(join.map(|ty| self.opened_if_needed(var, ty))).collect();
+            preferred.into_iter().flatten().chain(join.map(|ty| self.opened_if_needed(var, ty))).collect();
         // A value that is still open may turn out to be of a superclass, or optional.
         let provisional = join.filter(|_| bounds.is_waiting);
         let classes =
@@ -65,7 +70,8 @@ impl Solver<'_> {
         let superclasses =
             classes.into_iter().flat_map(|class| self.checker.ancestry(&self.generics, self.resolve(class)));
         let wider = superclasses.chain(provisional.map(Type::optional)).chain(self.wider_collection(var, join));
-        let mixed = (self.may_mix && self.var(var).origin == Origin::Element).then(special::any);
+        let may_mix = self.may_mix && self.var(var).origin == Origin::Element;
+        let mixed = may_mix.then(|| [special::any(), special::any_hashable()]).into_iter().flatten();
         for ty in bounds.upper.iter().copied().chain(wider).chain(mixed) {
             if !options.contains(&ty) {
                 options.push(ty);
@@ -75,6 +81,14 @@ impl Solver<'_> {
             options.push(bounds.lower[0]);
         }
         options
+    }
+
+    /// Elements and branches lose labels that only some of them have, unless the statement needs those.
+    fn unlabelled_option(&self, var: VarId, bounds: &Bounds) -> Option<Type> {
+        let is_mixed = matches!(self.var(var).origin, Origin::Element | Origin::Branches)
+            && bounds.lower.iter().any(|ty| ty.as_tuple().is_some_and(has_labels));
+        let plain = bounds.lower.iter().find(|ty| is_mixed && ty.as_tuple().is_some_and(|all| !has_labels(all)))?;
+        Some(plain.map_children(|_| special::hole()))
     }
 
     /// A collection may convert to meet a requirement on its elements: `animals.append(contentsOf: dogs)`.
@@ -129,10 +143,7 @@ impl Solver<'_> {
             return Some(Type::optional(hole));
         }
         if let Some(elements) = first.as_tuple() {
-            let labelled = types
-                .iter()
-                .filter_map(|ty| ty.as_tuple())
-                .find(|elements| elements.iter().any(|each| each.label.is_some()));
+            let labelled = types.iter().filter_map(|ty| ty.as_tuple()).find(|elements| has_labels(elements));
             let labels =
                 labelled.unwrap_or(elements).iter().map(|element| TupleElement { label: element.label, ty: hole });
             return Some(Type::new(TypeKind::Tuple(labels.collect())));

@@ -90,7 +90,8 @@ impl Solver<'_> {
         if self.origin(ty).is_some() {
             return self.sleep(Constraint::Literal { ty, literal, element }, span, [ty]);
         }
-        if ty.as_nominal().is_none_or(|(name, _)| name != literal.default_name()) {
+        let is_default = ty.as_nominal().is_some_and(|(name, _)| name == literal.default_name());
+        if !is_default {
             *(if literal == Literal::Nil { &mut self.score.nils } else { &mut self.score.literals }) += 1;
             self.conform(ty, literal.protocol(), span)
                 .map_err(|_| self.fail(Reason::NotLiteral(literal, self.resolve(ty)), span))?;
@@ -98,7 +99,11 @@ impl Solver<'_> {
         let own = match literal {
             Literal::Array => self.member_type(ty, sym!("ArrayLiteralElement"), span)?,
             Literal::Dictionary => {
-                Type::tuple([self.member_type(ty, sym!("Key"), span)?, self.member_type(ty, sym!("Value"), span)?])
+                let key = self.member_type(ty, sym!("Key"), span)?;
+                if is_default {
+                    self.conform(key, sym!("Hashable"), span)?;
+                }
+                Type::tuple([key, self.member_type(ty, sym!("Value"), span)?])
             }
             _ => return Ok(()),
         };
