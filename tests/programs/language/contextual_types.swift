@@ -45,7 +45,8 @@ let ranking: [(word: String, count: Int)] = ["a": 2, "b": 1].sorted { $0.value >
 print(ranking)
 
 // Labels that only some tuples have stay only if they are needed. Keys of several types are `AnyHashable`.
-print([(x: 1, y: 2), (3, 4)], total > 0 ? (x: 1, y: 2) : (3, 4))
+let chosen = total > 0 ? (x: 1, y: 2) : (3, 4)
+print([(x: 1, y: 2), (3, 4)], chosen)
 print([(x: 1, y: 2), (3, 4)].map { $0.x }, ranking.last { $0.count > 2 } ?? ("", 0))
 let mixed: Any = [1: 1, "a": 2]
 print(type(of: mixed))
