@@ -62,6 +62,8 @@ impl Emitter<'_> {
         self.observe(own, Accessor::WillSet, Some(value.value.into()));
         match storage.kind {
             StorageKind::Lazy => self.set_lazy(own.id, underlying, value),
+            // The observer sees an object that only the setter keeps alive.
+            _ if storage.strength.is_some() => self.assign(underlying, value.value.into()),
             _ => self.assign(underlying, value),
         }
         self.observe(own, Accessor::DidSet, old);

@@ -168,9 +168,9 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    /// Takes the parameters that each branch of an `if` must own, given its first block.
-    pub fn fork_parameters(&mut self, then: &Block) -> Vec<(LocalId, Value)> {
-        let forks = self.variables.moves.forks.clone().into_iter().filter(|&(block, _)| std::ptr::eq(block, then));
+    /// Takes the parameters that each branch of an `if` or a `switch` must own, given its first branch.
+    pub fn fork_parameters(&mut self, first: &Block) -> Vec<(LocalId, Value)> {
+        let forks = self.variables.moves.forks.clone().into_iter().filter(|&(block, _)| std::ptr::eq(block, first));
         let take = |(_, local)| {
             let owned = self.move_out(local)?;
             let value = self.take(owned);
@@ -178,6 +178,14 @@ impl<'a> Emitter<'a> {
             Some((local, value))
         };
         forks.filter_map(take).collect()
+    }
+
+    /// Gives the current scope the parameters that were taken for it.
+    pub fn own_parameters(&mut self, parameters: &[(LocalId, Value)]) {
+        for &(local, value) in parameters {
+            let value = self.manage(value);
+            self.declare(local, value);
+        }
     }
 
     /// A parameter itself, if this mention is the last that needs it.

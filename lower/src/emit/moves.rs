@@ -1,13 +1,13 @@
 //! Hands an owned parameter on at its last use, as Swift does for one marked `consuming`, instead of copying it.
 
-use crate::typed::{Block, Condition, Expr, ExprKind, LocalId, Node, Passing, Program, Stmt, StmtKind};
+use crate::typed::{Arm, Block, Condition, Expr, ExprKind, LocalId, Node, Passing, Program, Stmt, StmtKind};
 
 /// Where the owned parameters of one function may be given up.
 #[derive(Default)]
 pub(super) struct Moves<'a> {
     /// The mentions after which nothing needs a parameter.
     pub last_uses: Vec<&'a Expr>,
-    /// The first block of each `if` that consumes a parameter on some path. Each of its branches owns the parameter.
+    /// The first branch of each `if` or `switch` that consumes a parameter on some path. Each branch owns the parameter.
     pub forks: Vec<(&'a Block, LocalId)>,
 }
 
@@ -50,11 +50,23 @@ fn consumes(program: &dyn Program, statement: &Stmt, local: LocalId) -> bool {
     })
 }
 
+fn may_throw(node: Node<'_>) -> bool {
+    node.any(|node| matches!(node, Node::Expr(Expr { kind: ExprKind::Try(..), .. })))
+}
+
 /// Whether a condition can only hold or not, and keeps nothing of the local.
 fn is_plain(condition: &Condition, local: LocalId) -> bool {
     let (Condition::Test(value) | Condition::Match(_, value)) = condition;
-    let may_leave = Node::Expr(value).any(|node| matches!(node, Node::Expr(Expr { kind: ExprKind::Try(..), .. })));
-    !may_leave && (matches!(condition, Condition::Test(_)) || mentions(Node::Expr(value), local).is_empty())
+    !may_throw(Node::Expr(value))
+        && (matches!(condition, Condition::Test(_)) || mentions(Node::Expr(value), local).is_empty())
+}
+
+/// Whether exactly one arm runs, and choosing it does not need the local.
+fn is_plain_switch(subject: &Expr, arms: &[Arm], local: LocalId) -> bool {
+    let alternatives = arms.iter().flat_map(|arm| &arm.alternatives);
+    let tests = alternatives.flat_map(|each| each.guard.iter().map(Node::Expr).chain([Node::Pattern(&each.pattern)]));
+    tests.chain([Node::Expr(subject)]).all(|test| !may_throw(test) && mentions(test, local).is_empty())
+        && arms.iter().all(|arm| Node::Block(&arm.body).fallthrough().is_none())
 }
 
 impl<'a> Moves<'a> {
@@ -83,6 +95,12 @@ impl<'a> Moves<'a> {
             {
                 self.forks.push((then, local));
                 [then].into_iter().chain(otherwise).for_each(|branch| self.plan(program, branch, local));
+            }
+            StmtKind::Switch { subject, arms, .. }
+                if consumes(program, last, local) && is_plain_switch(subject, arms, local) =>
+            {
+                self.forks.push((&arms[0].body, local));
+                arms.iter().for_each(|arm| self.plan(program, &arm.body, local));
             }
             StmtKind::Do { body, catches, .. } if catches.is_empty() && !may_break(body) => {
                 self.plan(program, body, local)

@@ -133,10 +133,7 @@ impl<'a> Emitter<'a> {
     fn if_statement(&mut self, conditions: &'a [Condition], then: &'a Block, otherwise: Option<&'a Block>, done: Exit) {
         let parameters = self.fork_parameters(then);
         let branch = |emitter: &mut Self, block: Option<&'a Block>| {
-            for &(local, value) in &parameters {
-                let value = emitter.manage(value);
-                emitter.declare(local, value);
-            }
+            emitter.own_parameters(&parameters);
             block.into_iter().for_each(|block| emitter.block(block));
         };
         let has_else = otherwise.is_some() || !parameters.is_empty();

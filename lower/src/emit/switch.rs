@@ -33,6 +33,8 @@ struct Row<'a> {
 struct Switch<'a> {
     arms: Vec<Entrance<'a>>,
     done: Exit,
+    /// The consumed parameters, which each arm owns.
+    parameters: Vec<(LocalId, Value)>,
 }
 
 fn falls_through(arm: &Arm) -> bool {
@@ -81,12 +83,16 @@ impl<'a> Emitter<'a> {
         let mut bound = arms.iter().flat_map(|arm| &arm.alternatives).flat_map(|each| each.pattern.locals());
         let is_flat = self.is_flat(arms);
         let may_borrow = is_flat || bound.all(|local| usage.capture(local) == Capture::Value);
-        let switch =
-            Switch { arms: (0..arms.len()).map(|index| self.entrance(arms, index, may_borrow)).collect(), done };
+        let parameters = arms.first().map(|first| self.fork_parameters(&first.body)).unwrap_or_default();
+        let switch = Switch {
+            arms: (0..arms.len()).map(|index| self.entrance(arms, index, may_borrow)).collect(),
+            done,
+            parameters,
+        };
         self.scoped(|emitter| {
             let subject = subject(emitter);
             if is_flat && subject.is_temporary() {
-                return emitter.consume_cases(subject, arms, done, unmatched);
+                return emitter.consume_cases(&switch, subject, arms, unmatched);
             }
             let subject = if names_parts(arms) { subject } else { emitter.keep_whole(subject) };
             let subject = emitter.borrow(subject.value);
@@ -123,9 +129,9 @@ impl<'a> Emitter<'a> {
     /// Hands the payload of a temporary to the one arm for its case.
     fn consume_cases(
         &mut self,
+        switch: &Switch<'a>,
         subject: Managed,
         arms: &'a [Arm],
-        done: Exit,
         unmatched: impl FnOnce(&mut Self, Managed),
     ) {
         let case_of = |arm: &'a Arm| match &arm.alternatives[0].pattern.kind {
@@ -135,24 +141,21 @@ impl<'a> Emitter<'a> {
         let cases: Vec<_> = arms.iter().map_while(case_of).collect();
         let subject = self.take(subject);
         let (blocks, default) = self.switch_enum(subject, cases.iter().map(|&(case, _)| case));
-        for ((block, (_, payload)), arm) in blocks.into_iter().zip(&cases).zip(arms) {
+        for (index, (block, (_, payload))) in blocks.into_iter().zip(&cases).enumerate() {
             self.aside(block, |emitter| {
                 // With a `default`, Swift keeps a tuple whole.
                 match default.is_some() && payload.is_none() {
                     true => _ = emitter.passed_to(block).map(|payload| emitter.keep_whole(payload)),
                     false => emitter.bind_payload(*payload, block),
                 }
-                emitter.block(&arm.body);
-                emitter.leave(done, &[]);
+                emitter.arm_body(switch, index);
             });
         }
         if let Some(default) = default {
             self.aside(default, |emitter| match (emitter.passed_to(default), arms.get(cases.len())) {
                 (Some(subject), None) => unmatched(emitter, subject),
-                (_, arm) => {
-                    arm.into_iter().for_each(|arm| emitter.block(&arm.body));
-                    emitter.leave(done, &[]);
-                }
+                (_, Some(_)) => emitter.arm_body(switch, cases.len()),
+                (None, None) => emitter.leave(switch.done, &[]),
             });
         }
     }
@@ -293,6 +296,7 @@ impl<'a> Emitter<'a> {
             .get(index + 1)
             .and_then(|next| Some((next.exit, next.locals.iter().map(namesake).collect::<Option<_>>()?)));
         let outer = std::mem::replace(&mut self.targets.fallthrough, next);
+        self.own_parameters(&switch.parameters);
         self.block(&own.arm.body);
         self.targets.fallthrough = outer;
         self.leave(switch.done, &[]);

@@ -31,3 +31,13 @@ for kind in 0...2 { sort(Parcel("kind \(kind)"), kind: kind) }
 let shelf = Shelf()
 offer(Parcel("first"), to: shelf)
 offer(Parcel("second"), to: shelf)
+
+func route(_ parcel: consuming Parcel, by shelf: Shelf?) {
+    switch shelf?.parcel {
+    case .some: burn(parcel); print("burnt")
+    case .none: print("returned")
+    }
+    print("routed")
+}
+route(Parcel("third"), by: shelf)
+route(Parcel("fourth"), by: nil)

@@ -89,3 +89,8 @@ func links() {
 observers()
 cards()
 links()
+
+final class Watcher {
+    weak var screen: Screen? { didSet { print("watching", screen?.title ?? "nothing") } }
+}
+Watcher().screen = Screen("passing")

@@ -70,8 +70,10 @@ impl Solver<'_> {
         let superclasses =
             classes.into_iter().flat_map(|class| self.checker.ancestry(&self.generics, self.resolve(class)));
         let wider = superclasses.chain(provisional.map(Type::optional)).chain(self.wider_collection(var, join));
-        let may_mix = self.may_mix && self.var(var).origin == Origin::Element;
-        let mixed = may_mix.then(|| [special::any(), special::any_hashable()]).into_iter().flatten();
+        let mixed = (self.may_mix && self.var(var).origin == Origin::Element).then(|| {
+            let is_key = self.constraints_on(var).any(|each| matches!(each, Constraint::Conforms(..)));
+            if is_key { special::any_hashable() } else { special::any() }
+        });
         for ty in bounds.upper.iter().copied().chain(wider).chain(mixed) {
             if !options.contains(&ty) {
                 options.push(ty);
