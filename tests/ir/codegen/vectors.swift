@@ -1,4 +1,5 @@
 // RUN: silo build %s --emit clif => SCALED
+// RUN: silo build %s --emit clif => WRAPPING
 // RUN: silo build %s --emit clif => SUM
 // RUN: silo build %s --emit clif => CHECKED
 // RUN: silo build %s --emit clif => GAPS
@@ -9,6 +10,11 @@
 @inline(never) func scale(_ values: inout [Double], by factor: Double) {
     for i in values.indices { values[i] *= factor }
 }
+
+// WRAPPING: ; main.wrappingSum
+// WRAPPING-NOT: }
+// WRAPPING: load.i64x2
+@inline(never) func wrappingSum(_ values: [Int]) -> Int { values.reduce(0, &+) }
 
 // A sum of floats depends on the order of its terms.
 // SUM: ; main.sum
@@ -34,4 +40,4 @@ var (doubles, integers) = (CommandLine.arguments.map { Double($0.count) }, Comma
 scale(&doubles, by: sum(doubles))
 raise(&integers)
 negateEvens(&doubles)
-print(doubles, integers)
+print(doubles, wrappingSum(integers))

@@ -26,6 +26,21 @@ func report(_ name: String) {
     }
 }
 
+@inline(never) func totals<T: FixedWidthInteger>(of values: [T], from first: T) -> [T] {
+    var (sum, mixed, least, running) = (first, first, first, values)
+    for value in values {
+        sum &+= value
+        mixed ^= value &>> 1
+    }
+    for value in values { least = min(least, value) }
+    // Here each turn needs the total so far.
+    for i in running.indices {
+        sum &+= running[i]
+        running[i] = sum
+    }
+    return [sum, mixed, least, values.reduce(first, |)] + running
+}
+
 func overlap<T: FixedWidthInteger>(_: T.Type) {
     let start = (0..<400).map { T(truncatingIfNeeded: $0 &* 0x1234_5677_89AB_CDEF) }
     for turns in [0, 1, 11, 12, 13, 14, 15, 16, 17, 18, 32, 33, 34, 100] {
@@ -36,6 +51,9 @@ func overlap<T: FixedWidthInteger>(_: T.Type) {
                 record(values) { Int(truncatingIfNeeded: $0) }
             }
         }
+    }
+    for count in 0..<70 {
+        record(totals(of: Array(start[count..<2 * count]), from: start[count])) { Int(truncatingIfNeeded: $0) }
     }
     report("\(T.self)")
 }

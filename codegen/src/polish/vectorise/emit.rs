@@ -9,7 +9,7 @@ use cranelift_codegen::ir::{
 use rustc_hash::FxHashMap;
 
 use super::VECTOR_BYTES;
-use super::plan::{Plan, Test};
+use super::plan::{Plan, Test, Variable};
 
 /// With fewer turns in a round, the branch would be a large part of it.
 const LEAST_ROUND: i64 = 4;
@@ -25,10 +25,10 @@ pub fn vector_loop(func: &mut Function, plan: &Plan) {
         block
     });
     plan.entries.iter().for_each(|&branch| func.rewrite_branch_destination(branch, plan.header, entry));
-    let params = func.dfg.block_params(plan.header).to_vec();
-    let counters: Vec<_> = params.iter().map(|_| func.dfg.append_block_param(entry, I64)).collect();
-    let unchanged: Vec<_> = counters.iter().copied().map(BlockArg::from).collect();
-    let first = params.into_iter().zip(counters.iter().copied()).collect();
+    let dfg = &mut func.dfg;
+    let mut like = |param| dfg.append_block_param(entry, dfg.value_type(param));
+    let first: FxHashMap<_, _> = plan.variables.iter().map(|&(param, _)| (param, like(param))).collect();
+    let unchanged: Vec<_> = func.dfg.block_params(entry).iter().copied().map(BlockArg::from).collect();
     let mut writer = Writer { at: FuncCursor::new(func).at_bottom(entry), plan, first, start, vectors: <_>::default() };
     let lanes = writer.lanes();
     let round = lanes.max(LEAST_ROUND);
@@ -43,24 +43,11 @@ pub fn vector_loop(func: &mut Function, plan: &Plan) {
 
     writer.at.goto_bottom(start);
     let turns = writer.at.ins().band_imm_s(spare_turns, -round);
-    let (zero, end) = (writer.at.ins().iconst(I64, 0), writer.times(turns, plan.stride));
-    writer.at.ins().jump(body, &[zero.into()]);
-
-    writer.at.goto_bottom(body);
-    let distance = writer.at.func.dfg.append_block_param(body, I64);
-    for turn in (0..round).step_by(lanes as usize) {
-        plan.vectors.iter().for_each(|&inst| writer.widen(inst, distance, turn));
-    }
-    let distance = writer.at.ins().iadd_imm_s(distance, round * plan.stride);
-    let is_done = writer.at.ins().icmp(IntCC::Equal, distance, end);
-    writer.at.ins().brif(is_done, done, &[], body, &[distance.into()]);
+    let end = writer.times(turns, plan.stride);
+    writer.rounds(body, round, end, done);
 
     writer.at.goto_bottom(done);
-    let resume = |(&counter, &step)| {
-        let moved = writer.times(turns, step);
-        writer.at.ins().iadd(counter, moved).into()
-    };
-    let resumed: Vec<BlockArg> = counters.iter().zip(&plan.steps).map(resume).collect();
+    let resumed: Vec<_> = plan.variables.iter().map(|&variable| writer.after(turns, variable).into()).collect();
     writer.at.ins().jump(plan.header, &resumed);
 }
 
@@ -128,6 +115,58 @@ impl Writer<'_> {
         any
     }
 
+    /// Ends the current block, and writes the loop that takes `round` turns at a time until the addresses have moved
+    /// by `end`.
+    fn rounds(&mut self, body: Block, round: i64, end: Value, done: Block) {
+        let plan = self.plan;
+        let totals = plan.variables.iter().filter_map(|&(param, variable)| match variable {
+            Variable::Total { opcode, next } => Some((param, opcode, next)),
+            Variable::Counter { .. } => None,
+        });
+        let distance = self.at.func.dfg.append_block_param(body, I64);
+        let mut args = vec![self.at.ins().iconst(I64, 0).into()];
+        for (total, opcode, _) in totals.clone() {
+            // The first value is combined with the lanes at the end, so they start with what adds nothing to it.
+            let (ty, first) = (self.at.func.dfg.value_type(total), self.first(total));
+            let idle = if matches!(opcode, Opcode::Iadd | Opcode::Bxor) { self.at.ins().iconst(ty, 0) } else { first };
+            let ty = self.vector_type(ty);
+            args.push(self.at.ins().splat(ty, idle).into());
+            self.vectors.insert(total, self.at.func.dfg.append_block_param(body, ty));
+        }
+        self.at.ins().jump(body, &args);
+
+        self.at.goto_bottom(body);
+        for turn in (0..round).step_by(self.lanes() as usize) {
+            plan.vectors.iter().for_each(|&inst| self.widen(inst, distance, turn));
+            totals.clone().for_each(|(total, _, next)| _ = self.vectors.insert(total, self.vectors[&next]));
+        }
+        let distance = self.at.ins().iadd_imm_s(distance, round * plan.stride);
+        let is_done = self.at.ins().icmp(IntCC::Equal, distance, end);
+        let args = std::iter::once(distance).chain(totals.map(|(total, ..)| self.vectors[&total]));
+        self.at.ins().brif(is_done, done, &[], body, &args.map(BlockArg::from).collect::<Vec<_>>());
+    }
+
+    /// The value of a variable once the vector loop has taken its turns.
+    fn after(&mut self, turns: Value, (param, variable): (Value, Variable)) -> Value {
+        let first = self.first(param);
+        match variable {
+            Variable::Counter { step } => {
+                let moved = self.times(turns, step);
+                self.at.ins().iadd(first, moved)
+            }
+            Variable::Total { opcode, .. } => (0..self.lanes() as u8).fold(first, |total, lane| {
+                let term = self.at.ins().extractlane(self.vectors[&param], lane);
+                self.binary(opcode, total, term)
+            }),
+        }
+    }
+
+    fn binary(&mut self, opcode: Opcode, left: Value, right: Value) -> Value {
+        let ty = self.at.func.dfg.value_type(left);
+        let (inst, dfg) = self.at.ins().Binary(opcode, ty, left, right);
+        dfg.first_result(inst)
+    }
+
     /// A value that has no vector yet is the same in every turn.
     fn vector(&mut self, value: Value) -> Value {
         let (scalar, ty) = (self.first(value), self.vector_type(self.at.func.dfg.value_type(value)));
@@ -169,8 +208,7 @@ impl Writer<'_> {
             InstructionData::Binary { opcode, args: [left, right] } => {
                 let is_shift = matches!(opcode, Opcode::Ishl | Opcode::Ushr | Opcode::Sshr);
                 let (left, right) = (self.vector(left), if is_shift { self.first(right) } else { self.vector(right) });
-                let (inst, dfg) = self.at.ins().Binary(opcode, ty, left, right);
-                dfg.first_result(inst)
+                self.binary(opcode, left, right)
             }
             InstructionData::Unary { opcode, arg } => {
                 let operand = self.vector(arg);

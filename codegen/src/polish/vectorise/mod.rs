@@ -7,12 +7,14 @@
 //!                                     repeat a[i] += x * b[i] while ++i < n
 //! ```
 //!
-//! The loop must have no check and no branch but the test of its counter, which is how `hoist` leaves it, and carry
-//! nothing but counters from turn to turn. So the turns that are taken together were all certain to run, and each lane
-//! computes exactly what its turn would have. Only the order of memory accesses changes: an access of one turn now
-//! comes before those that stand later in the body, of the turns just before it. Their addresses move in step, so one
-//! test at the start shows that they never meet. The original loop always takes the last turn, and so still gives every
-//! value that is used after it. Linear in the instructions.
+//! The loop must have no check and no branch but the test of its counter, which is how `hoist` leaves it. So the turns
+//! that are taken together were all certain to run. It may carry from turn to turn only counters, and totals whose
+//! terms may come in any order, so each lane computes exactly what its turn would have.
+//!
+//! Only the order of memory accesses changes: an access of one turn now comes before those that stand later in the
+//! body, of the turns just before it. Their addresses move in step, so one test at the start shows that they never
+//! meet. The original loop always takes the last turn, and so still gives every value that is used after it. Linear in
+//! the instructions.
 
 mod emit;
 mod plan;

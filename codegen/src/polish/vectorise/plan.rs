@@ -23,6 +23,21 @@ enum Shape {
     Mask,
     /// The outcome of any other comparison, which only the branch may use.
     Test,
+    /// A [`Variable::Total`], before or after a turn's term. Nothing else in the loop may use it.
+    Total,
+}
+
+/// A parameter of the header.
+#[derive(Clone, Copy)]
+pub enum Variable {
+    Counter {
+        step: i64,
+    },
+    /// Each turn combines it with one term, by an operation for which the order of the terms does not matter.
+    Total {
+        opcode: Opcode,
+        next: Value,
+    },
 }
 
 const FIXED: Shape = Shape::Stepping(0);
@@ -45,8 +60,7 @@ pub struct Plan {
     pub header: Block,
     /// The branches into the loop.
     pub entries: Vec<Inst>,
-    /// For each parameter of the header.
-    pub steps: Vec<i64>,
+    pub variables: Vec<(Value, Variable)>,
     pub test: Test,
     /// The instructions that give counters, addresses and values that never change. They have no effects.
     pub scalars: Vec<Inst>,
@@ -59,7 +73,7 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// The loop is its header alone, or that and a latch which only steps counters.
+    /// The loop is its header alone, or that and a latch.
     pub fn new(func: &Function, cfg: &ControlFlowGraph, header: Block) -> Option<Self> {
         let (dfg, layout) = (&func.dfg, &func.layout);
         let branch = layout.last_inst(header).filter(|_| !layout.is_cold(header))?;
@@ -75,40 +89,53 @@ impl Plan {
         };
         let (arm, latch, back) = way_back(0).xor(way_back(1))?;
 
-        let params = dfg.block_params(header);
-        let steps = params.iter().zip(back.args(&dfg.value_lists));
-        let steps: Vec<_> = steps.map(|(&param, next)| step(func, param, next.as_value()?)).collect::<Option<_>>()?;
-        let shapes = params.iter().zip(&steps).map(|(&param, &step)| (param, Shape::Stepping(step))).collect();
-        let mut body = Body { func, shapes, accesses: Vec::new() };
+        let pairs = dfg.block_params(header).iter().zip(back.args(&dfg.value_lists));
+        let variables = pairs.map(|(&param, next)| Some((param, Variable::of(func, param, next.as_value()?)?)));
+        let variables: Vec<_> = variables.collect::<Option<_>>()?;
+        let mut body = Body { func, shapes: FxHashMap::default(), accesses: Vec::new() };
+        for &(param, variable) in &variables {
+            match variable {
+                Variable::Counter { step } => body.shapes.extend([(param, Shape::Stepping(step))]),
+                Variable::Total { next, .. } => body.shapes.extend([param, next].map(|value| (value, Shape::Total))),
+            }
+        }
         let (mut scalars, mut vectors) = (Vec::new(), Vec::new());
         let insts = |block| layout.block_insts(block).filter(|&inst| !dfg.insts[inst].opcode().is_terminator());
-        for inst in insts(header) {
+        for inst in std::iter::once(header).chain(latch).flat_map(insts) {
             match body.classify(inst)? {
                 Shape::Stepping(_) => scalars.push(inst),
-                Shape::Lanes | Shape::Mask => vectors.push(inst),
+                Shape::Lanes | Shape::Mask | Shape::Total => vectors.push(inst),
                 Shape::Test => {}
             }
         }
-        latch.into_iter().flat_map(insts).all(|inst| body.step_of(inst).is_some()).then_some(())?;
 
         let entries = cfg.pred_iter(header).filter(|from| from.block != latch.unwrap_or(header));
         let entries = entries.map(|from| from.inst).collect();
         let (test, stride) = (body.test(condition, arm == 0)?, body.stride(&vectors)?);
-        Some(Self { header, entries, steps, test, scalars, vectors, accesses: body.accesses, stride })
+        Some(Self { header, entries, variables, test, scalars, vectors, accesses: body.accesses, stride })
     }
 }
 
-/// What is added to a counter to give its next value.
-fn step(func: &Function, counter: Value, next: Value) -> Option<i64> {
-    let InstructionData::Binary { opcode, args } = func.dfg.insts[func.dfg.value_def(next).inst()?] else {
-        return None;
-    };
-    let step = match (opcode, args) {
-        (Opcode::Iadd, [left, right] | [right, left]) if left == counter => literal(func, right),
-        (Opcode::Isub, [left, right]) if left == counter => literal(func, right).map(i64::wrapping_neg),
-        _ => None,
-    };
-    step.filter(|_| func.dfg.value_type(counter) == I64)
+impl Variable {
+    fn of(func: &Function, param: Value, next: Value) -> Option<Self> {
+        use Opcode::*;
+        let (opcode, term) = match func.dfg.insts[func.dfg.value_def(next).inst()?] {
+            InstructionData::Binary { opcode, args: [left, term] } if left == param => (opcode, term),
+            InstructionData::Binary { opcode, args: [term, right] } if right == param && opcode != Isub => {
+                (opcode, term)
+            }
+            _ => return None,
+        };
+        let is_word = func.dfg.value_type(param) == I64;
+        match (opcode, literal(func, term)) {
+            (Iadd, Some(step)) if is_word => Some(Self::Counter { step }),
+            (Isub, Some(step)) if is_word => Some(Self::Counter { step: step.wrapping_neg() }),
+            // Comparing two words in lanes takes as long as comparing them in turn.
+            (Smin | Smax | Umin | Umax, _) if is_word => None,
+            (Iadd | Band | Bor | Bxor | Smin | Smax | Umin | Umax, _) => Some(Self::Total { opcode, next }),
+            _ => None,
+        }
+    }
 }
 
 struct Body<'a> {
@@ -152,6 +179,9 @@ impl Body<'_> {
         let (data, args) = (dfg.insts[inst], dfg.inst_args(inst));
         let are_data = |values: &[Value]| values.iter().all(|&value| matches!(self.shape(value), Shape::Lanes | FIXED));
         let is_possible = match data.opcode() {
+            _ if dfg.inst_results(inst).iter().any(|&result| self.shape(result) == Shape::Total) => {
+                return args.iter().any(|&term| self.shape(term) == Shape::Lanes).then_some(Shape::Total);
+            }
             Load | Store => {
                 let (&address, stored) = args.split_last()?;
                 let (offset, is_store, is_data) = (data.load_store_offset()?, !stored.is_empty(), are_data(stored));
