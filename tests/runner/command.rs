@@ -40,6 +40,7 @@ pub fn trials() -> Vec<Trial> {
         colour_can_be_forced_and_forbidden,
         messages_can_be_json,
         run_links_object_files,
+        files_keep_their_private_names,
     ]
 }
 
@@ -304,5 +305,17 @@ fn run_links_object_files(folder: &Folder) -> Outcome {
     run(Command::new("cc").args(["-c", "side.c"]).current_dir(folder.path()), b"")?.expect_status(0)?;
     let finished = folder.silo(&["run", "main.swift", "side.o", "--import-header", "side.h", "--", "a b"], 42)?;
     assert_eq!(finished.stdout, "[\"main.swift\", \"a b\"]\n");
+    Ok(())
+}
+
+fn files_keep_their_private_names(folder: &Folder) -> Outcome {
+    let helpers = |factor| {
+        format!(
+            "private struct Scale {{ let by = {factor} }}\nprivate extension Int {{ var scaled: Int {{ self * Scale().by }} }}"
+        )
+    };
+    folder.write("main.swift", format!("{}\nprint(1.scaled, other())", helpers(2)))?;
+    folder.write("other.swift", format!("{}\nfunc other() -> Int {{ 1.scaled }}", helpers(3)))?;
+    assert_eq!(folder.silo(&["run", "main.swift", "other.swift"], 0)?.stdout, "2 3\n");
     Ok(())
 }

@@ -16,7 +16,8 @@ pub enum Reach {
 }
 
 impl Index<'_> {
-    /// The modifiers that say who may use a member. A memberwise initialiser has those of the properties that it sets.
+    /// The modifiers that say who may use a member. A memberwise initialiser has those of the properties that it sets,
+    /// and what a private extension declares stays in its file.
     pub fn access_of(&self, member: Member) -> Modifiers {
         let (decl, context) = self.declaration_of(member);
         match (member, context) {
@@ -25,6 +26,12 @@ impl Index<'_> {
                 fields.filter(|field| field.is_memberwise()).map(|field| field.decl.modifiers).collect()
             }
             _ if matches!(decl.kind, ast::DeclKind::Nominal(_)) => Modifiers::empty(),
+            (_, Some(context))
+                if self.reach_of(self.contexts[context].decl, None) == Reach::File
+                    && self.contexts[context].is_extension() =>
+            {
+                decl.modifiers | Modifiers::FILEPRIVATE
+            }
             _ => decl.modifiers,
         }
     }

@@ -126,7 +126,11 @@ impl TypeResolver<'_, '_> {
                 Ok(ty)
             }
             Mode::Inferring => Ok(special::hole()),
-            _ => Err(Diagnostic::unsupported(syntax.span, "'some' outside a parameter or a result").into()),
+            _ => Err(Diagnostic::unsupported(
+                syntax.span,
+                "'some' outside a parameter, or the result of a member or a global",
+            )
+            .into()),
         }
     }
 

@@ -94,8 +94,9 @@ impl<'a> Index<'a> {
         }
         let in_extension = matches!(home, Home::Context(context) if self.contexts[context].is_extension());
         let meanings = self.namespace(home, name.span).types.entry(name.name).or_default();
+        let rivals = meanings.clone();
         meanings.push(meaning);
-        if meanings.len() > 1 && !in_extension {
+        if !in_extension && rivals.into_iter().any(|rival| !self.is_private_elsewhere(rival, name.span)) {
             self.diagnostics.push(Diagnostic::error(name.span, format!("'{}' is declared twice", name.name)));
         }
     }

@@ -32,7 +32,15 @@ impl Index<'_> {
     }
 
     pub fn global_type(&self, name: ast::Ident) -> Option<TypeName> {
-        self.global_namespaces(name.name, name.span).find_map(|names| names.types_named(name.name).first().copied())
+        let all = self.global_namespaces(name.name, name.span).flat_map(|names| names.types_named(name.name));
+        all.copied().min_by_key(|&meaning| self.is_private_elsewhere(meaning, name.span))
+    }
+
+    /// Whether a type is private to another file than that of `span`.
+    pub(super) fn is_private_elsewhere(&self, meaning: TypeName, span: Span) -> bool {
+        let TypeName::Nominal(name) = meaning else { return false };
+        let decl = self.types[&name].decl;
+        decl.modifiers.intersects(ast::Modifiers::PRIVATE | ast::Modifiers::FILEPRIVATE) && decl.span.file != span.file
     }
 
     /// The declarations that a type's syntax names, without resolving it: several for a composition.

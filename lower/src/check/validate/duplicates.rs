@@ -50,7 +50,7 @@ impl Checker<'_> {
 
     fn overload_signature(&self, member: Member) -> Option<(Signature<'_>, Ident)> {
         let (header, _) = self.header(member).filter(|(header, _)| !has_invalid_type(header))?;
-        let modifiers = self.index.declaration_of(member).0.modifiers;
+        let modifiers = self.index.access_of(member);
         let is_variable = match member {
             Member::Func(id) if !matches!(self.index.funcs[id].source, FuncSource::Written(_)) => return None,
             Member::Func(_) => false,
