@@ -48,5 +48,5 @@ print(ranking)
 let chosen = total > 0 ? (x: 1, y: 2) : (3, 4)
 print([(x: 1, y: 2), (3, 4)], chosen)
 print([(x: 1, y: 2), (3, 4)].map { $0.x }, ranking.last { $0.count > 2 } ?? ("", 0))
-let mixed: Any = [1: 1, "a": 2]
-print(type(of: mixed))
+let mixed: [Any] = [[1: 1, "a": 2], [:]]
+print(mixed.map { type(of: $0) })

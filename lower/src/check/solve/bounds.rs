@@ -70,10 +70,7 @@ impl Solver<'_> {
         let superclasses =
             classes.into_iter().flat_map(|class| self.checker.ancestry(&self.generics, self.resolve(class)));
         let wider = superclasses.chain(provisional.map(Type::optional)).chain(self.wider_collection(var, join));
-        let mixed = (self.may_mix && self.var(var).origin == Origin::Element).then(|| {
-            let is_key = self.constraints_on(var).any(|each| matches!(each, Constraint::Conforms(..)));
-            if is_key { special::any_hashable() } else { special::any() }
-        });
+        let mixed = (self.may_mix && self.var(var).origin == Origin::Element).then(|| self.widest_element(var));
         for ty in bounds.upper.iter().copied().chain(wider).chain(mixed) {
             if !options.contains(&ty) {
                 options.push(ty);
@@ -83,6 +80,12 @@ impl Solver<'_> {
             options.push(bounds.lower[0]);
         }
         options
+    }
+
+    /// The type of a literal's elements or keys, if they have none in common.
+    pub(super) fn widest_element(&self, var: VarId) -> Type {
+        let is_key = self.constraints_on(var).any(|each| matches!(each, Constraint::Conforms(..)));
+        if is_key { special::any_hashable() } else { special::any() }
     }
 
     /// Elements and branches lose labels that only some of them have, unless the statement needs those.

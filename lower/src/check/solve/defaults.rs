@@ -165,7 +165,7 @@ impl Solver<'_> {
         let element = || self.unbound().find(|&var| self.var(var).origin == Origin::Element);
         (blocked.or_else(conversion))
             .or_else(|| Some(bindings(result()?, [Type::unit()])))
-            .or_else(|| Some(bindings(element()?, [special::any()])))
+            .or_else(|| element().map(|var| bindings(var, [self.widest_element(var)])))
             .unwrap_or_default()
     }
 }
