@@ -13,7 +13,8 @@ const FEATURES: [(&str, &str); 8] = [
     (
         "this part of the standard library",
         "LazySequence LazySequenceProtocol LazyMapSequence LazyFilterSequence Int128 UInt128 \
-         Float16 Float80 SIMD2 SIMD3 SIMD4 SIMD8 ManagedBuffer CollectionDifference RangeSet FlattenSequence JoinedSequence",
+         Float16 Float80 SIMD2 SIMD3 SIMD4 SIMD8 ManagedBuffer CollectionDifference RangeSet \
+         FlattenSequence JoinedSequence",
     ),
     (
         "this part of the C library, unless a header declares it",
@@ -31,16 +32,16 @@ const FEATURES: [(&str, &str); 8] = [
 
 /// Members that some type has in Swift's standard library or in Foundation. Any other is taken for a slip.
 const MEMBERS: &str = "\
-    applying difference moveSubranges removeSubranges removingSubranges withContiguousMutableStorageIfAvailable \
-    floatingPointClass isCanonical isTotallyOrdered significandWidth encode decode offset pointer extracting customMirror \
-    assign moveAssign moveUpdate utf8Start utf8CodeUnitCount withUTF8Buffer unsafeArgv isSurrogate \
-    leadSurrogate trailSurrogate \
-    isEmoji isEmojiPresentation isEmojiModifier isDiacritic isDash isIdeographic generalCategory numericValue \
-    matches firstMatch wholeMatch prefixMatch formatted data cString lengthOfBytes write enumerateLines substring \
-    commonPrefix folding addingPercentEncoding removingPercentEncoding applyingTransform appending appendingFormat \
-    replacingCharacters localizedCompare localizedStandardCompare localizedStandardContains localizedCapitalized \
-    localizedLowercase localizedUppercase localizedCaseInsensitiveCompare precomposedStringWithCanonicalMapping \
-    decomposedStringWithCanonicalMapping symbols controlCharacters urlQueryAllowed";
+    applying difference moveSubranges removeSubranges removingSubranges withContiguousStorageIfAvailable \
+    withContiguousMutableStorageIfAvailable floatingPointClass isCanonical isTotallyOrdered significandWidth encode \
+    decode offset pointer extracting customMirror assign moveAssign moveUpdate utf8Start utf8CodeUnitCount \
+    withUTF8Buffer unsafeArgv isSurrogate leadSurrogate trailSurrogate isEmoji isEmojiPresentation isEmojiModifier \
+    isDiacritic isDash isIdeographic generalCategory numericValue matches firstMatch wholeMatch prefixMatch \
+    formatted data cString lengthOfBytes write enumerateLines substring commonPrefix folding addingPercentEncoding \
+    removingPercentEncoding applyingTransform appending appendingFormat replacingCharacters localizedCompare \
+    localizedStandardCompare localizedStandardContains localizedCapitalized localizedLowercase localizedUppercase \
+    localizedCaseInsensitiveCompare precomposedStringWithCanonicalMapping decomposedStringWithCanonicalMapping \
+    symbols controlCharacters urlQueryAllowed";
 
 /// Labels that only the overloads which the library lacks have.
 const LABELS: &str = "options locale contentsOfFile";

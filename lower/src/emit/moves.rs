@@ -7,7 +7,7 @@ use crate::typed::{Arm, Block, Condition, Expr, ExprKind, LocalId, Node, Passing
 pub(super) struct Moves<'a> {
     /// The mentions after which nothing needs a parameter.
     pub last_uses: Vec<&'a Expr>,
-    /// The first branch of each `if` or `switch` that consumes a parameter on some path. Each branch owns the parameter.
+    /// The first branch of each `if` or `switch` that consumes a parameter on some path. Every branch owns it.
     pub forks: Vec<(&'a Block, LocalId)>,
 }
 

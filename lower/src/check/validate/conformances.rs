@@ -94,7 +94,7 @@ impl Checker<'_> {
                     Some(Diagnostic::error(header.span, message))
                 }
                 Ok(witness) if self.lacks_required(nominal, witness.member) => {
-                    let message = format!("'init' meets a requirement of '{protocol}', so it must be 'required' unless '{nominal}' is final");
+                    let message = format!("'init' meets a requirement of '{protocol}', so it must be 'required'");
                     Some(Diagnostic::error(self.header(witness.member)?.0.span, message))
                 }
                 Ok(_) => None,

@@ -32,7 +32,10 @@ impl Checker<'_> {
 
     /// Where the stored property is declared through which a struct holds itself.
     pub(super) fn cyclic_property(&self, name: Symbol) -> Option<Span> {
-        let holds_it = |header: &&Header| matches!(self.measure(header.result, Some(name), &mut vec![self.self_type(name)]), Err(Unbounded::Cycle(held)) if held == name);
+        let holds_it = |header: &&Header| {
+            let size = self.measure(header.result, Some(name), &mut vec![self.self_type(name)]);
+            matches!(size, Err(Unbounded::Cycle(held)) if held == name)
+        };
         self.index.stored(name).map(|id| &self.storage(id).header).find(holds_it).map(|header| header.span)
     }
 
