@@ -122,7 +122,7 @@ extension Collection {
 
     @inline(__always) func firstIndex(where predicate: (Element) throws -> Bool) rethrows -> Index? {
         var position: Index = startIndex
-        while position < endIndex {
+        while position != endIndex {
             if try predicate(self[position]) { return .some(position) }
             position = index(after: position)
         }
@@ -197,7 +197,7 @@ extension Collection {
 
     @inline(__always) func _endOfPrefix(while predicate: (Element) throws -> Bool) rethrows -> Index {
         var position: Index = startIndex
-        while position < endIndex, try predicate(self[position]) { position = index(after: position) }
+        while position != endIndex, try predicate(self[position]) { position = index(after: position) }
         return position
     }
 
@@ -217,7 +217,7 @@ extension Collection {
         var parts: [SubSequence] = Array<SubSequence>()
         var start: Index = startIndex
         var position: Index = start
-        while position < endIndex && parts.count < maxSplits {
+        while position != endIndex && parts.count < maxSplits {
             let following: Index = index(after: position)
             if try isSeparator(self[position]) {
                 if start != position || !omittingEmptySubsequences { parts.append(self[start..<position]) }
@@ -258,7 +258,7 @@ extension BidirectionalCollection {
 
     @inline(__always) func lastIndex(where predicate: (Element) throws -> Bool) rethrows -> Index? {
         var position: Index = endIndex
-        while position > startIndex {
+        while position != startIndex {
             position = index(before: position)
             if try predicate(self[position]) { return .some(position) }
         }

@@ -75,10 +75,15 @@ fn all_insts(func: &Function) -> Vec<Inst> {
 
 /// Replaces those operands of an instruction, and arguments of its edges, for which `change` gives another value.
 fn change_operands(func: &mut Function, inst: Inst, mut change: impl FnMut(&mut Function, Value) -> Option<Value>) {
-    let old: SmallVec<[_; 8]> = func.dfg.inst_values(inst).collect();
-    let new: SmallVec<[_; 8]> = old.iter().map(|&operand| change(func, operand).unwrap_or(operand)).collect();
-    if new != old {
-        func.dfg.overwrite_inst_values(inst, new.into_iter());
+    let (mut operands, mut has_changed) = (SmallVec::<[_; 8]>::new(), false);
+    func.dfg.inst_values(inst).for_each(|operand| operands.push(operand));
+    for operand in &mut operands {
+        if let Some(new) = change(func, *operand) {
+            (*operand, has_changed) = (new, true);
+        }
+    }
+    if has_changed {
+        func.dfg.overwrite_inst_values(inst, operands.into_iter());
     }
 }
 
