@@ -13,7 +13,7 @@ protocol FloatingPoint: SignedNumeric, Strideable, Hashable where Magnitude == S
 
 protocol BinaryFloatingPoint: FloatingPoint, ExpressibleByFloatLiteral {}
 
-protocol _LibraryFloat: BinaryFloatingPoint, LosslessStringConvertible, CustomDebugStringConvertible,
+protocol _LibraryFloat: BinaryFloatingPoint, _SharesKeys, LosslessStringConvertible, CustomDebugStringConvertible,
     TextOutputStreamable {}
 
 // Unlike `description`, printing shows the sign of a NaN.

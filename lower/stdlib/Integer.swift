@@ -2,7 +2,7 @@
 //
 // Only the library's ten scalar types conform to these protocols, so builtins apply to `Self` directly.
 
-protocol BinaryInteger: Hashable, Numeric, Strideable, CustomStringConvertible
+protocol BinaryInteger: Hashable, Numeric, Strideable, CustomStringConvertible, _SharesKeys
 where Magnitude: FixedWidthInteger, Magnitude: UnsignedInteger, Stride == Int {
     static var _width: Int { get }
     static var isSigned: Bool { get }

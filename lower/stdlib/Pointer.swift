@@ -190,7 +190,9 @@ extension _RawPointer {
     }
 
     func alignedDown(toMultipleOf alignment: Int) -> Self { Self(_value: Builtin.bitcast(_bits & -alignment)) }
-    func alignedUp(toMultipleOf alignment: Int) -> Self { (self + (alignment - 1)).alignedDown(toMultipleOf: alignment) }
+    func alignedUp(toMultipleOf alignment: Int) -> Self {
+        (self + (alignment - 1)).alignedDown(toMultipleOf: alignment)
+    }
     func alignedDown<T>(for type: T.Type) -> Self { alignedDown(toMultipleOf: Builtin.alignof(T.self)) }
     func alignedUp<T>(for type: T.Type) -> Self { alignedUp(toMultipleOf: Builtin.alignof(T.self)) }
 }
