@@ -298,6 +298,11 @@ impl Type {
         self.as_nominal().filter(|(name, _)| *name == sym!("Optional")).and_then(|(_, args)| args.first().copied())
     }
 
+    /// How many optionals are wrapped round the type that is none.
+    pub fn optional_depth(self) -> usize {
+        std::iter::successors(self.wrapped(), |ty| ty.wrapped()).count()
+    }
+
     pub fn as_nominal(self) -> Option<(Symbol, &'static [Type])> {
         if let TypeKind::Nominal { name, args } = self.kind() { Some((*name, args)) } else { None }
     }

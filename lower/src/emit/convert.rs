@@ -8,10 +8,6 @@ use super::context::identity;
 use super::emitter::Emitter;
 use super::entity::Entity;
 
-fn optional_depth(ty: Type) -> usize {
-    std::iter::successors(ty.wrapped(), |ty| ty.wrapped()).count()
-}
-
 pub(super) fn is_abstract(ty: Type) -> bool {
     matches!(ty.kind(), TypeKind::Param(_) | TypeKind::Member { .. })
 }
@@ -60,7 +56,7 @@ impl Emitter<'_> {
             return self.undef(to);
         }
         if let Some(wrapped) = to.wrapped() {
-            return match optional_depth(from) < optional_depth(to) {
+            return match from.optional_depth() < to.optional_depth() {
                 true => {
                     let value = self.convert(value, wrapped);
                     self.some(value)

@@ -51,6 +51,10 @@ impl<'a> Emitter<'a> {
                 let value = self.cast_or(value, target, |emitter, _| emitter.mismatch(otherwise));
                 self.match_pattern(inner, value, otherwise);
             }
+            (PatternKind::Convert(inner), _) => {
+                let value = self.convert(value, inner.ty);
+                self.match_pattern(inner, value, otherwise);
+            }
             (PatternKind::Bool(expected), Some(otherwise)) => {
                 self.match_scalar(value.value, (*expected).into(), otherwise)
             }

@@ -72,9 +72,7 @@ fn shape(pattern: &Pattern) -> Option<Shape> {
             Shape::Built(*case as usize, payload.iter().map(|payload| shape(payload)).collect::<Option<_>>()?)
         }
         PatternKind::Bool(value) => Shape::Built(usize::from(*value), Vec::new()),
-        PatternKind::Cast(inner) if inner.ty == pattern.ty => shape(inner)?,
-        PatternKind::Cast(inner) if inner.ty == Type::existential([]) => shape(inner)?,
-        PatternKind::Cast(inner) if pattern.ty.wrapped() == Some(inner.ty) => Shape::Built(1, vec![shape(inner)?]),
+        PatternKind::Convert(inner) => always_matches(inner).then_some(Shape::Any)?,
         PatternKind::Cast(_) | PatternKind::Integer(_) | PatternKind::Test { .. } => return None,
     })
 }

@@ -193,6 +193,8 @@ pub enum PatternKind {
     },
     /// Matches what `as?` can cast to the inner pattern's type.
     Cast(Box<Pattern>),
+    /// Matches the value as the inner pattern's type, which is a supertype of its own.
+    Convert(Box<Pattern>),
     Bool(bool),
     /// Of one of the library's integer types.
     Integer(i64),

@@ -153,7 +153,9 @@ fn arm_children<'a>(arms: &'a [Arm], visit: &mut dyn FnMut(Node<'a>)) {
 fn pattern_children<'a>(pattern: &'a Pattern, visit: &mut dyn FnMut(Node<'a>)) {
     match &pattern.kind {
         PatternKind::Tuple(elements) => elements.iter().map(Node::Pattern).for_each(visit),
-        PatternKind::Case { payload: Some(inner), .. } | PatternKind::Cast(inner) => visit(Node::Pattern(inner)),
+        PatternKind::Case { payload: Some(inner), .. } | PatternKind::Cast(inner) | PatternKind::Convert(inner) => {
+            visit(Node::Pattern(inner))
+        }
         PatternKind::Test { test, .. } => visit(Node::Expr(test)),
         PatternKind::Wildcard
         | PatternKind::Local(_)

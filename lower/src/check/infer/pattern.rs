@@ -71,13 +71,23 @@ impl<'a> Inference<'a> {
             (ast::PatternKind::Some(_), None) => {
                 return error(span, format!("'?' cannot match the non-optional type '{}'", self.show(ty)));
             }
-            (ast::PatternKind::Cast(inner, target), _) => {
+            (ast::PatternKind::Cast(inner, target), wrapped) => {
                 let target = self
                     .checker
                     .resolver(self.context, &self.generics, crate::check::declare::Mode::Declaration)
                     .resolve(target)?;
+                // So `nil` matches no type that is less optional, not even `Any`.
+                if let Some(wrapped) = wrapped.filter(|_| ty.optional_depth() > target.optional_depth()) {
+                    return Ok(some_pattern(self.try_pattern(syntax, wrapped, binder)?));
+                }
                 let inner = self.try_pattern(inner, target, binder)?;
-                if target == ty { inner.kind } else { PatternKind::Cast(Box::new(inner)) }
+                match () {
+                    () if target == ty => inner.kind,
+                    () if self.checker.is_subtype(&self.generics, ty, target, span) => {
+                        PatternKind::Convert(Box::new(inner))
+                    }
+                    () => PatternKind::Cast(Box::new(inner)),
+                }
             }
             (ast::PatternKind::Case(case), _) => return self.case_pattern(case, ty, span, binder),
             (ast::PatternKind::Expr(expr), _) => return self.expression_pattern(expr, ty),

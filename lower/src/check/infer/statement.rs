@@ -2,7 +2,7 @@
 
 use silo_ir::{Span, Symbol, Type, sym};
 
-use super::build::{define, some_pattern};
+use super::build::{define, integer, some_pattern};
 use super::pattern::Binder;
 use super::place::Change;
 use super::results::{Exit, Tail};
@@ -74,7 +74,7 @@ impl<'a> Inference<'a> {
             }),
             ast::StmtKind::Repeat { body, condition } => {
                 let (label, body) = self.targeted(name, true, false, |this, label| (label, this.block(body)));
-                StmtKind::Repeat { label, body, condition: self.check(condition, special::bool())? }
+                StmtKind::Repeat { label, body, condition: self.test(condition)? }
             }
             ast::StmtKind::For(for_in) => self.for_statement(for_in, name, span)?,
             ast::StmtKind::Do { body, catches } => self.targeted(name, false, false, |this, label| StmtKind::Do {
@@ -161,7 +161,7 @@ impl<'a> Inference<'a> {
         let condition = |condition: &ast::Condition<'a>| {
             let (pattern, value, outcome) = match *condition {
                 ast::Condition::Boolean(test) => {
-                    let test = self.check(test, special::bool());
+                    let test = self.test(test);
                     return self.recover(test).map(Condition::Test);
                 }
                 ast::Condition::Unwrap { pattern, ty, value } => (pattern, value, self.optional_value(value, ty)),
@@ -176,6 +176,15 @@ impl<'a> Inference<'a> {
             Some(Condition::Match(if is_unwrapped { some_pattern(pattern) } else { pattern }, value?))
         };
         conditions.iter().filter_map(condition).collect()
+    }
+
+    /// A condition that compares literals is a literal itself, so that `while 1 > 0` is known never to end.
+    fn test(&mut self, syntax: &'a ast::Expr<'a>) -> Checked<Expr> {
+        let test = self.check(syntax, special::bool())?;
+        Ok(self
+            .checker
+            .certain_outcome(&test)
+            .map_or(test, |holds| integer(holds.into(), special::bool(), syntax.span)))
     }
 
     fn optional_value(&mut self, value: &'a ast::Expr<'a>, written: Option<&ast::Type>) -> Checked<Expr> {

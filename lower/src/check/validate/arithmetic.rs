@@ -1,4 +1,4 @@
-//! Integer arithmetic on constants that is certain to trap.
+//! Operations on integer constants whose outcome is certain: arithmetic that traps, and comparisons.
 
 use crate::check::{Checker, special};
 use crate::typed::{Expr, ExprKind, Node, Program};
@@ -36,6 +36,27 @@ impl Checker<'_> {
         } else {
             self.refuse_arithmetic(expr, format_args!("overflows '{}'", expr.ty))
         }
+    }
+
+    /// The value of a library operator that compares two literals, or negates one.
+    pub(in crate::check) fn certain_outcome(&self, test: &Expr) -> Option<bool> {
+        let ExprKind::Call { callee, .. } = &test.kind else { return None };
+        let literal = |operand: &Expr| match operand.kind {
+            // The top bit may be a sign or not.
+            ExprKind::Integer(bits @ 0..) => Some(bits),
+            _ => None,
+        };
+        let operands: Vec<_> = callee.args.iter().map(literal).collect::<Option<_>>()?;
+        let header = &self.func(callee.id).header;
+        Some(match (header.name.as_str(), &operands[..]) {
+            _ if !self.index.is_library(header.span) => return None,
+            ("!", [operand]) => *operand == 0,
+            ("==", [left, right]) => left == right,
+            ("!=", [left, right]) => left != right,
+            ("<", [left, right]) | (">", [right, left]) => left < right,
+            ("<=", [left, right]) | (">=", [right, left]) => left <= right,
+            _ => return None,
+        })
     }
 
     fn refuse_arithmetic(&self, expr: &Expr, fault: impl std::fmt::Display) -> Option<i128> {
