@@ -115,17 +115,25 @@ impl Emitter<'_> {
         self.assign(stored, value);
     }
 
-    /// What a stored variable holds at first, if its declaration says.
-    pub fn initial_value(&mut self, id: StorageId) -> Option<Managed> {
+    /// What the variables of one declaration hold at first, if it says. The first of them stands for all.
+    pub fn initial_values(&mut self, id: StorageId) -> Vec<(StorageId, Managed)> {
         let storage = self.context.program.storage(id);
-        if storage.kind == StorageKind::Lazy {
-            return Some(self.none(super::context::stored_type(storage)));
-        }
-        let value = storage.has_initial.then(|| self.declared_value(id))?;
-        Some(self.hold(value, storage.strength))
+        let values = match storage.declared_together[..] {
+            _ if storage.kind == StorageKind::Lazy => {
+                return vec![(id, self.none(super::context::stored_type(storage)))];
+            }
+            [first, ..] if first != id || !storage.has_initial => Vec::new(),
+            [_] => vec![self.declared_value(id)],
+            _ => {
+                let whole = self.declared_value(id);
+                self.destructure(whole)
+            }
+        };
+        let variables = storage.declared_together.iter().zip(values);
+        variables.map(|(&variable, value)| (variable, self.hold(value, storage.strength))).collect()
     }
 
-    /// The strong value of a variable's initialising expression.
+    /// The strong value of a declaration's initialising expression.
     pub fn declared_value(&mut self, id: StorageId) -> Managed {
         if let Some(constant) = self.context.constant(id) {
             return self.expression(constant);
@@ -150,8 +158,8 @@ impl Emitter<'_> {
     }
 
     pub fn initialise_global(&mut self, id: StorageId) {
-        if let Some(value) = self.initial_value(id) {
-            let address = self.global_address(id);
+        for (variable, value) in self.initial_values(id) {
+            let address = self.global_address(variable);
             self.store(value, address, StoreQualifier::Init);
         }
         let flag = self.global_flag(id);

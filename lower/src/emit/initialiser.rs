@@ -38,11 +38,11 @@ impl<'a> Emitter<'a> {
         let mut fields = Vec::new();
         for &field in self.stored_fields(id) {
             let storage = self.context.program.storage(field);
-            fields.extend(match given.contains(&field).then(|| parameters.next()).flatten() {
-                Some(value) if storage.kind == StorageKind::Lazy => Some(value),
-                Some(value) => Some(self.hold(value, storage.strength)),
-                None => self.initial_value(field),
-            });
+            match given.contains(&field).then(|| parameters.next()).flatten() {
+                Some(value) if storage.kind == StorageKind::Lazy => fields.push(value),
+                Some(value) => fields.push(self.hold(value, storage.strength)),
+                None => fields.extend(self.initial_values(field).into_iter().map(|(_, value)| value)),
+            }
         }
         let ty = self.ty(self.owner(id).self_type);
         let value = self.aggregate(ty, &fields);
@@ -88,9 +88,9 @@ impl<'a> Emitter<'a> {
         let (whole, finished) = (construction.whole.clone(), construction.finished);
         let fields = if construction.sets_fields { self.stored_fields(construction.id) } else { &[] };
         self.construction = Some(construction);
-        for (index, &field) in (0..).zip(fields) {
+        for (first, &field) in (0..).zip(fields) {
             self.scoped(|emitter| {
-                if let Some(value) = emitter.initial_value(field) {
+                for (index, (_, value)) in (first..).zip(emitter.initial_values(field)) {
                     emitter.assign_parts(&whole, &[index], value);
                 }
             });

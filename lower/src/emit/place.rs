@@ -241,7 +241,7 @@ impl<'a> Emitter<'a> {
                 Some(constant) => Place::Value(self.expression(constant)),
                 None => {
                     if storage.kind == StorageKind::Stored {
-                        let once = self.function_ref(Entity::Once(id));
+                        let once = self.function_ref(Entity::Once(storage.declared_together[0]));
                         self.apply(once, substitutions.into(), &[], false);
                     }
                     Place::Address(self.global_address(id), memory)

@@ -1,5 +1,7 @@
 //! Builds `self` as a value, without memory or flags, in the many initialisers that do nothing with it but set it once.
 
+use rustc_hash::FxHashMap;
+
 use super::cleanup::Managed;
 use super::emitter::Emitter;
 use crate::typed::{Body, Expr, ExprKind, FuncId, Node, Stmt, StmtKind, StorageId, Use};
@@ -65,8 +67,8 @@ impl<'a> Emitter<'a> {
     pub fn plain_initialiser(&mut self, id: FuncId, steps: &[Step<'a>], metatype: Option<Managed>) {
         let (fields, ty) = (self.stored_fields(id), self.func.signature().result());
         let sets_fields = !steps.iter().any(|step| matches!(step, Step::SetWhole(_) | Step::Delegate(_)));
-        let mut values: Vec<_> =
-            fields.iter().filter(|_| sets_fields).map(|&field| self.initial_value(field)).collect();
+        let mut values: FxHashMap<_, _> =
+            fields.iter().filter(|_| sets_fields).flat_map(|&field| self.initial_values(field)).collect();
         let mut whole = None;
         for step in steps {
             match *step {
@@ -77,12 +79,12 @@ impl<'a> Emitter<'a> {
                 }
                 Step::SetField(field, value) => {
                     let value = self.evaluate(value);
-                    let index = fields.iter().position(|&stored| stored == field).expect("the field is the type's own");
-                    values[index] = Some(self.hold(value, self.context.program.storage(field).strength));
+                    values.insert(field, self.hold(value, self.context.program.storage(field).strength));
                 }
             }
         }
-        let whole = whole.unwrap_or_else(|| self.aggregate(ty, &values.into_iter().flatten().collect::<Vec<_>>()));
+        let whole =
+            whole.unwrap_or_else(|| self.aggregate(ty, &fields.iter().map(|field| values[field]).collect::<Vec<_>>()));
         self.return_value(whole);
     }
 }

@@ -172,7 +172,12 @@ impl Context<'_> {
         let storage = self.program.storage(id);
         let receiver = (storage.kind == StorageKind::Lazy)
             .then(|| self.self_parameter(&storage.header, passing(storage.getter_mutates)));
-        thin(generics(&storage.header.generics), receiver.flatten().into_iter().collect(), storage.header.result, false)
+        thin(
+            generics(&storage.header.generics),
+            receiver.flatten().into_iter().collect(),
+            self.program.initial_type(id),
+            false,
+        )
     }
 
     fn default_signature(&self, member: Member, index: u32) -> FunctionType {

@@ -160,6 +160,9 @@ pub struct Storage {
     pub strength: Option<Strength>,
     /// It has a [`BodyId::Initial`](super::BodyId::Initial), which may be the implicit `nil` of an optional.
     pub has_initial: bool,
+    /// The variables that its declaration's pattern names, itself among them. If they are several, their initial value
+    /// is worked out once, as a tuple with an element for each.
+    pub declared_together: Vec<StorageId>,
     /// Those with a [`BodyId::Accessor`](super::BodyId::Accessor).
     pub accessors: Vec<Accessor>,
     /// What each of `accessors` adds to the attributes in the header.

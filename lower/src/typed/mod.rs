@@ -32,6 +32,15 @@ pub trait Program: Sync {
 
     fn storage(&self, id: StorageId) -> &Storage;
 
+    /// What a variable's [`BodyId::Initial`] gives.
+    fn initial_type(&self, id: StorageId) -> Type {
+        let type_of = |&variable: &StorageId| self.storage(variable).header.result;
+        match &self.storage(id).declared_together[..] {
+            [only] => type_of(only),
+            several => Type::tuple(several.iter().map(type_of)),
+        }
+    }
+
     /// The bodies that the user wrote, which are all checked whether or not they run.
     fn user_bodies(&self) -> Vec<BodyId>;
 

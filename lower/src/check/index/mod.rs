@@ -5,7 +5,7 @@ mod names;
 
 use std::sync::Arc;
 
-use cranelift_entity::{PrimaryMap, entity_impl};
+use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 use rustc_hash::{FxHashMap, FxHashSet};
 use silo_ir::{Diagnostic, FileId, OrderedMap, Requirement, Span, Symbol, Type};
 
@@ -237,6 +237,13 @@ impl<'a> Index<'a> {
     /// A class, and then its superclasses.
     pub fn lineage(&self, nominal: Symbol) -> impl Iterator<Item = Symbol> {
         std::iter::successors(Some(nominal), |name| self.types[name].superclass)
+    }
+
+    /// The variables of one declaration, which were filed one after the other.
+    pub fn declared_together(&self, id: StorageId) -> Vec<StorageId> {
+        let is_sibling = |other: &StorageId| std::ptr::eq(self.storages[*other].decl, self.storages[id].decl);
+        let first = (0..id.index()).rev().map(StorageId::new).take_while(is_sibling).last().unwrap_or(id);
+        (first.index()..self.storages.len()).map(StorageId::new).take_while(is_sibling).collect()
     }
 
     /// The stored instance properties of a type.

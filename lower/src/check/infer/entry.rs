@@ -3,7 +3,7 @@
 use cranelift_entity::EntityRef;
 use silo_ir::{Contains, Diagnostic, FileId, Span, Type, sym};
 
-use super::build::statement;
+use super::build::{self, statement};
 use super::results::Exit;
 use super::{Frame, Inference, System, error};
 use crate::check::solve::Lookup;
@@ -231,18 +231,26 @@ impl<'a> Inference<'a> {
     }
 
     fn initial(&mut self, id: StorageId) -> Checked<()> {
-        let entry = &self.checker.index.storages[id];
-        let ty = self.checker.storage(id).header.result;
-        self.begin(ty, false, entry.decl.span);
+        let storages = &self.checker.index.storages;
+        let (ty, span) = (self.checker.initial_type(id), storages[id].decl.span);
+        self.begin(ty, false, span);
         if special::mentions(ty, special::invalid()) {
             return Err(crate::check::Fault::REPORTED);
         }
         let whole = self.declared_value(id)?;
-        // Of a tuple that is written out, each variable evaluates only its own part.
-        let value = entry.path.iter().fold(whole, |tuple, &position| match tuple.kind {
-            ExprKind::Tuple(mut elements) => elements.swap_remove(position as usize),
-            _ => super::build::element(tuple, position),
-        });
+        let part = |whole, id: StorageId| storages[id].path.iter().copied().fold(whole, build::element);
+        let value = match &self.checker.storage(id).declared_together[..] {
+            [_] => part(whole, id),
+            variables => {
+                let local = self.temporary(whole.ty, false, span);
+                let parts = variables.iter().map(|&variable| part(self.read(local, span), variable)).collect();
+                build::sequence(
+                    vec![build::define(local, whole)],
+                    Expr { kind: ExprKind::Tuple(parts), ty, span },
+                    span,
+                )
+            }
+        };
         self.current_code().block.statements = vec![statement(StmtKind::Return, value)];
         Ok(())
     }
