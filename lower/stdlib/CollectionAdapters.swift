@@ -152,7 +152,7 @@ struct Repeated<Element>: RandomAccessCollection {
     }
 }
 
-struct CollectionOfOne<Element>: RandomAccessCollection {
+struct CollectionOfOne<Element>: RandomAccessCollection, CustomDebugStringConvertible {
     typealias Index = Int
     typealias Iterator = IndexingIterator<CollectionOfOne<Element>>
     typealias SubSequence = Slice<CollectionOfOne<Element>>
@@ -161,6 +161,7 @@ struct CollectionOfOne<Element>: RandomAccessCollection {
     init(_ element: Element) { _element = element }
     var startIndex: Int { 0 }
     var endIndex: Int { 1 }
+    var debugDescription: String { "CollectionOfOne(" + String(reflecting: _element) + ")" }
 
     subscript(position: Int) -> Element {
         Builtin.condFail(position != 0, "Index out of range")

@@ -42,7 +42,7 @@ extension Optional: _OptionalValue {}
 
 /// Appends a value as `print` shows it.
 func _describe<T>(_ value: T, _ text: inout String) {
-    if Builtin.cmp_eq(Builtin.typeClass(T.self), 7) {
+    if _isExistential(T.self) {
         Builtin.open(value, &text, _describe)
     } else if Builtin.isSubtype(T.self, (any _OptionalValue).self) {
         _reflect(value, &text)
@@ -59,7 +59,7 @@ func _describe<T>(_ value: T, _ text: inout String) {
 
 /// Appends a value as `debugPrint` shows it, which is also how it looks inside another.
 func _reflect<T>(_ value: T, _ text: inout String) {
-    if Builtin.cmp_eq(Builtin.typeClass(T.self), 7) {
+    if _isExistential(T.self) {
         Builtin.open(value, &text, _reflect)
     } else if let custom = value as? any CustomDebugStringConvertible {
         text.append(custom.debugDescription)

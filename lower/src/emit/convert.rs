@@ -184,6 +184,12 @@ impl Emitter<'_> {
         if source == object && !self.is_class(to) && !self.is_in_library() {
             return self.call_library("_bridgeFromObject", [from, to].into(), &[value]);
         }
+        let is_constrained = |ty: Type| ty.as_existential().is_some() && ty != Type::existential([]);
+        if let Some(instance) = from.instance().filter(|&instance| is_abstract(instance))
+            && to.instance().is_some_and(is_constrained)
+        {
+            return self.call_library("_castToConformingType", [instance, to].into(), &[value]);
+        }
         self.output.casts_by_library |= may_need_library(to);
         self.ty(Type::optional(to));
         self.add_managed(Instruction::DynamicCast { value: value.value, to })
