@@ -128,10 +128,11 @@ fn count_change(instruction: &Instruction) -> i32 {
     }
 }
 
-/// The releases that take the count to zero, unless the count at some point depends on the path there.
+/// The releases that take the count to zero, unless the count at some point depends on the path there, or code without
+/// ownership leaks the object.
 fn deaths(func: &Editor<'_>, allocation: Inst, users: &[Inst]) -> Option<InstList> {
     let change = |inst: Inst| count_change(&func[inst].instruction);
-    if users.iter().all(|&user| change(user) <= 0) {
+    if func.has_ownership() && users.iter().all(|&user| change(user) <= 0) {
         return Some(users.iter().copied().filter(|&user| change(user) < 0).collect());
     }
     let mut counting = FxHashMap::<Block, InstList>::default();
@@ -156,7 +157,12 @@ fn deaths(func: &Editor<'_>, allocation: Inst, users: &[Inst]) -> Option<InstLis
             deaths.extend(func.insts(block).filter(|inst| here.contains(inst)).find(is_last));
         }
         if count > 0 {
-            pending.extend(func.successors(block).into_iter().map(|next| (next, count)));
+            let successors = func.successors(block);
+            if successors.is_empty() && !matches!(func[func.last_inst(block)?].instruction, Instruction::Unreachable {})
+            {
+                return None;
+            }
+            pending.extend(successors.into_iter().map(|next| (next, count)));
         }
     }
     Some(deaths)
