@@ -44,7 +44,7 @@ impl Verifier<'_> {
     }
 
     fn check_special(self, op: BuiltinOp, substitutions: &[Type], args: &[Value], result: Type) -> Checked {
-        use Shape::{Address, Bit, Function, Integer, Metatype, Object, RawPointer, Scalar};
+        use Shape::{Address, Bit, Function, Instance, Integer, Metatype, Object, RawPointer, Scalar};
         let (generics, operands): (usize, &[Shape]) = match op {
             BuiltinOp::Select => (0, &[Bit, Object, Object]),
             BuiltinOp::CopyArray | BuiltinOp::MoveArray => (1, &[RawPointer, RawPointer, Integer]),
@@ -53,7 +53,8 @@ impl Verifier<'_> {
             BuiltinOp::CaseName | BuiltinOp::CaseIndex => (0, &[Object]),
             BuiltinOp::VisitChildren => (0, &[Object, Address, Function]),
             BuiltinOp::Fatal => (0, &[RawPointer, Integer]),
-            BuiltinOp::WillThrow | BuiltinOp::MakeImmortal => (0, &[Object]),
+            BuiltinOp::WillThrow => (0, &[Object]),
+            BuiltinOp::MakeImmortal => (0, &[Instance]),
             _ => (0, &[]),
         };
         require!(substitutions.len() >= generics, "the element type is missing");
