@@ -135,11 +135,12 @@ extension Sequence {
 // Comparing.
 extension Sequence {
     func starts<S: Sequence>(with prefix: S, by matches: (Element, S.Element) throws -> Bool) rethrows -> Bool {
-        var iterator: Iterator = makeIterator()
-        for expected in prefix {
-            guard let element = iterator.next(), try matches(element, expected) else { return false }
+        var wanted: S.Iterator = prefix.makeIterator()
+        for element in self {
+            guard let expected = wanted.next() else { return true }
+            guard try matches(element, expected) else { return false }
         }
-        return true
+        return wanted.next()._isNil
     }
 
     func elementsEqual<S: Sequence>(_ other: S, by matches: (Element, S.Element) throws -> Bool) rethrows -> Bool {

@@ -93,12 +93,38 @@ impl<'a> Emitter<'a> {
     pub fn place(&mut self, expression: &'a Expr, intent: Intent) -> Place {
         self.at(expression.span, |emitter| match &expression.kind {
             ExprKind::Local(id) => emitter.local_place(*id),
+            ExprKind::Storage(usage) if emitter.is_got_at_once(usage, intent) => {
+                Place::Value(emitter.confined(|emitter| {
+                    let place = emitter.storage_use(usage, expression.ty, intent);
+                    emitter.read(&place)
+                }))
+            }
             ExprKind::Storage(usage) => emitter.storage_use(usage, expression.ty, intent),
             ExprKind::Inout(inner) | ExprKind::Open(inner) => emitter.place(inner, intent),
             ExprKind::Element(whole, index) => Place::Field(emitter.place(whole, intent).into(), *index),
             ExprKind::Force(optional) if is_place(optional) => Place::Force(emitter.place(optional, intent).into()),
             ExprKind::Bind(optional) if is_place(optional) => emitter.bound_place(optional, intent),
             _ => Place::Value(emitter.expression(expression).value.into()),
+        })
+    }
+
+    /// Whether a member is read before the rest of its chain is evaluated, so that its receiver can die. Swift puts
+    /// off the getter of a settable one until the chain's indices are known.
+    fn is_got_at_once(&self, usage: &Use<StorageId>, intent: Intent) -> bool {
+        let is_due = intent == Intent::Glance || !self.context.program.storage(usage.id).is_settable;
+        is_due && self.gives_temporary(usage)
+    }
+
+    /// A field or an element of a variable is only lent.
+    fn gives_temporary(&self, usage: &Use<StorageId>) -> bool {
+        let storage = self.context.program.storage(usage.id);
+        let is_getter = storage.kind == StorageKind::Computed && !storage.header.is_builtin;
+        if !(self.is_struct_field(usage) || is_getter && self.is_inert_getter(usage.id)) {
+            return is_getter;
+        }
+        usage.receiver.as_ref().is_some_and(|whole| match &whole.kind {
+            ExprKind::Storage(whole) => self.gives_temporary(whole),
+            _ => !is_place(whole),
         })
     }
 
