@@ -202,7 +202,7 @@ impl<'a> Inference<'a> {
     ) -> Checked<Draft<'a>> {
         let (base, span) = (Some(receiver.ty), receiver.span);
         let overloads = self.checker.members_named(&self.generics, receiver.ty, name).into_iter();
-        let lookup = Lookup::Given(overloads.map(|value| Candidate { target: value.into(), base }).collect());
+        let lookup = Lookup::Given(overloads.map(|value| Candidate::new(value.into(), base)).collect());
         self.site(lookup, ast::Ident { name, span }, Some(receiver), Some(args), span)
     }
 }

@@ -6,7 +6,9 @@ use super::build::{define, inout, metatype, sequence, statement, tried, wrap};
 use super::place::Change;
 use super::{Draft, Inference};
 use crate::check::index::ValueName;
-use crate::check::solve::{Argument, Choice, Form, Lookup, Origin, Site, SiteId, Solver, Target, argument_type};
+use crate::check::solve::{
+    Argument, Candidate, Choice, Form, Lookup, Origin, Site, SiteId, Solver, Target, argument_type,
+};
 use crate::check::{Checked, Checker, special};
 use crate::syntax::ast::{self, DeclKind};
 use crate::typed::*;
@@ -78,6 +80,32 @@ impl<'a> Inference<'a> {
             Ok(Operand { draft, argument, name })
         };
         args.iter().map(operand).collect()
+    }
+
+    /// The items of `print` and its like tell nothing about each other. Each is solved by itself, so that a dead end in
+    /// one does not make the solver try every reading of the others.
+    pub(super) fn operands_for(&mut self, callee: &Lookup, args: &'a [ast::Argument<'a>]) -> Checked<Vec<Operand<'a>>> {
+        let takes_items = |candidate: &Candidate| {
+            let first = candidate.target.member().and_then(|member| self.checker.header(member)?.0.params.first());
+            first.is_some_and(|first| {
+                first.is_variadic && first.label.is_none() && argument_type(first) == special::any()
+            })
+        };
+        let is_item = |arg: &&ast::Argument| {
+            arg.label.is_none() && !arg.trailing && !matches!(arg.value.kind, ast::ExprKind::Inout(_))
+        };
+        let (items, others) = args.split_at(args.iter().take_while(is_item).count());
+        // The items may be what gives a closure's parameters their types.
+        let are_independent = items.len() > 1
+            && self.system.open_locals.is_empty()
+            && matches!(callee, Lookup::Given(candidates) if candidates.iter().all(takes_items));
+        if !are_independent {
+            return self.operands(args);
+        }
+        let alone = |item: &'a ast::Argument<'a>| {
+            Draft::new(special::any(), item.value.span, |this, _| this.check(item.value, special::any())).into()
+        };
+        Ok(items.iter().map(alone).chain(self.operands(others)?).collect())
     }
 
     pub(super) fn site(

@@ -88,7 +88,7 @@ impl<'a> Inference<'a> {
         args: Arguments<'a>,
         span: Span,
     ) -> Checked<Draft<'a>> {
-        let operands = args.map(|args| self.operands(args)).transpose()?;
+        let operands = args.map(|args| self.operands_for(&lookup, args)).transpose()?;
         self.site_in_role(Role::Plain, lookup, name, base, operands, span)
     }
 
@@ -106,7 +106,7 @@ impl<'a> Inference<'a> {
                     Binding::Function(code, nested) if *other == scope => Some(Target::Nested(*code, nested.clone())),
                     _ => None,
                 });
-                let candidates = overloads.map(|target| Candidate { target, base: None }).collect();
+                let candidates = overloads.map(|target| Candidate::new(target, None)).collect();
                 return self.named_site(Lookup::Given(candidates), name, None, args, span);
             }
             Some((_, Binding::Global)) | None => drop(visible),
@@ -401,5 +401,5 @@ fn operand_of_type_of<'a>(name: ast::Ident, args: Arguments<'a>) -> Option<&'a a
 }
 
 fn candidates_in(names: &Namespace, name: ast::Ident) -> impl Iterator<Item = Candidate> {
-    names.values_named(name.name).iter().map(|&value| Candidate { target: value.into(), base: None })
+    names.values_named(name.name).iter().map(|&value| Candidate::new(value.into(), None))
 }

@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use silo_ir::{Span, Symbol, Type};
+use silo_ir::{Span, Symbol, Type, TypeKind};
 use smallvec::SmallVec;
 
+use crate::check::special;
 use crate::typed::Param;
 
 #[derive(Clone, Copy)]
@@ -27,8 +28,37 @@ impl Argument {
 /// For each parameter, the arguments that it takes: none if it has its default, and any number if it is variadic.
 pub type Slots = SmallVec<[Range<usize>; 4]>;
 
+/// Which of several parameters takes a lone trailing closure.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Scan {
+    Forward,
+    /// The last that could. Swift 5 prefers this, if the types allow it.
+    Backward,
+    /// The first, where there is a backward match too.
+    Fallback,
+}
+
+fn is_optional(param: &Param) -> bool {
+    param.has_default || param.is_variadic
+}
+
+fn takes_function(param: &Param) -> bool {
+    let ty = argument_type(param);
+    ty.wrapped().unwrap_or(ty).as_function().is_some()
+}
+
+pub fn match_backward(params: &[Param], args: &[Argument]) -> Option<Slots> {
+    let (_, others) = args.split_last().filter(|(last, _)| last.is_trailing && last.label.is_none())?;
+    let takes_anything = |ty: Type| ty == special::any() || matches!(ty.kind(), TypeKind::Param(_));
+    let taker =
+        params.iter().rposition(|param| takes_function(param) || takes_anything(param.ty) || !is_optional(param))?;
+    let mut slots = match_arguments(&params[..taker], others)?;
+    slots.push(others.len()..args.len());
+    slots.resize(params.len(), args.len()..args.len());
+    Some(slots)
+}
+
 pub fn match_arguments(params: &[Param], args: &[Argument]) -> Option<Slots> {
-    let is_optional = |param: &Param| param.has_default || param.is_variadic;
     let first_trailing = args.iter().position(|arg| arg.is_trailing);
     let mut next = 0;
     let mut slots = Slots::new();
@@ -39,10 +69,8 @@ pub fn match_arguments(params: &[Param], args: &[Argument]) -> Option<Slots> {
             }
             // The first trailing closure has no label. It passes over a parameter that can do without it, unless that
             // takes a function and no later one would go empty.
-            let takes_function =
-                !param.is_autoclosure && param.ty.wrapped().unwrap_or(param.ty).as_function().is_some();
             let still_required = params[position + 1..].iter().filter(|later| !is_optional(later)).count();
-            !is_optional(param) || takes_function && still_required < args.len() - next
+            !is_optional(param) || takes_function(param) && still_required < args.len() - next
         });
         let start = next;
         next += usize::from(takes);
@@ -66,7 +94,7 @@ pub fn spell_labels(labels: impl Iterator<Item = Option<Symbol>>) -> String {
 pub fn argument_type(param: &Param) -> Type {
     match param.ty.as_function() {
         Some(function) if param.is_autoclosure => function.result(),
-        _ if param.is_variadic => crate::check::special::array_element(param.ty).unwrap_or(param.ty),
+        _ if param.is_variadic => special::array_element(param.ty).unwrap_or(param.ty),
         _ => param.ty,
     }
 }
@@ -75,7 +103,7 @@ pub fn argument_type(param: &Param) -> Type {
 pub fn type_in_closure(param: &Param) -> Type {
     match () {
         () if param.is_autoclosure => argument_type(param),
-        () if param.is_variadic => crate::check::special::variadic(param.ty),
+        () if param.is_variadic => special::variadic(param.ty),
         () => param.ty,
     }
 }

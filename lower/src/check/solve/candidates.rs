@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use silo_ir::{ParameterConvention, Symbol, Type, TypeList, sym};
 
-use super::arguments::{Slots, match_arguments};
+use super::arguments::{Scan, Slots, match_arguments, match_backward};
 use super::{Candidate, Constraint, Literal, Lookup, Origin, Reason, Site, SiteId, Solved, Solver, Target, as_var};
 use crate::check::generics::Generics;
 use crate::check::index::ValueName;
@@ -152,8 +152,23 @@ impl<'a> Solver<'a> {
         if site.args.is_none() && site.labels.is_none() && all.iter().any(is_variable) {
             all.retain(is_variable);
         }
-        let fitting: Vec<_> = all.extract_if(.., |candidate| self.fits_labels(site, &candidate.target)).collect();
+        let fitting = all.extract_if(.., |candidate| self.fits_labels(site, &candidate.target));
+        let fitting: Vec<_> = fitting
+            .flat_map(|candidate| {
+                self.scans(site, &candidate.target).iter().map(move |&scan| Candidate { scan, ..candidate.clone() })
+            })
+            .collect();
         if fitting.is_empty() { Err(self.wrong_labels(site, &all)) } else { Ok(fitting) }
+    }
+
+    /// The ways in which a target that fits could take the site's arguments.
+    fn scans(&self, site: &Site, target: &Target) -> &'static [Scan] {
+        let differ = || {
+            let args = site.args.as_ref().filter(|args| args.last().is_some_and(|last| last.is_trailing))?;
+            let params = self.shape(target)?.params;
+            Some(match_backward(&params, args)? != self.slots(site, &params)?)
+        };
+        if differ() == Some(true) { &[Scan::Backward, Scan::Fallback] } else { &[Scan::Forward] }
     }
 
     /// The library's code and conformances do not see what a program adds to its types.
@@ -173,7 +188,7 @@ impl<'a> Solver<'a> {
             Lookup::Callee(callee) => {
                 let callee = self.shallow(callee);
                 if callee.as_function().is_some() {
-                    return Ok(vec![Candidate { target: Target::Function(callee), base: None }]);
+                    return Ok(vec![Candidate::new(Target::Function(callee), None)]);
                 }
                 let name = if callee.instance().is_some() { sym!("init") } else { sym!("callAsFunction") };
                 (callee, name, self.members(callee, crate::syntax::ast::Ident { name, ..site.name }))
@@ -193,10 +208,7 @@ impl<'a> Solver<'a> {
             };
             let found = (0..).zip(elements).find(is_named);
             return found
-                .map(|(position, element)| Candidate {
-                    target: Target::Element(position, element.ty),
-                    base: Some(base),
-                })
+                .map(|(position, element)| Candidate::new(Target::Element(position, element.ty), Some(base)))
                 .into_iter()
                 .collect();
         }
@@ -206,7 +218,7 @@ impl<'a> Solver<'a> {
             self.checker.is_static_member(value, name.name) == instance.is_some()
                 && !self.checker.is_hidden(value, name)
         })
-        .map(|value| Candidate { target: value.into(), base: Some(base) })
+        .map(|value| Candidate::new(value.into(), Some(base)))
         .collect()
     }
 
@@ -229,7 +241,7 @@ impl<'a> Solver<'a> {
         };
         let all = self.checker.members_named(&self.generics, protocols, site.name.name).into_iter();
         all.filter(|&value| self.checker.is_static_member(value, site.name.name) && self.checker.is_in_extension(value))
-            .map(|value| Candidate { target: value.into(), base: None })
+            .map(|value| Candidate::new(value.into(), None))
             .collect()
     }
 
@@ -300,6 +312,6 @@ impl<'a> Solver<'a> {
             ValueName::Member(Member::Func(id)) => site.args.is_none() || self.checker.fixity(id) == fixity,
             _ => false,
         };
-        found.into_iter().filter(has_fixity).map(|value| Candidate { target: value.into(), base: None }).collect()
+        found.into_iter().filter(has_fixity).map(|value| Candidate::new(value.into(), None)).collect()
     }
 }

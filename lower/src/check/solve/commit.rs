@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use silo_ir::{Parameter, ParameterConvention, Span, Type, TypeList, sym};
 
-use super::arguments::{Slots, argument_type, type_in_closure};
+use super::arguments::{Scan, argument_type, match_backward, type_in_closure};
 use super::candidates::Shape;
 use super::relate::opened;
 use super::site::State;
@@ -81,20 +81,24 @@ impl Solver<'_> {
             (true, Some(_)) => Form::Call,
             (true, None) => Form::Reference,
         };
-        let slots = if form == Form::Value { Slots::new() } else { self.slots(&site, &params).unwrap_or_default() };
+        let slots = match (form, &site.args) {
+            (Form::Value, _) => None,
+            (_, Some(args)) if candidate.scan == Scan::Backward => match_backward(&params, args),
+            _ => self.slots(&site, &params),
+        };
         let mut choice = Choice {
             target: target.clone(),
             form,
             receiver,
             substitutions,
             params,
-            slots,
+            slots: slots.unwrap_or_default(),
             result,
             unwrap: None,
             call: None,
             is_guess,
         };
-        self.score_target(target);
+        self.score_candidate(candidate);
         match form {
             _ if site.requirement.is_some() => self.meet_requirement(&site, &choice)?,
             Form::Reference => self.refer(&site, &choice)?,

@@ -45,7 +45,7 @@ impl Solver<'_> {
         let question = self.question(site)?;
         let precedent =
             self.checker.known.precedents.get(question.clone(), || self.answer(&question, site.name.span))?;
-        Some(precedent.iter().map(|&(member, base)| Candidate { target: Target::Member(member), base }).collect())
+        Some(precedent.iter().map(|&(member, base)| Candidate::new(Target::Member(member), base)).collect())
     }
 
     fn question(&self, site: &Site) -> Option<Question> {

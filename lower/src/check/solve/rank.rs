@@ -3,7 +3,7 @@
 
 use smallvec::SmallVec;
 
-use super::arguments::argument_type;
+use super::arguments::{Scan, argument_type};
 use super::{Candidate, Constraint, Conversion, Literal, Origin, Site, SiteId, Solved, Solver, Target, VarId, as_var};
 use crate::check::index::{ValueName, has_attribute};
 use crate::typed::Member;
@@ -44,8 +44,9 @@ pub(super) struct Ranking {
 }
 
 impl Solver<'_> {
-    pub(super) fn score_target(&mut self, target: &Target) {
-        match *target {
+    pub(super) fn score_candidate(&mut self, candidate: &Candidate) {
+        self.score.disfavoured += u32::from(candidate.scan == Scan::Fallback);
+        match candidate.target {
             Target::Optional { is_forced: true, .. } => self.score.forces += 1,
             Target::Member(member)
                 if has_attribute(self.checker.index.declaration_of(member).0.attributes, "_disfavoredOverload") =>
@@ -216,6 +217,7 @@ impl Solver<'_> {
             }
             solver.settle_from(0)
         };
-        check().is_ok()
+        // Wrapping does not count, so `Any?` is more specific than `Any`.
+        check().is_ok() && solver.score.optionals == 0
     }
 }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use silo_ir::{Symbol, Type, TypeList};
 
-use super::arguments::Slots;
+use super::arguments::{Scan, Slots};
 use super::{Argument, Constraint, Origin, Solved, Solver, Undo};
 use crate::check::declare::Signature;
 use crate::check::index::ValueName;
@@ -46,6 +46,13 @@ pub struct Candidate {
     pub target: Target,
     /// The type of the receiver. An operator has none, and infers it from its operands.
     pub base: Option<Type>,
+    pub scan: Scan,
+}
+
+impl Candidate {
+    pub fn new(target: Target, base: Option<Type>) -> Self {
+        Self { target, base, scan: Scan::Forward }
+    }
 }
 
 #[derive(Clone)]
@@ -76,7 +83,7 @@ pub struct NestedFunction {
 }
 
 impl Target {
-    pub(super) fn member(&self) -> Option<Member> {
+    pub fn member(&self) -> Option<Member> {
         if let Self::Member(member) = *self { Some(member) } else { None }
     }
 }
@@ -134,8 +141,7 @@ impl Site {
 
     /// A choice between leaving an implicitly unwrapped optional as it is and forcing it.
     pub fn unwrapping(ty: Type, name: ast::Ident, result: Type) -> Self {
-        let candidates =
-            [false, true].map(|is_forced| Candidate { target: Target::Optional { ty, is_forced }, base: None });
+        let candidates = [false, true].map(|is_forced| Candidate::new(Target::Optional { ty, is_forced }, None));
         Self::new(Lookup::Given(candidates.into()), name, None, result)
     }
 
