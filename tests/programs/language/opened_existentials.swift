@@ -52,3 +52,9 @@ office.named["post"]?.push(4)
 print(snapshot.count, office.main.count, try office.spare!.front, try office.named["post"]!.front)
 print(drain(&office.main), (try? office.main.front) == nil, try snapshot.front)
 print(countEqual([1, "one", 1, 1.0], to: 1))
+
+// A cast keeps its result from being opened, unless it stands in parentheses.
+func route<Q: Queue>(_ queue: Q) -> String { "opened" }
+func route(_ value: Any) -> String { "closed" }
+let unknown: Any = snapshot
+print(route(snapshot), route(snapshot as any Queue), route((snapshot as any Queue)), route(unknown as! any Queue))

@@ -75,6 +75,7 @@ impl<'a> Inference<'a> {
                 label: arg.label,
                 is_inout,
                 is_trailing: arg.trailing,
+                is_cast: matches!(value.kind, ast::ExprKind::Cast { .. }),
                 ..Argument::plain(draft.ty, arg.value.span)
             };
             Ok(Operand { draft, argument, name })

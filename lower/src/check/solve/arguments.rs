@@ -17,11 +17,13 @@ pub struct Argument {
     pub is_trailing: bool,
     /// A call of `map` or the like, whose type `??` does not hold its other operand to.
     pub is_loose: bool,
+    /// Ends in `as T` or `as! T`, which keeps an existential from being opened.
+    pub is_cast: bool,
 }
 
 impl Argument {
     pub fn plain(ty: Type, span: Span) -> Self {
-        Self { label: None, ty, span, is_inout: false, is_trailing: false, is_loose: false }
+        Self { label: None, ty, span, is_inout: false, is_trailing: false, is_loose: false, is_cast: false }
     }
 }
 

@@ -177,6 +177,7 @@ impl Solver<'_> {
     }
 
     fn pass_argument(&mut self, arg: &Argument, param: &Param, is_operand: bool) -> Solved {
+        let opened = || self.opened_for(as_var(self.shallow(param.ty))?, self.shallow(arg.ty));
         let constraint = match (param.passing == Passing::Inout, arg.is_inout) {
             (true, false) if !is_operand => {
                 return Err(self.refuse("an inout argument needs '&' before it".into(), arg.span));
@@ -187,10 +188,8 @@ impl Solver<'_> {
             (false, true) => {
                 return Err(self.refuse("'&' is only for the argument of an inout parameter".into(), arg.span));
             }
-            (true, _) => {
-                let opened = as_var(self.shallow(param.ty)).and_then(|var| self.opened_for(var, self.shallow(arg.ty)));
-                Constraint::Equal(opened.unwrap_or(arg.ty), param.ty)
-            }
+            (true, _) => Constraint::Equal(opened().unwrap_or(arg.ty), param.ty),
+            (false, _) if arg.is_cast && opened().is_some() => Constraint::Equal(arg.ty, param.ty),
             (false, _) => Constraint::Convert(arg.ty, argument_type(param), Conversion::Plain),
         };
         self.require(constraint, arg.span)
