@@ -1,9 +1,10 @@
 //! Microbenchmarks: one program that holds many cases, and times whichever it is asked for.
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::{Outcome, STOCK, build, geometric_mean, succeed};
+use crate::{Outcome, STOCK, build, geometric_mean};
 
 /// The small size shows what it costs to set up, and the large one what each element costs.
 const SIZES: [usize; 2] = [20, 50_000];
@@ -26,15 +27,15 @@ pub fn race(silo: &str, sources: &[PathBuf], prefixes: &[String]) -> Outcome<()>
     build(silo, &["build"], sources, &ours)?;
     build("swiftc", STOCK, sources, &theirs)?;
 
-    let lines = "1234\n".repeat(LINES);
-    let listing = String::from_utf8(succeed(&mut Command::new(&ours), lines.as_bytes())?.output)?;
+    let input = folder.path().join("input");
+    std::fs::write(&input, "1234\n".repeat(LINES))?;
+    let listing = output_of(&mut Command::new(&ours), &input)?;
     let mut cases = Vec::new();
     for line in listing.lines() {
         if let ["case", name, group, _] = line.split(' ').collect::<Vec<_>>()[..]
             && (prefixes.is_empty() || prefixes.iter().any(|prefix| name.starts_with(prefix)))
         {
-            let input = if name.starts_with("read/") { lines.as_bytes() } else { &[] };
-            let [small, large] = SIZES.map(|size| compare(&ours, &theirs, name, size, input));
+            let [small, large] = SIZES.map(|size| compare(&ours, &theirs, name, size, &input));
             let row = if prefixes.is_empty() { group } else { name };
             cases.push(Case { name: name.to_owned(), row: row.to_owned(), ratios: [small?, large?] });
         }
@@ -65,9 +66,9 @@ fn means(cases: &[Case]) -> String {
     format!("{} | {small:.2} | {large:.2}", cases.len())
 }
 
-fn compare(ours: &Path, theirs: &Path, name: &str, size: usize, input: &[u8]) -> Outcome<f64> {
+fn compare(ours: &Path, theirs: &Path, name: &str, size: usize, input: &Path) -> Outcome<f64> {
     let measure = |program: &Path| -> Outcome<(String, f64)> {
-        let output = String::from_utf8(succeed(Command::new(program).arg(name).arg(size.to_string()), input)?.output)?;
+        let output = output_of(Command::new(program).arg(name).arg(size.to_string()), input)?;
         let (checksum, time) = output.lines().last().and_then(|line| line.split_once(' ')).ok_or("no time is given")?;
         Ok((checksum.to_owned(), time.parse()?))
     };
@@ -76,4 +77,13 @@ fn compare(ours: &Path, theirs: &Path, name: &str, size: usize, input: &[u8]) ->
         return Err(format!("{name} gives {checksum} at size {size}, but {expected} with swiftc").into());
     }
     Ok(rival_time / time)
+}
+
+/// There is no limit on processor time, since under one Linux advances `clock()` only every few milliseconds.
+fn output_of(command: &mut Command, input: &Path) -> Outcome<String> {
+    let finished = command.stdin(File::open(input)?).output()?;
+    if !finished.status.success() {
+        return Err(format!("{command:?}: {}", finished.status).into());
+    }
+    Ok(String::from_utf8(finished.stdout)?)
 }

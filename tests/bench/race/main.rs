@@ -43,13 +43,13 @@ fn swift_files(folder: &Path) -> Outcome<Vec<PathBuf>> {
     Ok(files)
 }
 
-fn succeed(command: &mut Command, input: &[u8]) -> Outcome<Finished> {
-    let finished = process::run(command, input, TIME_LIMIT).map_err(|error| format!("{command:?}: {error}"))?;
+fn succeed(command: &mut Command) -> Outcome<Finished> {
+    let finished = process::run(command, &[], TIME_LIMIT).map_err(|error| format!("{command:?}: {error}"))?;
     if finished.status == 0 { Ok(finished) } else { Err(format!("{command:?}: {}", finished.failure()).into()) }
 }
 
 fn build(compiler: &str, flags: &[&str], sources: &[PathBuf], program: &Path) -> Outcome<()> {
-    succeed(Command::new(compiler).args(flags).args(sources).arg("-o").arg(program), &[]).map(drop)
+    succeed(Command::new(compiler).args(flags).args(sources).arg("-o").arg(program)).map(drop)
 }
 
 fn geometric_mean(ratios: impl ExactSizeIterator<Item = f64>) -> f64 {

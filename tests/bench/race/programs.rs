@@ -57,7 +57,7 @@ fn lap(compiler: &str, flags: &[&str], allocator: &str, source: &PathBuf) -> Out
     let start = Instant::now();
     build(compiler, flags, std::slice::from_ref(source), &program)?;
     let compile = start.elapsed().as_secs_f64();
-    let runs = (0..ROUNDS).map(|_| succeed(Command::new(&program).env("LD_PRELOAD", allocator), &[]));
+    let runs = (0..ROUNDS).map(|_| succeed(Command::new(&program).env("LD_PRELOAD", allocator)));
     let best =
         runs.collect::<Outcome<Vec<_>>>()?.into_iter().min_by_key(|run| run.time).ok_or("there are no rounds")?;
     if best.errors.is_empty() { Ok(Lap { compile, best }) } else { Err(best.errors.into()) }
