@@ -159,6 +159,13 @@ struct Node {
     uses: SmallVec<[(Inst, Value); 2]>,
 }
 
+impl Node {
+    /// Code that never runs may open an enum in two ways, but it can be consumed only once.
+    fn has_two_cases(&self) -> bool {
+        matches!(self.inner[..], [(Step::Payload(_), _), _, ..])
+    }
+}
+
 /// The tree of the parts of a value. The whole is the first, and each part comes after the one around it.
 struct Parts {
     root: Value,
@@ -204,6 +211,8 @@ impl Parts {
             Err("something borrowed from it is used later")
         } else if !parts.tree[0].uses.is_empty() {
             Err("the whole is used later")
+        } else if parts.tree.iter().any(Node::has_two_cases) {
+            Err("it is read as two cases at once")
         } else if !parts.saves_copy(func) {
             Err("what is copied is not simply a part")
         } else {
